@@ -1,0 +1,18 @@
+"""The kinds of constraint. A new kind is a pattern, a matcher and a row in this table."""
+
+from typing import Any
+
+from worldmodel.guard.matchers.base import BasePattern, Matcher
+from worldmodel.guard.matchers.command import CommandMatcher, CommandPattern
+from worldmodel.guard.matchers.dependency import DependencyMatcher, DependencyPattern
+from worldmodel.guard.matchers.path import PathMatcher, PathPattern
+from worldmodel.guard.matchers.tool import ToolMatcher, ToolPattern
+
+Pattern = CommandPattern | PathPattern | DependencyPattern | ToolPattern
+
+MATCHERS: dict[type[BasePattern], type[Matcher[Any]]] = {
+    CommandPattern: CommandMatcher,
+    PathPattern: PathMatcher,
+    DependencyPattern: DependencyMatcher,
+    ToolPattern: ToolMatcher,
+}
