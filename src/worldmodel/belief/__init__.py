@@ -1,0 +1,1 @@
+"""The arithmetic of evidence that memory and the reasoning engine share."""

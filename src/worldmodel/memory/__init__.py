@@ -1,0 +1,1 @@
+"""What is remembered, how far it is believed, and what comes back when."""
