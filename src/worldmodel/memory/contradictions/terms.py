@@ -1,0 +1,164 @@
+"""Cut a text into terms: words and phrases of the vocabulary, names and quantities."""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from worldmodel.memory.contradictions.vocabulary import VOCABULARY, Kind, Term, stem
+
+LONGEST_PHRASE = 3
+
+_CHUNK = re.compile(r"`[^`]+`[.,;:]?|\"[^\"]+\"[.,;:]?|\S+")
+_BRACKETED = re.compile(r"\s\([^()]*\)")
+_NUMBER = re.compile(r"[~$€£]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)-?([a-z%]*)")
+_VERSION = re.compile(r"v?(\d+(?:\.\d+)*)(?:\.x)?")
+_CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
+_CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "it's": "it is", "we're": "we are"}
+# The first shape that fits names the family of a name that the vocabulary lacks.
+_SHAPES = re.compile(
+    r"(?P<date>\d{4}-\d\d-\d\d)|(?P<region>[a-z]{2,12}-[a-z]+-?\d)|(?P<url>\w+://.+)|(?P<address>.+@.+)"
+    r"|(?P<flag>--?\w.*)|(?P<path>.*/.*|\.\w.*|[\w.-]+\.[a-z]{1,4})|(?P<variable>[A-Z0-9]+(?:_[A-Z0-9]+)+)"
+)
+_PUNCTUATION = {",": Kind.COMMA, ";": Kind.PAUSE, ".": Kind.PAUSE, "!": Kind.PAUSE, ":": Kind.COPULA}
+
+
+class Token(Struct, frozen=True, gc=False):
+    text: str
+    stem: str
+    term: Term  # what it means when it stands alone
+
+
+def spell_out(word: str) -> str:
+    """Undo a contraction."""
+    lower = word.lower().replace("’", "'")
+    return _CONTRACTIONS.get(lower) or (f"{lower[:-3]} not" if lower.endswith("n't") else word)
+
+
+def read_terms(text: str) -> list[Term]:
+    if "(" in text:
+        # A bracket may hold a qualifier, "(staging)", so it stays a part of the claim.
+        text = _BRACKETED.sub(lambda match: f" for {match[0][2:-1]}", text)
+    chunks = _CHUNK.findall(text) if "`" in text or '"' in text else text.split()
+    tokens = [token for chunk in chunks for token in _tokens(chunk)]
+    terms: list[Term] = []
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        term, width = token.term, 1
+        if term.kind is Kind.QUANTITY or token.stem in _COUNTING:
+            term, width = _quantity(tokens, at, terms)
+        if width == 1 and token.stem in VOCABULARY.openers:
+            term, width = _phrase(tokens, at) or (term, 1)
+        if term.kind is not Kind.FILLER:
+            terms.append(term)
+        at += width
+    if terms and terms[0].kind is Kind.NAME and not terms[0].family and terms[0].text.istitle():
+        terms[0] = replace(terms[0], kind=Kind.WORD)  # the capital may only open the sentence
+    return terms
+
+
+@lru_cache(maxsize=1 << 15)
+def _tokens(chunk: str) -> tuple[Token, ...]:
+    """The tokens of what stands between two spaces."""
+    if chunk in ("-", "–", "—", "--"):
+        chunk = ";"
+    body = chunk.rstrip(".,;:!")
+    mark = chunk[len(body) :][:1]
+    quoted = body[:1] in ("`", '"')
+    body = body.strip("`\"'“”‘’*").removesuffix("'s").removesuffix("’s")
+    tokens = [_token(word, quoted=quoted) for word in ([body] if quoted and body else _words(body))]
+    if mark:
+        tokens.append(Token(mark, mark, Term(mark, _PUNCTUATION[mark], mark)))
+    return tuple(tokens)
+
+
+def _words(body: str) -> list[str]:
+    lower = body.lower()
+    if (number := _NUMBER.fullmatch(lower)) and stem(number[2]) in VOCABULARY.units:
+        return [number[1], number[2]]
+    if lower.endswith("+") and _VERSION.fullmatch(lower[:-1]):
+        return [body[:-1], "minimum"]
+    if "-" in body:
+        parts = lower.split("-")
+        known = VOCABULARY.find(" ".join(parts), " ".join(map(stem, parts)))
+        if known or (len(parts) == 2 and parts[1].endswith("ed") and parts[0].isalpha()):
+            return body.split("-")
+    return VOCABULARY.spelled.get(lower, spell_out(body)).split()
+
+
+def _token(word: str, *, quoted: bool) -> Token:
+    lower = word.lower()
+    root = stem(lower) if lower.isalpha() else lower
+    known = VOCABULARY.find(word, root)
+    if known and (not quoted or known.family):
+        return Token(word, root, replace(known, text=word))
+    if figure := _figure(lower):
+        return Token(word, root, replace(figure, text=word))
+    if not quoted and word.replace("-", "").isalpha() and word[0] != "-" and word == lower:
+        return Token(word, root, Term(root, Kind.WORD, word))
+    return Token(word, root, Term(root.removesuffix("()").rstrip("/") or root, Kind.NAME, word, _family(word)))
+
+
+def _family(name: str) -> str:
+    """ "GPL-3.0" and "debian:slim" belong where their first word does; other names go by their shape."""
+    head = VOCABULARY.exact.get(re.split(r"[-:]", name.lower())[0])
+    if head and head.family in ("license", "distribution"):
+        return head.family
+    shape = _SHAPES.fullmatch(name)
+    return shape.lastgroup or "" if shape else ""
+
+
+def _figure(word: str) -> Term | None:
+    if word in VOCABULARY.numbers:
+        return _amount("number", VOCABULARY.numbers[word])
+    if (number := _NUMBER.fullmatch(word)) and not number[2]:
+        return replace(_amount("number", float(number[1].replace(",", ""))), key=number[1].replace(",", ""))
+    if version := _VERSION.fullmatch(word):
+        return _version(version[1])
+    if clock := _CLOCK.fullmatch(word):
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
+        return _amount("clock", hour * 60 + int(clock[2] or 0))
+    return None
+
+
+def _amount(family: str, amount: float, text: str = "") -> Term:
+    key = f"{amount:.12g}" if family == "number" else f"{amount:.12g} {family}"
+    return Term(key, Kind.QUANTITY, text, family, amount=(amount,))
+
+
+def _version(digits: str, text: str = "") -> Term:
+    return Term(digits, Kind.QUANTITY, text, "version", amount=tuple(map(float, digits.split("."))))
+
+
+_COUNTING = frozenset(map(stem, ("a", "an", "every", "each", "per")))
+
+
+def _quantity(tokens: list[Token], at: int, before: list[Term]) -> tuple[Term, int]:
+    """Read "15 minutes", "a week", "every 2 hours", or the version in "Python 3.12"."""
+    first = tokens[at]
+    counted = first.term.kind is Kind.QUANTITY
+    recurs = not counted and first.stem not in ("a", "an")
+    end = at + 1
+    number = first.term if counted else None
+    if recurs and end < len(tokens) and tokens[end].term.family == "number":
+        number, end = tokens[end].term, end + 1
+    unit = VOCABULARY.units.get(tokens[end].stem) if end < len(tokens) else None
+    if unit and (unit[0] == "duration" if not counted else first.term.family == "number"):
+        text = " ".join(token.text for token in tokens[at : end + 1])
+        amount = (number.amount[0] if number else 1) * unit[1]
+        return _amount("interval" if recurs else unit[0], amount, text), end + 1 - at
+    named = before and ((before[-1].kind is Kind.NAME and before[-1].family) or before[-1].key == "version")
+    if named and first.term.family == "number":
+        return _version(first.term.key, first.text), 1
+    return (Term("", Kind.FILLER) if first.stem == stem("every") else first.term), 1
+
+
+def _phrase(tokens: list[Token], at: int) -> tuple[Term, int] | None:
+    for width in range(min(LONGEST_PHRASE, len(tokens) - at), 1, -1):
+        span = tokens[at : at + width]
+        text = " ".join([token.text for token in span])
+        if known := VOCABULARY.find(text, " ".join([token.stem for token in span])):
+            return replace(known, text=text), width
+    return None

@@ -1,0 +1,126 @@
+"""The terms that a text is made of, and the tables built from `vocabulary.toml` that recognise them."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+
+class Kind(StrEnum):
+    """A term's part in a sentence. `vocabulary.toml` explains those that it lists."""
+
+    FILLER = auto()
+    ARTICLE = auto()
+    COPULA = auto()
+    AUXILIARY = auto()
+    PAST = auto()
+    NEGATION = auto()
+    PREPOSITION = auto()
+    CONDITION = auto()
+    CONJUNCTION = auto()
+    ASIDE = auto()
+    PAUSE = auto()
+    CONTRAST = auto()
+    REPLACEMENT = auto()
+    HEDGE = auto()
+    MANY = auto()
+    LIGHT = auto()
+    SINGLE = auto()
+    OWNING = auto()
+    OUTCOME = auto()
+    VERB = auto()
+    MEASURE = auto()
+    BOUND = auto()
+    GENERIC = auto()
+    ATTRIBUTE = auto()
+    SETTING = auto()
+    SYNONYM = auto()
+    MOVE = auto()
+    REPLACE = auto()
+    REMOVE = auto()
+    STATE = auto()
+    QUALITY = auto()
+    COMMA = auto()
+    WORD = auto()
+    NAME = auto()
+    QUANTITY = auto()
+
+
+class Term(Struct, frozen=True, gc=False):
+    key: str  # equal for all spellings of one thing
+    kind: Kind
+    text: str = ""
+    family: str = ""  # values compete only within a family
+    denies: bool = False  # "disabled" is "enable", denied
+    amount: tuple[float, ...] = ()  # a quantity in its family's base unit, or the parts of a version
+
+
+_INFLECTION = re.compile(r"(?:(?<=...)(?:ing|ed)|(?<=..[^su])s|(?<=...)es)?$")
+_STEM_END = re.compile(r"(?<=...)e$|(?<=..([^aeiousl]))\1$")
+
+
+def stem(word: str) -> str:
+    """Strip inflections only. A search stemmer also joins "general" and "generate", which are different claims."""
+    word = _STEM_END.sub("", _INFLECTION.sub("", word, count=1))
+    return word[:-1] + "i" if word.endswith("y") and len(word) > 3 else word
+
+
+def _entries(text: str) -> Iterator[list[str]]:
+    return (entry.strip().split("|") for entry in re.split(r"[,\n]", text) if entry.strip())
+
+
+class Vocabulary:
+    """Look-up tables by exact spelling, which win, and by stem. Phrases have single spaces between their words."""
+
+    def __init__(self, source: str) -> None:
+        data = tomllib.loads(source)
+        self.exact: dict[str, Term] = {}
+        self.stemmed: dict[str, Term] = {}
+        self.openers: set[str] = set()  # stems that begin a phrase
+        self.numbers: dict[str, int] = data["numbers"]
+        self.spelled: dict[str, str] = data["spelled"]
+        self.units: dict[str, tuple[str, float]] = {
+            stem(spelling): (family, scale)
+            for family, units in data["units"].items()
+            for spellings, scale in units.items()
+            for spelling in spellings.split("|")
+        }
+        for kind, text in data["grammar"].items():
+            self._add(text, Kind(kind), inflected=False)
+        for kind, text in (data["words"] | data["change"]).items():
+            self._add(text, Kind(kind))
+        for section, kind in ("qualities", Kind.QUALITY), ("families", Kind.NAME):
+            for family, text in data[section].items():
+                self._add(text, kind, family)
+        for state, denials in data["opposites"].items():
+            self._add(state, Kind.STATE)
+            name = state.partition("|")[0]
+            denied = replace(self.find(name, stem(name)) or Term(stem(name), Kind.STATE), denies=True)
+            for spelling in denials.split("|"):
+                self._enter(spelling, denied, inflected=True)
+
+    def find(self, spelling: str, stems: str) -> Term | None:
+        return self.exact.get(spelling) or self.exact.get(spelling.lower()) or self.stemmed.get(stems)
+
+    def _add(self, text: str, kind: Kind, family: str = "", *, inflected: bool = True) -> None:
+        for spellings in _entries(text):
+            name = spellings[0].lower()
+            term = Term(stem(name) if inflected else name, kind, family=family)
+            for spelling in spellings:
+                self._enter(spelling, term, inflected=inflected)
+
+    def _enter(self, spelling: str, term: Term, *, inflected: bool) -> None:
+        """The first entry for a spelling stands. One listed with -ed or a capital matches only as written."""
+        stems = [stem(word) for word in spelling.lower().split()]
+        self.exact.setdefault(spelling, term)
+        if inflected and not spelling[0].isupper() and not spelling.partition(" ")[0].endswith(("ed", "ing")):
+            self.stemmed.setdefault(" ".join(stems), term)
+        if len(stems) > 1:
+            self.openers.add(stems[0])
+
+
+VOCABULARY = Vocabulary(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
