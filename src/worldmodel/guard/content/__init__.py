@@ -1,0 +1,1 @@
+"""Judging what an edit puts into a file."""
