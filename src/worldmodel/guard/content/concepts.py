@@ -1,4 +1,4 @@
-"""Things that people ban by name, without quoting any code. Each errs towards missing, since a false stop costs more."""
+"""Things that people ban by name, without quoting any code. Each errs towards a miss: a false stop costs more."""
 
 from msgspec import Struct
 
@@ -51,7 +51,7 @@ _COLOUR = rf"(?:{_HEX}|\b(?:rgb|hsl)a?\(\s*\d)"
 _TYPE_ESCAPES = r"@ts-(?:ignore|nocheck|expect-error)|(?:type|pyright|ty): *ignore|\$FlowFixMe"
 _LINT_ESCAPES = (
     r"(?:es|ox|style)lint-disable|biome-ignore|tslint:disable|noqa|(?:ruff|flake8): *noqa|pylint: *disable|nolint"
-    r"|NOLINT|(?:rubocop|swiftlint):disable|phpcs:(?:ignore|disable)|@phpstan-ignore|shellcheck disable|ignore_for_file:"
+    r"|NOLINT|(?:rubocop|swiftlint):disable|phpcs:(?:ignore|disable)|@phpstan-ignore|shellcheck disable"
 )
 _LINT_ATTRIBUTES = (
     _in("rust", r"#!?\[allow\("),

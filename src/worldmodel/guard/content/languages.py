@@ -75,12 +75,13 @@ _SCRIPT = (
 )
 _RUBY = (_heredoc("<<(?:[~-]|(?=[A-Z]{2}))"), _DOUBLE, _SINGLE, _REGEX)
 _PAGE = (_MARKUP, _SLASHES_NOT_URL, _STARS)
+_LONE_BRACE = r"(?<!\{)\{(?!\{)"
 _TEMPLATE = ("`", r"\$\{")
 _DOLLAR_BRACE = ("[\"']", r"\$\{")
 _HASH_BRACE = ('["<]', r"\#\{")
 
 _TABLE = (
-    Language("python", ".py .pyi .pyw", (_HASH,), _PYTHON, (r"(?i:(?<=\bf)|(?<=\bfr)|(?<=\brf))", r"(?<!\{)\{(?!\{)"),
+    Language("python", ".py .pyi .pyw", (_HASH,), _PYTHON, (r"(?i:(?<=\bf)|(?<=\bfr)|(?<=\brf))", _LONE_BRACE),
              aliases="py python3", grammar="python"),
     Language("javascript", ".js .jsx .mjs .cjs", _C, _SCRIPT, _TEMPLATE, aliases="js jsx node", grammar="javascript"),
     Language("typescript", ".ts .tsx .mts .cts", _C, _SCRIPT, _TEMPLATE, aliases="ts tsx", grammar="tsx"),
@@ -97,7 +98,7 @@ _TABLE = (
     Language("kotlin", ".kt .kts", _C, _JAVA, _DOLLAR_BRACE, aliases="kt", grammar="kotlin"),
     Language("scala", ".scala .sc .sbt", _C, _JAVA, _DOLLAR_BRACE, grammar="scala"),
     Language("groovy", ".groovy .gradle jenkinsfile", _C, _PYTHON, _DOLLAR_BRACE),
-    Language("csharp", ".cs .csx", _C, _CSHARP, (r'(?<=\$)|@\$', r"(?<!\{)\{(?!\{)"), aliases="c# cs", grammar="csharp"),
+    Language("csharp", ".cs .csx", _C, _CSHARP, (r'(?<=\$)|@\$', _LONE_BRACE), aliases="c# cs", grammar="csharp"),
     Language("c", ".c .h", _C, _C_STRINGS, grammar="c"),
     Language("cpp", ".cc .cpp .cxx .hh .hpp .hxx .cu .cuh", _C, _C_STRINGS, aliases="c++", grammar="cpp"),
     Language("objc", ".m .mm", _C, _C_STRINGS, aliases="objective-c"),
