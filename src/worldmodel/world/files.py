@@ -1,0 +1,81 @@
+"""Read a world from TOML, YAML or JSON. An error names the file, the line and the cause."""
+
+import json
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from worldmodel.errors import UserError
+from worldmodel.world.definition import Definition, Snapshot
+from worldmodel.world.model import World
+from worldmodel.world.planning.sources import read_text
+from worldmodel.world.vocabulary import PlacedError
+
+
+def _yaml(text: str) -> object:
+    # Only YAML files pay for this import.
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        return YAML(typ="safe").load(text)
+    except YAMLError as error:
+        raise ValueError(" ".join(str(error).replace('in "<unicode string>",', "at").split())) from None
+
+
+_READERS: dict[str, Callable[[str], object]] = {
+    ".toml": tomllib.loads,
+    ".json": json.loads,
+    ".yaml": _yaml,
+    ".yml": _yaml,
+}
+
+
+def _locate(document: object, error: msgspec.ValidationError) -> PlacedError:
+    """msgspec leaves a table's key out of its path, so find the item that fails by itself."""
+    for section, items in document.items() if isinstance(document, dict) else ():
+        for name, item in items.items() if isinstance(items, dict) and section != "belief" else ():
+            try:
+                msgspec.convert({section: {name: item}}, Definition)
+            except msgspec.ValidationError as narrower:
+                if "[...]" in str(narrower):
+                    return PlacedError(str(narrower).replace("[...]", f".{name}", 1), (str(section), str(name)))
+    return PlacedError(str(error), tuple(str(error).split("`")[-2:-1]))
+
+
+def to_snapshot(document: object) -> Snapshot:
+    """From a definition, or from a saved world with its log."""
+    try:
+        if isinstance(document, dict) and "definition" in document:
+            return msgspec.convert(document, Snapshot)
+        return Snapshot(msgspec.convert(document, Definition))
+    except msgspec.ValidationError as error:
+        raise _locate(document, error) from None
+
+
+def _line(text: str, landmarks: tuple[str, ...]) -> str:
+    position = -1
+    for landmark in landmarks:
+        position = max(position, text.find(landmark.removeprefix("$."), max(position, 0)))
+    return "" if position < 0 else f":{text.count(chr(10), 0, position) + 1}"
+
+
+def parse_world(text: str, name: str = "world.toml") -> World:
+    """The ending of `name` gives the format."""
+    if (reader := _READERS.get(Path(name).suffix.lower())) is None:
+        raise UserError(f"{name}: a world's file name ends in one of {', '.join(_READERS)}")
+    try:
+        snapshot = to_snapshot(reader(text))
+        return World(snapshot.definition, snapshot.log)
+    except PlacedError as error:
+        raise UserError(f"{name}{_line(text, error.landmarks)}: {error}") from None
+    except (ValueError, UserError) as error:
+        raise UserError(f"{name}: {error}") from None
+    except RecursionError:
+        raise UserError(f"{name}: it is nested too deeply") from None
+
+
+def load_world(path: str | Path) -> World:
+    return parse_world(read_text(str(path)), str(path))
