@@ -1,11 +1,12 @@
 """Keys that lead from a text to the few others that could contradict it, so that no write compares against all."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import blake2b
 
 from msgspec import Struct
 
-from worldmodel.memory.contradictions.claims import Claim, Room, read_claims
+from worldmodel.memory.contradictions.claims import Claim, read_claims
 
 
 class Keys(Struct, frozen=True):
@@ -22,10 +23,9 @@ def keys(text: str) -> Keys:
     filed: set[int] = set()
     sought: set[int] = set()
     for claim in read_claims(text):
-        if claim.room is not Room.MANY:
-            frames = [_hash("frame", frame) for frame in claim.frames]
-            filed.update(frames)
-            sought.update(frames)
+        frames = [_hash("frame", frame) for frame in claim.frames]
+        filed.update(frames)
+        sought.update(frames)
         # The complement of a key stands for the opposite stance on the same words.
         for stance in _stances(claim):
             filed.add(stance)
@@ -34,12 +34,17 @@ def keys(text: str) -> Keys:
 
 
 def _stances(claim: Claim) -> list[int]:
-    whole = _hash("whole", claim.whole)
     if claim.denied:
-        return [~whole]
+        return [~_hash("statement", claim.whole)]
+    stated = [_hash("statement", words) for words in {claim.whole, *claim.entailed}]
     if claim.former:
-        return [whole, ~_hash("name", [claim.former[0].key])]
-    return [whole, *(_hash("name", [key]) for key in claim.whole)]
+        return [*stated, ~_name(claim.former[0].key)]
+    return stated + [_name(key) for key in claim.subject.union([value.key for value in claim.values])]
+
+
+@lru_cache(maxsize=1 << 14)
+def _name(key: str) -> int:
+    return _hash("name", [key])
 
 
 def _hash(purpose: str, words: Iterable[str]) -> int:

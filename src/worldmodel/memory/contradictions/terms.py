@@ -12,16 +12,20 @@ LONGEST_PHRASE = 3
 
 _CHUNK = re.compile(r"`[^`]+`[.,;:]?|\"[^\"]+\"[.,;:]?|\S+")
 _BRACKETED = re.compile(r"\s\([^()]*\)")
+_SWITCHED_ON = re.compile(r"(?:(?<= is)|(?<= are)) on(?=[.,;]|$| by | in | for )")
 _NUMBER = re.compile(r"[~$€£]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)-?([a-z%]*)")
+_RATE = re.compile(r"(\d+|req|requests)/([a-z]+)")
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)*)(?:\.x)?")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "it's": "it is", "we're": "we are"}
 # The first shape that fits names the family of a name that the vocabulary lacks.
 _SHAPES = re.compile(
-    r"(?P<date>\d{4}-\d\d-\d\d)|(?P<region>[a-z]{2,12}-[a-z]+-?\d)|(?P<url>\w+://.+)|(?P<address>.+@.+)"
-    r"|(?P<flag>--?\w.*)|(?P<path>.*/.*|\.\w.*|[\w.-]+\.[a-z]{1,4})|(?P<variable>[A-Z0-9]+(?:_[A-Z0-9]+)+)"
+    r"(?P<command>[a-z./][\w./-]* .+)|(?P<date>\d{4}-\d\d-\d\d)|(?P<region>[a-z]{2,12}-[a-z]+-?\d)|(?P<url>\w+://.+)|(?P<address>.+@.+)"
+    r"|(?P<zone>(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+)|(?P<distribution>[a-z]+:\d[\w.-]*)|(?P<flag>--?\w.*)|(?P<path>.*/.*|\.\w.*|[\w.-]+\.[a-z]{1,7})|(?P<variable>[A-Z0-9]+(?:_[A-Z0-9]+)+)"
 )
 _PUNCTUATION = {",": Kind.COMMA, ";": Kind.PAUSE, ".": Kind.PAUSE, "!": Kind.PAUSE, ":": Kind.COPULA}
+_COUNTING = frozenset(map(stem, ("a", "an", "every", "each", "per")))
+_NUMBERED = frozenset({Kind.WORD, Kind.SYNONYM, Kind.GENERIC, Kind.ATTRIBUTE})
 
 
 class Token(Struct, frozen=True, gc=False):
@@ -40,6 +44,8 @@ def read_terms(text: str) -> list[Term]:
     if "(" in text:
         # A bracket may hold a qualifier, "(staging)", so it stays a part of the claim.
         text = _BRACKETED.sub(lambda match: f" for {match[0][2:-1]}", text)
+    if " on" in text:
+        text = _SWITCHED_ON.sub(" enabled", text)
     chunks = _CHUNK.findall(text) if "`" in text or '"' in text else text.split()
     tokens = [token for chunk in chunks for token in _tokens(chunk)]
     terms: list[Term] = []
@@ -49,14 +55,33 @@ def read_terms(text: str) -> list[Term]:
         term, width = token.term, 1
         if term.kind is Kind.QUANTITY or token.stem in _COUNTING:
             term, width = _quantity(tokens, at, terms)
+        elif token.text in VOCABULARY.runners:
+            term, width = _command(tokens, at) or (term, 1)
         if width == 1 and token.stem in VOCABULARY.openers:
             term, width = _phrase(tokens, at) or (term, 1)
         if term.kind is not Kind.FILLER:
-            terms.append(term)
+            _append(terms, term)
         at += width
     if terms and terms[0].kind is Kind.NAME and not terms[0].family and terms[0].text.istitle():
         terms[0] = replace(terms[0], kind=Kind.WORD)  # the capital may only open the sentence
     return terms
+
+
+def _append(terms: list[Term], term: Term) -> None:
+    """Add a term, or join it to what it completes: "React Native", "100 requests per minute"."""
+    last = terms[-1] if terms else term
+    if term.kind is Kind.NAME and last.kind is Kind.NAME and not term.family and term.text.istitle() and terms:
+        terms[-1] = replace(last, key=f"{last.key} {term.key}", text=f"{last.text} {term.text}")
+        return
+    if term.text == "long" and last.kind is Kind.QUANTITY:
+        return
+    if term.family == "interval" or (term.family == "duration" and term.text.startswith("a")):
+        for at in range(len(terms) - 1, max(len(terms) - 3, -1), -1):
+            count = terms[at]
+            if count.family == "number" and count.amount[0]:
+                terms[at] = _amount("interval", term.amount[0] / count.amount[0], f"{count.text} {term.text}")
+                return
+    terms.append(term)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -78,6 +103,8 @@ def _words(body: str) -> list[str]:
     lower = body.lower()
     if (number := _NUMBER.fullmatch(lower)) and stem(number[2]) in VOCABULARY.units:
         return [number[1], number[2]]
+    if (rate := _RATE.fullmatch(lower)) and stem(rate[2]) in VOCABULARY.units:
+        return [rate[1], "per", rate[2]]
     if lower.endswith("+") and _VERSION.fullmatch(lower[:-1]):
         return [body[:-1], "minimum"]
     if "-" in body:
@@ -96,18 +123,18 @@ def _token(word: str, *, quoted: bool) -> Token:
         return Token(word, root, replace(known, text=word))
     if figure := _figure(lower):
         return Token(word, root, replace(figure, text=word))
-    if not quoted and word.replace("-", "").isalpha() and word[0] != "-" and word == lower:
+    if word[0] == "#" or (not quoted and word.replace("-", "").isalpha() and word[0] != "-" and word == lower):
         return Token(word, root, Term(root, Kind.WORD, word))
     return Token(word, root, Term(root.removesuffix("()").rstrip("/") or root, Kind.NAME, word, _family(word)))
 
 
 def _family(name: str) -> str:
-    """ "GPL-3.0" and "debian:slim" belong where their first word does; other names go by their shape."""
+    """Names like "GPL-3.0" and "debian:slim" belong where their first word does; others go by their shape."""
     head = VOCABULARY.exact.get(re.split(r"[-:]", name.lower())[0])
     if head and head.family in ("license", "distribution"):
         return head.family
     shape = _SHAPES.fullmatch(name)
-    return shape.lastgroup or "" if shape else ""
+    return (shape and shape.lastgroup) or ""
 
 
 def _figure(word: str) -> Term | None:
@@ -132,11 +159,8 @@ def _version(digits: str, text: str = "") -> Term:
     return Term(digits, Kind.QUANTITY, text, "version", amount=tuple(map(float, digits.split("."))))
 
 
-_COUNTING = frozenset(map(stem, ("a", "an", "every", "each", "per")))
-
-
 def _quantity(tokens: list[Token], at: int, before: list[Term]) -> tuple[Term, int]:
-    """Read "15 minutes", "a week", "every 2 hours", or the version in "Python 3.12"."""
+    """Read "15 minutes", "a week", "every 2 hours" or a bare number."""
     first = tokens[at]
     counted = first.term.kind is Kind.QUANTITY
     recurs = not counted and first.stem not in ("a", "an")
@@ -149,10 +173,28 @@ def _quantity(tokens: list[Token], at: int, before: list[Term]) -> tuple[Term, i
         text = " ".join(token.text for token in tokens[at : end + 1])
         amount = (number.amount[0] if number else 1) * unit[1]
         return _amount("interval" if recurs else unit[0], amount, text), end + 1 - at
-    named = before and ((before[-1].kind is Kind.NAME and before[-1].family) or before[-1].key == "version")
-    if named and first.term.family == "number":
-        return _version(first.term.key, first.text), 1
-    return (Term("", Kind.FILLER) if first.stem == stem("every") else first.term), 1
+    if before and first.term.family == "number":
+        return _number_after(before[-1], first.term), 1
+    return first.term, 1
+
+
+def _number_after(word: Term, number: Term) -> Term:
+    """A bare number is a version in "Python 3", and in "customer 17" it names a thing and measures nothing."""
+    if (word.kind is Kind.NAME and word.family) or word.key == "version":
+        return _version(number.key, number.text)
+    is_noun = word.kind in _NUMBERED and not word.text.endswith(("s", "ed"))
+    if word.kind is Kind.LABEL or (is_noun and number.text.isdigit()):
+        return Term(number.key, Kind.WORD, number.text)
+    return number
+
+
+def _command(tokens: list[Token], at: int) -> tuple[Term, int] | None:
+    """Read an unquoted "make test" or "npm run build" as one name."""
+    end = at + 1
+    while end < len(tokens) and tokens[end].text.partition(":")[0] in VOCABULARY.targets:
+        end += 1
+    text = " ".join(token.text for token in tokens[at:end])
+    return (Term(text, Kind.NAME, text, "command"), end - at) if end > at + 1 else None
 
 
 def _phrase(tokens: list[Token], at: int) -> tuple[Term, int] | None:

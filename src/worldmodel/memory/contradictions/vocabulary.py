@@ -15,6 +15,7 @@ class Kind(StrEnum):
 
     FILLER = auto()
     ARTICLE = auto()
+    PRONOUN = auto()
     COPULA = auto()
     AUXILIARY = auto()
     PAST = auto()
@@ -30,14 +31,17 @@ class Kind(StrEnum):
     MANY = auto()
     LIGHT = auto()
     SINGLE = auto()
-    OWNING = auto()
+    ASSIGNING = auto()
     OUTCOME = auto()
     VERB = auto()
     MEASURE = auto()
     BOUND = auto()
     GENERIC = auto()
+    ROLE = auto()
     ATTRIBUTE = auto()
     SETTING = auto()
+    LABEL = auto()
+    REMARK = auto()
     SYNONYM = auto()
     MOVE = auto()
     REPLACE = auto()
@@ -50,6 +54,12 @@ class Kind(StrEnum):
     QUANTITY = auto()
 
 
+VALUES = frozenset({Kind.NAME, Kind.QUANTITY, Kind.QUALITY})
+LINKS = frozenset({Kind.COPULA, Kind.AUXILIARY, Kind.PAST, Kind.NEGATION})
+CHANGES = frozenset({Kind.MOVE, Kind.REPLACE, Kind.REMOVE})
+VERBS = CHANGES | {Kind.MANY, Kind.LIGHT, Kind.SINGLE, Kind.ASSIGNING, Kind.OUTCOME, Kind.VERB, Kind.MEASURE}
+
+
 class Term(Struct, frozen=True, gc=False):
     key: str  # equal for all spellings of one thing
     kind: Kind
@@ -59,7 +69,8 @@ class Term(Struct, frozen=True, gc=False):
     amount: tuple[float, ...] = ()  # a quantity in its family's base unit, or the parts of a version
 
 
-_INFLECTION = re.compile(r"(?:(?<=...)(?:ing|ed)|(?<=..[^su])s|(?<=...)es)?$")
+_INFLECTION = re.compile(r"(?:(?<=...)ing|(?<=..[^e])ed|(?<=..[^su])s|(?<=...)es)?$")
+_PARTICIPLE = re.compile(r"\w*([^e]ed|ing)\b")
 _STEM_END = re.compile(r"(?<=...)e$|(?<=..([^aeiousl]))\1$")
 
 
@@ -82,6 +93,9 @@ class Vocabulary:
         self.stemmed: dict[str, Term] = {}
         self.openers: set[str] = set()  # stems that begin a phrase
         self.numbers: dict[str, int] = data["numbers"]
+        self.acronyms: frozenset[str] = frozenset(data["acronyms"].split())
+        self.runners: frozenset[str] = frozenset(data["commands"]["runners"].split())
+        self.targets: frozenset[str] = frozenset(data["commands"]["targets"].split())
         self.spelled: dict[str, str] = data["spelled"]
         self.units: dict[str, tuple[str, float]] = {
             stem(spelling): (family, scale)
@@ -98,26 +112,33 @@ class Vocabulary:
                 self._add(text, kind, family)
         for state, denials in data["opposites"].items():
             self._add(state, Kind.STATE)
-            name = state.partition("|")[0]
-            denied = replace(self.find(name, stem(name)) or Term(stem(name), Kind.STATE), denies=True)
+            denied = replace(self.exact[state.partition("|")[0]], denies=True)
             for spelling in denials.split("|"):
                 self._enter(spelling, denied, inflected=True)
+        self.jobs = {
+            family: frozenset(self._key(word) for (word,) in _entries(text))
+            for families, text in data["jobs"].items()
+            for family in families.split("|")
+        }
 
     def find(self, spelling: str, stems: str) -> Term | None:
         return self.exact.get(spelling) or self.exact.get(spelling.lower()) or self.stemmed.get(stems)
 
+    def _key(self, word: str) -> str:
+        known = self.find(word, stem(word))
+        return known.key if known else stem(word)
+
     def _add(self, text: str, kind: Kind, family: str = "", *, inflected: bool = True) -> None:
         for spellings in _entries(text):
-            name = spellings[0].lower()
-            term = Term(stem(name) if inflected else name, kind, family=family)
+            term = Term(spellings[0].lower(), kind, family=family)
             for spelling in spellings:
                 self._enter(spelling, term, inflected=inflected)
 
     def _enter(self, spelling: str, term: Term, *, inflected: bool) -> None:
-        """The first entry for a spelling stands. One listed with -ed or a capital matches only as written."""
+        """The first entry for a spelling stands. A participle or a capitalised word matches only as written."""
         stems = [stem(word) for word in spelling.lower().split()]
         self.exact.setdefault(spelling, term)
-        if inflected and not spelling[0].isupper() and not spelling.partition(" ")[0].endswith(("ed", "ing")):
+        if inflected and not spelling[0].isupper() and not _PARTICIPLE.match(spelling):
             self.stemmed.setdefault(" ".join(stems), term)
         if len(stems) > 1:
             self.openers.add(stems[0])
