@@ -1,3 +1,6 @@
-"""Tell your coding agent once."""
+"""Tell your coding agent once.
 
-__version__ = "0.1.0"
+Every hook imports this module, so it stays empty. The Python client is `worldmodel.ipc.client`.
+"""
+
+from worldmodel.hooks_cli import __version__ as __version__

@@ -1,0 +1,224 @@
+"""Starting, probing and replacing the daemon.
+
+Whoever holds the lock on `daemon.lock` is the daemon. A client that gets the lock binds the socket and hands both to
+the process that it starts, so racing clients queue on that socket and exactly one daemon is ever launched.
+The lock file holds the daemon's pid, followed by "ready" once it answers.
+"""
+
+import _socket
+import fcntl
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+
+from worldmodel.hooks_cli import __version__, wire
+
+LOCK = "daemon.lock"
+NEWEST = "daemon.newest"
+START_LOG = "start.log"
+PROBE_SECONDS = 0.75
+START_SECONDS = 20
+DAEMON_ARGUMENTS = ("-P", "-m", "worldmodel", "daemon", "run")
+
+
+class Unavailable(Exception):
+    """No daemon can be had for this call."""
+
+
+def rank(version: str, build: str) -> tuple[list[int], int]:
+    """Order two installed copies."""
+    return [int(part) if part.isdigit() else -1 for part in version.split(".")], int(build)
+
+
+def take_lock(folder: str) -> int | None:
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    lock = os.open(f"{folder}/{LOCK}", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(lock)
+        return None
+    os.ftruncate(lock, 0)
+    return lock
+
+
+def bind(folder: str) -> _socket.socket:
+    """Listen on the socket. The caller holds the lock, so a socket that is already there is dead."""
+    os.chmod(folder, 0o700)
+    with suppress(FileNotFoundError):
+        os.unlink(f"{folder}/{wire.SOCKET}")
+    listener = wire.open_socket(folder, listen=True)
+    os.chmod(f"{folder}/{wire.SOCKET}", 0o600)
+    listener.listen(1024)
+    return listener
+
+
+def holder(folder: str) -> tuple[int, bool] | None:
+    """The living daemon's pid, and whether it has had its time to start."""
+    with suppress(FileNotFoundError), open(f"{folder}/{LOCK}") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if words := lock.read().split():
+                age = time.time() - os.fstat(lock.fileno()).st_mtime
+                return int(words[0]), "ready" in words or age > START_SECONDS
+    return None
+
+
+def note_newest(folder: str, version: str, build: str, python: str) -> None:
+    with open(f"{folder}/{NEWEST}", "wb") as file:
+        file.write(wire.encoded(f"{version}\n{build}\n{python}"))
+
+
+def take_interpreter(folder: str) -> str:
+    """That of the newest copy known, so an old client never brings back an old daemon.
+
+    A daemon notes itself again once it is up. One that is broken is therefore tried only once.
+    """
+    with suppress(OSError, ValueError), open(f"{folder}/{NEWEST}", "rb") as file:
+        version, build, python = os.fsdecode(file.read()).split("\n", 2)
+        if rank(version, build) > rank(__version__, wire.build()) and os.access(python, os.X_OK):
+            os.unlink(file.name)
+            return python
+    return sys.executable
+
+
+def start(folder: str) -> bool:
+    """Launch a daemon unless one lives. Forking twice leaves it no one's child, so it outlives the agent."""
+    lock = take_lock(folder)
+    if lock is None:
+        return False
+    try:
+        listener = bind(folder)
+        try:
+            _spawn(take_interpreter(folder), folder, lock, listener.fileno())
+        finally:
+            listener.close()
+    finally:
+        os.close(lock)
+    return True
+
+
+def _spawn(python: str, folder: str, lock: int, listener: int) -> None:
+    import subprocess
+
+    script = 'exec "$@" & echo $! >&0'  # The shell's stdin is the lock file; the daemon's is /dev/null.
+    command = [python, *DAEMON_ARGUMENTS, f"--inherit={lock},{listener}"]
+    with open(f"{folder}/{START_LOG}", "wb") as log:
+        subprocess.run(
+            ["/bin/sh", "-c", script, "sh", *command],
+            stdin=lock,
+            stdout=log,
+            stderr=log,
+            cwd=folder,
+            env={**os.environ, "WORLDMODEL_HOME": folder},
+            pass_fds=(lock, listener),
+            start_new_session=True,
+            check=False,
+        )
+
+
+def answers(folder: str) -> bool:
+    try:
+        link = wire.Link(folder)
+    except OSError:
+        return False
+    try:
+        link.sock.settimeout(PROBE_SECONDS)
+        link.sock.sendall(wire.frame(wire.PING))
+        return link.receive()[0] == wire.PING
+    except OSError:
+        return False
+    finally:
+        link.close()
+
+
+def kill_if_frozen(folder: str) -> bool:
+    """End a daemon that has started and yet cannot answer a ping. Its clients then see a hangup."""
+    found = holder(folder)
+    if not found or not found[1] or answers(folder) or holder(folder) != found:
+        return False
+    with suppress(ProcessLookupError):
+        os.kill(found[0], signal.SIGKILL)
+    return True
+
+
+def last_words(folder: str) -> str:
+    with suppress(OSError, IndexError), open(f"{folder}/{START_LOG}", errors="replace") as log:
+        return log.read().strip().splitlines()[-1][:300]
+    return "it gave no reason"
+
+
+class Attempt:
+    """One call's effort to reach a daemon, within one deadline and with no loop of restarts."""
+
+    LAUNCHES = 2
+
+    def __init__(self, folder: str, seconds: float) -> None:
+        self.folder, self.seconds = folder, seconds
+        self.deadline = time.monotonic() + seconds
+        self.launches = 0
+
+    def connect(self) -> wire.Link:
+        refused_since = time.monotonic()
+        while True:
+            self.check_deadline()
+            with suppress(OSError):
+                return wire.Link(self.folder)
+            if self.launches == self.LAUNCHES:
+                raise Unavailable(f"its daemon does not start ({last_words(self.folder)})")
+            try:
+                started = start(self.folder)
+            except OSError as error:
+                raise Unavailable(f"its daemon cannot start in {self.folder} ({error})") from error
+            self.launches += started
+            if not started:
+                time.sleep(0.01)
+                if time.monotonic() - refused_since > 2 * PROBE_SECONDS:  # Stuck on its way out, or its socket is gone.
+                    self.replace_if_frozen()
+
+    def check_deadline(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise Unavailable(f"its daemon did not answer within {self.seconds:g} s")
+
+    def replace_if_frozen(self) -> None:
+        if kill_if_frozen(self.folder):
+            self.deadline = time.monotonic() + self.seconds
+
+    def send(self, link: wire.Link, data: bytes) -> None:
+        rest = memoryview(data)
+        link.sock.settimeout(PROBE_SECONDS)
+        while rest:
+            try:
+                rest = rest[link.sock.send(rest) :]
+            except TimeoutError:
+                self.replace_if_frozen()
+                self.check_deadline()
+
+    def receive(self, link: wire.Link) -> tuple[int, bytes]:
+        link.sock.settimeout(PROBE_SECONDS)
+        while True:
+            try:
+                kind, body = link.receive()
+            except TimeoutError:
+                self.replace_if_frozen()
+                self.check_deadline()
+                continue
+            if kind == wire.STALE:
+                raise wire.Hangup("the daemon is being upgraded")
+            return kind, body
+
+    def exchange(self, data: bytes) -> tuple[wire.Link, int, bytes]:
+        """Say something that is safe to say twice, until some daemon answers it."""
+        while True:
+            link = self.connect()
+            try:
+                self.send(link, data)
+                return link, *self.receive(link)
+            except OSError:
+                link.close()
+            except Unavailable:
+                link.close()
+                raise

@@ -1,0 +1,1 @@
+"""Talking to the daemon: its messages, and both ends of the socket."""
