@@ -1,0 +1,36 @@
+"""The user's word that one named rule does not hold, for a while or for good."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from worldmodel.guard.severity import Severity
+
+Scope = Literal["once", "session", "timed", "muted"]
+
+
+class Override(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    rule: str
+    """The id of the constraint that it lifts."""
+    scope: Scope
+    session: str = ""
+    """If set, it holds in this session only."""
+    until: float | None = None
+
+
+def lifting(
+    overrides: Iterable[Override], rule: str, severity: Severity, *, irreversible: bool, session: str, now: float
+) -> Override | None:
+    """The override that lets this violation through. What cannot be undone is approved one call at a time."""
+    fitting = [
+        override
+        for override in overrides
+        if override.rule == rule
+        and override.session in ("", session)
+        and (override.until is None or now < override.until)
+        and (override.scope == "muted" or severity != "inviolable")
+        and (override.scope in ("once", "muted") or not irreversible)
+    ]
+    return min(fitting, key=lambda override: override.scope == "once", default=None)

@@ -1,0 +1,118 @@
+"""The constraints that one folder's instruction files yield, ready to be checked."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from worldmodel.files import is_within
+from worldmodel.guard.actions import Delete, Write
+from worldmodel.guard.constraints import Constraint, Origin, Rule
+from worldmodel.guard.snapshot import Snapshot
+from worldmodel.guard.sources import IN_ANY_FOLDER, IN_HOME, Found, Source, compiled, find_sources
+from worldmodel.ids import derived_id
+
+CODE_LENGTH = 6
+
+
+class Page(Struct, frozen=True):
+    """One instruction file."""
+
+    name: str
+    """Its path as the user knows it: from the checkout's root, or from `~`."""
+    source: Source
+    constraints: dict[int, Constraint]
+    """By position in the source's lines."""
+
+
+class Rulebook(Struct, frozen=True):
+    found: Found
+    pages: tuple[Page, ...] = ()
+    snapshots: tuple[Snapshot, ...] = ()
+
+
+def read_folder(folder: str, root: str) -> Rulebook:
+    """A folder below the root has rules for itself only."""
+    found = find_sources(folder, IN_ANY_FOLDER, root)
+    scope = os.path.relpath(folder, root)
+    pages = [_page(source, os.path.relpath(source.path, root), scope) for source in found.sources]
+    return _bind(found, pages, "" if folder == root else folder)
+
+
+def read_home(home: str) -> Rulebook:
+    found = find_sources(home, IN_HOME, "/")
+    return _bind(found, [_page(source, _from_home(source.path, home), "~") for source in found.sources], "")
+
+
+def _from_home(path: str, home: str) -> str:
+    return "~" + path[len(home) :] if is_within(path, home) else path
+
+
+def _page(source: Source, name: str, scope: str) -> Page:
+    constraints = {
+        index: Constraint(
+            id=derived_id(scope, line.rule.text, length=CODE_LENGTH),
+            rule=line.rule,
+            origin=Origin("file", name, line.number),
+        )
+        for index, line in enumerate(source.reading.lines)
+        if line.rule
+    }
+    return Page(name, source, constraints)
+
+
+def _bind(found: Found, pages: list[Page], folder: str) -> Rulebook:
+    by_globs: defaultdict[tuple[str, ...], list[Constraint]] = defaultdict(list)
+    for page in pages:
+        by_globs[page.source.reading.globs] += page.constraints.values()
+    snapshots = (_snapshot(tuple(group), folder, globs) for globs, group in by_globs.items() if group)
+    return Rulebook(found, tuple(pages), tuple(snapshots))
+
+
+@lru_cache(maxsize=16)
+def _snapshot(constraints: tuple[Constraint, ...], folder: str, globs: tuple[str, ...]) -> Snapshot:
+    """A folder is read again whenever a file appears in it, and its rules are then nearly always the same."""
+    return Snapshot(constraints, folder, globs)
+
+
+def pages_touched(action: Write | Delete, books: Iterable[Rulebook]) -> list[Page]:
+    """`unfold` has resolved symlinks, so the action's path can be compared as it is."""
+    pages = (page for book in books for page in book.pages)
+    if isinstance(action, Delete):
+        return [page for page in pages if is_within(page.source.path, action.path)]
+    return [page for page in pages if page.source.path == action.path]
+
+
+def losses(action: Write | Delete, page: Page) -> Iterator[str]:
+    """What an action on this file may take out of force. A rule that is only reworded is not lost."""
+    before = page.source.reading
+    text = _text_after(action, page.source.text)
+    after = compiled(text, page.source.declared_only)
+    kept = {_force(line.rule) for line in after.lines if line.rule} if after.globs == before.globs else set()
+    for constraint in page.constraints.values():
+        if _force(constraint.rule) not in kept:
+            yield f'may remove the rule "{constraint.rule.text}" from {page.name}'
+    for name in set(before.imports) - set(after.imports):
+        yield f"may remove the import of {name} from {page.name}"
+
+
+def _force(rule: Rule) -> object:
+    return rule.patterns, rule.severity, rule.asks
+
+
+def _text_after(action: Write | Delete, text: str) -> str:
+    """Text that cannot be known counts as all gone."""
+    if isinstance(action, Delete):
+        return ""
+    if action.append:
+        return text + (action.content or "")
+    if not action.replacements:
+        return action.content or ""
+    for change in action.replacements:
+        old = change.old.replace("\r\n", "\n")
+        if old not in text:
+            return ""
+        text = text.replace(old, change.new, -1 if change.everywhere else 1) if old else text + change.new
+    return text

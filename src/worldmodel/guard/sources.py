@@ -1,0 +1,164 @@
+"""Finding and reading the instruction files of one folder, or the user's own."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+
+from msgspec import Struct
+
+from worldmodel.checkout import Checkout, ancestors
+from worldmodel.files import Stamp, is_within, stamp
+from worldmodel.git import Git, GitError
+from worldmodel.guard.prose import read_instructions
+from worldmodel.guard.reading import Line, Reading
+
+SIZE_LIMIT = 2 * 1024 * 1024
+FILE_LIMIT = 500
+DEPTH_LIMIT = 5
+WALK_LIMIT = 5000
+
+# Names are compared in lower case. `**` is any Markdown file at or below that point.
+IN_ANY_FOLDER = (
+    "agents.md",
+    "agents.override.md",
+    "claude.md",
+    "claude.local.md",
+    "gemini.md",
+    ".claude/claude.md",
+    ".claude/rules/**",
+    ".claude/skills/**",
+    ".agents/rules/**",
+    ".agents/skills/**",
+    ".cursor/rules/**",
+    ".cursorrules",
+    ".github/copilot-instructions.md",
+    ".github/instructions/**",
+    ".windsurf/rules/**",
+    ".windsurfrules",
+    ".clinerules",
+    ".clinerules/**",
+)
+IN_HOME = (
+    ".claude/claude.md",
+    ".claude/rules/**",
+    ".codex/agents.md",
+    ".codex/agents.override.md",
+    ".gemini/gemini.md",
+    ".copilot/copilot-instructions.md",
+    ".config/opencode/agents.md",
+    ".pi/agent/agents.md",
+)
+_MISNAMED = {"agent.md", "agents.txt", "agents.md.txt", "agents.markdown", "claude.txt", "claude.md.txt", ".agents.md"}
+_FIRST_NAMES = {pattern.partition("/")[0] for pattern in IN_ANY_FOLDER} | _MISNAMED
+_PATHSPECS = [f":(glob,icase)**/{pattern}" for pattern in (*IN_ANY_FOLDER, *sorted(_MISNAMED))]
+
+
+class Source(Struct, frozen=True):
+    path: str
+    """Its real path."""
+    text: str
+    reading: Reading
+    declared_only: bool = False
+    """A skill's prose holds only while the skill is in use, so it is no standing rule."""
+
+
+class Found(Struct):
+    sources: list[Source] = []
+    watched: dict[str, Stamp] = {}
+    """Every path that was looked at. While these stay as they are, so does all that was found."""
+
+    def is_current(self) -> bool:
+        return all(stamp(path) == seen for path, seen in self.watched.items())
+
+
+@lru_cache(maxsize=64)
+def compiled(text: str, declared_only: bool) -> Reading:
+    return read_instructions(text, declared_only=declared_only)
+
+
+def instruction_folders(checkout: Checkout) -> set[str]:
+    """Every folder of a checkout that may hold instruction files. Checks never need this; listings do."""
+    try:
+        paths = Git(checkout.root).names("ls-files", "--cached", "--others", "--exclude-standard", "--", *_PATHSPECS)
+    except GitError:
+        walked = islice(
+            os.walk(checkout.root), 0 if checkout.root in ancestors(os.path.expanduser("~")) else WALK_LIMIT
+        )
+        return {folder for folder, below, files in walked if _FIRST_NAMES & {name.lower() for name in (*below, *files)}}
+    folders = set()
+    for parts in (path.split("/") for path in paths):
+        depth = next((index for index, name in enumerate(parts) if name.lower() in _FIRST_NAMES), 0)
+        folders.add(os.path.join(checkout.root, *parts[:depth]))
+    return folders
+
+
+def without_instructions(folder: str) -> Found | None:
+    """The quick answer for most folders. None if this one needs a closer look."""
+    found = Found()
+    return None if any(name.lower() in _FIRST_NAMES for name in _listing(folder, found)) else found
+
+
+def find_sources(folder: str, patterns: tuple[str, ...], boundary: str) -> Found:
+    """Nothing outside `boundary` is read, so a repository cannot have the user's files quoted to an agent."""
+    found = Found()
+    for path in _matching(folder, [pattern.split("/") for pattern in patterns], found):
+        _add(path, "/skills/" in path[len(folder) :], boundary, found)
+    if patterns is IN_ANY_FOLDER:
+        for name in _listing(folder, found):
+            if name.lower() in _MISNAMED:
+                found.sources.append(_broken(f"{folder}/{name}", "agents do not read this name; call it AGENTS.md"))
+    return found
+
+
+def _listing(folder: str, found: Found) -> list[str]:
+    found.watched.setdefault(folder, stamp(folder))
+    with suppress(OSError, ValueError):
+        return sorted(os.listdir(folder))
+    return []
+
+
+def _matching(folder: str, patterns: list[list[str]], found: Found, depth: int = 0) -> Iterator[str]:
+    for name in _listing(folder, found) if depth <= DEPTH_LIMIT else ():
+        path, lowered = os.path.join(folder, name), name.lower()
+        rests = [pattern if pattern == ["**"] else pattern[1:] for pattern in patterns if pattern[0] in (lowered, "**")]
+        if rests and os.path.isdir(path):
+            if any(rests) and len(found.watched) < 4 * FILE_LIMIT:
+                yield from _matching(path, list(filter(None, rests)), found, depth + 1)
+        elif [] in rests or (["**"] in patterns and lowered.endswith((".md", ".mdc"))):
+            yield path
+
+
+def _broken(path: str, why: str) -> Source:
+    return Source(path, "", Reading((Line(1, os.path.basename(path), "broken", why=why),)))
+
+
+def _add(path: str, declared_only: bool, boundary: str, found: Found, depth: int = 0) -> None:
+    found.watched[path] = stamp(path)
+    real = os.path.realpath(path)
+    if not os.path.isfile(real) or any(source.path == real for source in found.sources):
+        return
+    if not is_within(real, boundary) and not (depth == 0 and real.lower().endswith((".md", ".mdc"))):
+        found.sources.append(_broken(path, "it is imported from outside the project"))
+        return
+    source = (
+        _read(real, declared_only) if len(found.sources) < FILE_LIMIT else _broken(real, "there are too many files")
+    )
+    found.sources.append(source)
+    for name in source.reading.imports if depth < DEPTH_LIMIT and not declared_only else ():
+        if "\0" not in name:
+            _add(os.path.join(os.path.dirname(real), os.path.expanduser(name)), False, boundary, found, depth + 1)
+
+
+def _read(path: str, declared_only: bool) -> Source:
+    try:
+        if os.path.getsize(path) > SIZE_LIMIT:
+            return _broken(path, f"it is larger than {SIZE_LIMIT >> 20} MB")
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            text = file.read()
+    except OSError as error:
+        return _broken(path, f"it cannot be read: {error.strerror}")
+    if "\0" in text:
+        return _broken(path, "it is not UTF-8 text; save it as UTF-8")
+    return Source(path, text, compiled(text, declared_only), declared_only)
