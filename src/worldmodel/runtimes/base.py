@@ -1,0 +1,46 @@
+"""The one shape of a runtime."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from worldmodel.hooks_cli.fallback import Answer
+from worldmodel.runtimes.hooks import Hook, Reply
+from worldmodel.runtimes.setup import Finding, Setup, Wire
+
+
+class Runtime:
+    name: str
+    title: str
+    program: str
+    """Its executable."""
+
+    def decode(self, payload: bytes, about: Mapping[str, str]) -> Hook | None:
+        """None for an event that we do not use. Raises ValueError. `about` is what the client said of itself."""
+        raise NotImplementedError
+
+    def encode(self, hook: Hook | None, reply: Reply) -> Answer:
+        raise NotImplementedError
+
+    def folder(self, home: Path) -> Path:
+        """Where it keeps the user's settings."""
+        raise NotImplementedError
+
+    def wires(self, setup: Setup) -> Sequence[Wire]:
+        """All that installing adds to its configuration."""
+        raise NotImplementedError
+
+    def canary(self, setup: Setup) -> str:
+        """Send the canary through the hooks as they are configured, and say what that proved. Raises UserError."""
+        raise NotImplementedError
+
+    def warnings(self, home: Path, cwd: Path, root: Path) -> Sequence[str]:
+        """Settings that keep our hooks from running in this folder."""
+        return ()
+
+    def examine(self, setup: Setup) -> Sequence[Finding]:
+        """Whatever else `doctor` should check, and `install` should tell the user to do."""
+        return ()
+
+    def lacks_relay(self, home: Path, cwd: Path, command_lines: Sequence[Sequence[str]]) -> bool:
+        """Whether an agent started like this is known to run without our MCP server."""
+        return False

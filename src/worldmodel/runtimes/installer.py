@@ -1,0 +1,79 @@
+"""Adding our wires to a runtime's files, taking them out, and checking them."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from worldmodel.errors import UserError
+from worldmodel.files import replace_file
+from worldmodel.runtimes.base import Runtime
+from worldmodel.runtimes.setup import Finding, Setup, Wire
+from worldmodel.runtimes.wires import read_text
+
+
+class Edit(Struct, frozen=True):
+    file: Path
+    before: str
+    after: str
+
+
+def is_present(runtime: Runtime, setup: Setup) -> bool:
+    return runtime.folder(setup.home).exists() or bool(shutil.which(runtime.program))
+
+
+def _plan(runtime: Runtime, setup: Setup, change: Callable[[Wire, str], str]) -> list[Edit]:
+    """Every file is read and edited before any is written, so one that is unreadable leaves all as they were."""
+    edits: dict[Path, Edit] = {}
+    for wire in runtime.wires(setup):
+        try:
+            edit = edits.get(wire.file) or Edit(wire.file, text := read_text(wire.file), text)
+            edits[wire.file] = replace(edit, after=change(wire, edit.after))
+        except (OSError, ValueError) as error:
+            raise UserError(f"{wire.file} was left alone, and {runtime.title} with it: {error}.") from error
+    return [edit for edit in edits.values() if edit.after != edit.before]
+
+
+def additions(runtime: Runtime, setup: Setup) -> list[Edit]:
+    return _plan(runtime, setup, lambda wire, text: wire.add(text))
+
+
+def removals(runtime: Runtime, setup: Setup) -> list[Edit]:
+    return _plan(runtime, setup, lambda wire, text: wire.remove(text))
+
+
+def apply(edits: list[Edit]) -> None:
+    for edit in edits:
+        try:
+            if edit.after or edit.file.is_symlink():
+                replace_file(edit.file, edit.after.encode(), 0o700 if edit.after.startswith("#!") else 0o600)
+            else:
+                edit.file.unlink()
+        except OSError as error:
+            raise UserError(f"{edit.file} cannot be written: {error.strerror}.") from error
+
+
+def prove(runtime: Runtime, setup: Setup) -> Finding:
+    try:
+        return Finding("ok", runtime.canary(setup))
+    except UserError as error:
+        return Finding("fault", f"A test call was not stopped. {error} Run `worldmodel install {runtime.name}`.")
+
+
+def examine(runtime: Runtime, setup: Setup, root: Path) -> list[Finding]:
+    """All that `doctor` has to say of one runtime. Nothing, if we are not installed in it."""
+    try:
+        if not removals(runtime, setup):
+            return []
+        outdated = min((additions(runtime, replace(setup, hooks=way)) for way in ("relay", "command")), key=len)
+    except UserError as error:
+        return [Finding("fault", str(error))]
+    remedy = f"is not as this installation writes it. Run `worldmodel install {runtime.name}`."
+    return [
+        prove(runtime, setup),
+        *(Finding("fault", f"{edit.file} {remedy}") for edit in outdated),
+        *(Finding("fault", warning) for warning in runtime.warnings(setup.home, setup.cwd, root)),
+        *runtime.examine(setup),
+    ]
