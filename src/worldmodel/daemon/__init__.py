@@ -1,0 +1,1 @@
+"""The daemon: start-up, the supervisor, the listener, the operation table and the fronts."""

@@ -1,0 +1,116 @@
+"""Checking tool calls, for real and as a dry run."""
+
+import shlex
+
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.guard import Conduct, Guard
+from worldmodel.daemon.table import operation, reaction
+from worldmodel.errors import UserError
+from worldmodel.guard import wording
+from worldmodel.guard.actions import Action, Call, Delete, Opaque, Patch, Read, Run, Shell, UseTool, Write
+from worldmodel.guard.canary import CANARY_SESSION
+from worldmodel.guard.verdict import Verdict
+from worldmodel.ipc.messages.daemon import RecordedReason, VerdictRecord
+from worldmodel.ipc.messages.guard import ValidateChange, Validation
+from worldmodel.redaction import redact
+from worldmodel.runtimes.hooks import AfterCall, BeforeCall, PromptSubmitted, Reply, SessionStarted
+from worldmodel.runtimes.payload import absolute
+from worldmodel.text import one_line
+
+PROMPT_LIMIT = 20_000
+ACTION_LIMIT = 50
+
+
+@reaction(first=True)
+async def check(context: Context, hook: BeforeCall) -> Reply | None:
+    guard = context.daemon.service(Guard)
+    violations = await guard.violations(context, context.actions)
+    verdict = context.verdict = guard.decide(context, violations, attended=hook.can_ask and hook.attended)
+    observing = context.daemon.mode == "observing" and hook.session != CANARY_SESSION
+    context.afterwards.append(lambda: _record(context, hook, verdict, observing))
+    if not verdict.reasons or observing:
+        return None
+    stops = [reason for reason in verdict.reasons if reason.decision in ("ask", "deny")]
+    if verdict.decision != "deny" and (hook.can_ask or not stops):
+        for reason in verdict.reasons:
+            guard.stored.spend(context.project.id, reason.override, context.now, context.author)
+    if not stops:
+        return _advise(context, hook, verdict)
+    guard.last_stopped |= {violation.constraint.id: (hook.session, violation.constraint) for violation in violations}
+    asks = verdict.decision == "ask" and hook.can_ask
+    return Reply(
+        decision="ask" if asks else "deny",
+        reason=wording.stopping(stops, will_ask=asks),
+        defer=asks and hook.headless and guard.settings.headless == "defer",
+    )
+
+
+def _advise(context: Context, hook: BeforeCall, verdict: Verdict) -> Reply:
+    advised = context.session.state(Conduct).advised
+    fresh = [r for r in verdict.reasons if r.decision == "warn" and (hook.subagent, r.constraint) not in advised]
+    advised.update((hook.subagent, reason.constraint) for reason in fresh)
+    return Reply(decision=verdict.decision, context=wording.advising(fresh) if fresh else "")
+
+
+def _record(context: Context, hook: BeforeCall, verdict: Verdict, observing: bool) -> None:
+    reasons = [RecordedReason(r.constraint, r.decision, redact(r.rule), r.origin, r.why) for r in verdict.reasons]
+    body = VerdictRecord(hook.tool, hook.cwd, reasons, observing)
+    for reason in verdict.reasons:
+        if reason.decision != "pass" and not observing:
+            context.daemon.service(Guard).stored.count(context.project.id, reason.constraint)
+    context.record("verdict", summarize(context, hook.calls) or hook.tool, verdict.decision, body)
+
+
+def summarize(context: Context, calls: tuple[Call, ...]) -> str:
+    """A command without the data of its heredocs, or the files that a call touches."""
+    if calls and isinstance(calls[0], Shell):
+        head, mark, rest = calls[0].command.partition("<<")
+        return head + mark + rest.partition("\n")[0] if "\n" in rest else calls[0].command
+    steps = context.actions if any(isinstance(call, Patch) for call in calls) else calls
+    return "; ".join(describe(step, context.checkout.root) for step in steps[:ACTION_LIMIT])
+
+
+def describe(step: Action | Call, root: str) -> str:
+    match step:
+        case Run():
+            place = "" if step.cwd == root else f" (in {step.cwd.removeprefix(root + '/')})"
+            return f"run {shlex.join((step.program, *step.args))}{place}"
+        case Write() | Delete() | Read():
+            return f"{type(step).__name__.lower()} {step.path.removeprefix(root + '/')}"
+        case UseTool():
+            return f"call {step.tool} of {step.server}"
+        case Opaque():
+            return f"do something unknown: {step.why}"
+    return type(step).__name__.lower()
+
+
+@reaction(first=True)
+async def note_outcome(context: Context, hook: AfterCall) -> None:
+    context.session.state(Conduct).history.record(context.actions, hook.outcome)
+
+
+@reaction(first=True)
+async def note_prompt(context: Context, hook: PromptSubmitted) -> None:
+    context.session.state(Conduct).prompt = hook.prompt[:PROMPT_LIMIT]
+
+
+@reaction(first=True)
+async def forget_advice(context: Context, hook: SessionStarted) -> None:
+    """After a compaction the agent no longer has what it was told."""
+    context.session.state(Conduct).advised.clear()
+
+
+@operation(tools="default", read_only=True)
+async def validate_change(context: Context, request: ValidateChange) -> Validation:
+    if not request.command and not request.file_path:
+        raise UserError("Give a command or a file_path.")
+    calls: list[Call] = [Shell(request.command, context.cwd)] if request.command else []
+    if request.file_path:
+        path = absolute(request.file_path, context.cwd)
+        others: dict[str, Call] = {"delete": Delete(path), "read": Read(path)}
+        calls.append(others.get(request.change_type) or Write(path, request.proposed_content))
+    guard = context.daemon.service(Guard)
+    actions = await guard.unfold(calls)
+    verdict = await guard.judge(context, actions, attended=not context.by_agent)
+    steps = [one_line(describe(action, context.checkout.root), 200) for action in actions[:ACTION_LIMIT]]
+    return Validation(verdict.decision, verdict.reasons, steps)

@@ -1,0 +1,115 @@
+"""The MCP front, on the SDK. Importing this takes most of a second, so the daemon does it late and in a thread."""
+
+import gc
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
+from inspect import cleandoc
+from typing import Any
+
+import msgspec
+import structlog
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from worldmodel import __version__
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.mcp_link import McpLink
+from worldmodel.daemon.table import PROMPTS, Operation, perform
+from worldmodel.daemon.tools import McpSettings, input_schema, offered
+from worldmodel.errors import UserError
+from worldmodel.ids import new_id
+from worldmodel.runtimes.registry import warnings_for
+
+log = structlog.get_logger()
+
+INSTRUCTIONS = (
+    "worldmodel enforces this project's rules on every tool call and remembers what earlier sessions learned. "
+    "When a call is stopped, follow the rule that it names; only the user can lift one."
+)
+Call = ServerRequestContext[Any, Any]
+
+
+def _tool(operation: Operation) -> types.Tool:
+    tool = types.Tool(
+        name=operation.name, description=operation.description, input_schema=input_schema(operation.request)
+    )
+    if operation.read_only:
+        tool.annotations = types.ToolAnnotations(read_only_hint=True)
+    return tool
+
+
+def _failure(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(type="text", text=message)], is_error=True)
+
+
+def build_server(
+    sets: Collection[str],
+    context_of: Callable[[Call], Context],
+    warnings: Collection[str] = (),
+    working: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> Server[Any]:
+    """A server for these tool sets, on any transport."""
+
+    def tools() -> dict[str, Operation]:
+        try:
+            return offered(sets)
+        except UserError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from error
+
+    async def list_tools(call: Call, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_tool(operation) for operation in tools().values()])
+
+    async def call_tool(call: Call, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in tools():
+            return _failure(f"There is no tool {params.name!r} in the sets that this server offers.")
+        try:
+            with working():
+                result = await perform(context_of(call), params.name, msgspec.json.encode(params.arguments or {}))
+        except UserError as error:
+            return _failure(str(error))
+        except Exception as error:
+            log.exception("operation crashed", operation=params.name)
+            return _failure(f"The daemon failed with {type(error).__name__}. See daemon.log.")
+        text = msgspec.json.encode(result)
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=text.decode())]
+        return types.CallToolResult(content=content, structured_content=msgspec.json.decode(text))
+
+    async def get_prompt(call: Call, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if params.name not in PROMPTS:
+            raise MCPError(types.INVALID_PARAMS, f"There is no prompt {params.name!r}.")
+        content = types.TextContent(type="text", text=await PROMPTS[params.name](context_of(call)))
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
+
+    return Server(
+        "worldmodel",
+        version=__version__,
+        instructions=" ".join([INSTRUCTIONS, *(f"Tell the user: {warning}" for warning in warnings)]),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=get_prompt,
+    )
+
+
+async def _list_prompts(call: Call, params: object) -> types.ListPromptsResult:
+    prompts = [types.Prompt(name=name, description=cleandoc(write.__doc__ or "")) for name, write in PROMPTS.items()]
+    return types.ListPromptsResult(prompts=prompts)
+
+
+async def serve_link(link: McpLink) -> None:
+    daemon, peer = link.daemon, link.peer
+    session = peer.about.get("CLAUDE_CODE_SESSION_ID") or new_id()
+
+    def context_of(call: Call) -> Context:
+        thread = (call.meta or {}).get("threadId")
+        return Context(daemon, peer, session=thread if isinstance(thread, str) else session, by_agent=True)
+
+    sets = peer.about.get("tools", "").replace(",", " ").split() or daemon.config.get(McpSettings).tools
+    warnings = warnings_for(peer.runtime, daemon.home, peer.cwd, daemon.projects.checkout(peer.cwd).root)
+    server = build_server(sets, context_of, warnings, link.working)
+    async with stdio_server(link, link) as (incoming, outgoing):  # type: ignore[arg-type]
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+gc.freeze()  # The SDK's 100,000 objects would otherwise add 45 ms to every full collection.

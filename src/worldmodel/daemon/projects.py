@@ -1,0 +1,90 @@
+"""Which project a folder belongs to. Answered from memory, so that a check never waits for the database."""
+
+import time
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from worldmodel.checkout import Checkout, find_checkout
+from worldmodel.daemon.supervisor import Supervisor
+from worldmodel.ids import derived_id
+from worldmodel.ipc.messages.daemon import Project
+from worldmodel.store import projects as rows
+from worldmodel.store.actor import Store
+from worldmodel.store.sql import Sql
+
+RECHECK_SECONDS = 0.25
+
+
+class Projects:
+    def __init__(self, store: Store, supervisor: Supervisor, home: str) -> None:
+        self._store, self._supervisor, self._home = store, supervisor, home
+        self.by_id: dict[str, Project] = {}
+        self._by_remote: dict[str, str] = {}
+        self._checkouts: dict[str, Checkout] = {}
+        self._checkouts_expire = 0.0
+        self._saved: set[str] = set()
+        self.on_change: list[Callable[[str], None]] = []
+        """Called with a project's id after its rows were moved or removed wholesale."""
+
+    async def load(self) -> None:
+        for project in await self._store.read(rows.load):
+            self._remember(project)
+            self._saved.add(project.id)
+
+    def checkout(self, folder: str) -> Checkout:
+        if (now := time.monotonic()) > self._checkouts_expire:
+            self._checkouts, self._checkouts_expire = {}, now + RECHECK_SECONDS
+        if folder not in self._checkouts:
+            self._checkouts[folder] = find_checkout(folder, self._home)
+        return self._checkouts[folder]
+
+    def of(self, checkout: Checkout) -> Project:
+        """Ids are derived, so they are right even before the row is stored, or when the store is down."""
+        project = self.by_id.get(self._by_remote.get(checkout.remote, "")) or self._first_sight(checkout)
+        while project.merged_into:
+            project = self.by_id[project.merged_into]
+        if project.id not in self._saved and self._store.opened.is_set():
+            self._saved.add(project.id)
+            self._supervisor.spawn("save project", lambda: self.save(self.by_id[project.id]))
+        return project
+
+    def is_ignored(self, checkout: Checkout) -> bool:
+        return self.of(checkout).ignored
+
+    def _first_sight(self, checkout: Checkout) -> Project:
+        local = self.by_id.get(checkout.local_id)
+        if not checkout.remote:
+            return local or self._remember(Project(checkout.local_id, checkout.name, checkout.root))
+        if local and not local.remote:  # A repository that gains a remote keeps what it knew.
+            self._saved.discard(local.id)
+            return self._remember(replace(local, remote=checkout.remote))
+        return self._remember(Project(derived_id(checkout.remote), checkout.name, checkout.root, checkout.remote))
+
+    def _remember(self, project: Project) -> Project:
+        self.by_id[project.id] = project
+        if project.remote:
+            self._by_remote[project.remote] = project.id
+        return project
+
+    async def save(self, project: Project) -> None:
+        await self._store.write(lambda db: rows.save(db, project))
+        self._remember(project)
+
+    async def merge(self, source: Project, target: Project) -> None:
+        """Everything of the source's becomes the target's, and so do its checkouts."""
+        merged = replace(source, merged_into=target.id)
+
+        async def move(db: Sql) -> None:
+            await rows.move_rows(db, source.id, target.id)
+            await rows.save(db, target)
+            await rows.save(db, merged)
+
+        await self._store.write(move)
+        self._remember(merged)
+        self.changed(source.id)
+        self.changed(target.id)
+
+    def changed(self, project: str) -> None:
+        for listener in self.on_change:
+            listener(project)

@@ -1,0 +1,1 @@
+"""Actors, one a module. Each owns its state and says what happens when it fails or is cancelled."""
