@@ -1,0 +1,1 @@
+"""The `worldmodel` command."""

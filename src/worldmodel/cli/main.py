@@ -1,0 +1,73 @@
+"""Finding and running the command that was typed."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from types import ModuleType
+
+from worldmodel import __version__
+from worldmodel.discovery import module_names
+from worldmodel.errors import UserError
+from worldmodel.text import printable
+
+GROUPS = ("Start here", "Rules", "Memory", "Learning", "Code and plans", "Seeing", "Sharing", "Upkeep")
+_PACKAGE = "worldmodel.cli.commands"
+
+
+def command_names() -> dict[str, str]:
+    return {module.rstrip("_").replace("_", "-"): module for module in module_names(_PACKAGE)}
+
+
+def load_command(name: str) -> ModuleType:
+    return import_module(f"{_PACKAGE}.{command_names()[name]}")
+
+
+def parser_of(name: str) -> argparse.ArgumentParser:
+    command = load_command(name)
+    parser = argparse.ArgumentParser(
+        f"worldmodel {name}", description=command.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    command.arguments(parser)
+    return parser
+
+
+def overview() -> str:
+    commands = {name: load_command(name) for name in command_names()}
+    lines = ["usage: worldmodel COMMAND [--help]", "", "Tell your coding agent once."]
+    for group in GROUPS:
+        if members := [name for name, command in commands.items() if group == command.GROUP]:
+            lines += ["", f"{group}:"]
+            lines += [f"  {name:<15}{(commands[name].__doc__ or '').splitlines()[0]}" for name in members]
+    return "\n".join(lines)
+
+
+def _run(words: list[str]) -> int:
+    if not words or words[0] in ("-h", "--help", "help"):
+        print(parser_of(words[1]).format_help() if words[1:] and words[1] in command_names() else overview())
+        return 0
+    if words[0] in ("-V", "--version"):
+        print(f"worldmodel {__version__}")
+        return 0
+    if words[0] not in command_names():
+        from difflib import get_close_matches
+
+        guess = "".join(f" Did you mean {name!r}?" for name in get_close_matches(words[0], command_names(), 1))
+        print(f"worldmodel: there is no command {words[0]!r}.{guess} See `worldmodel --help`.", file=sys.stderr)
+        return 2
+    return load_command(words[0]).run(parser_of(words[0]).parse_args(words[1:])) or 0
+
+
+def main() -> None:
+    try:
+        code = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # As when piped into `head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 141
+    except (UserError, OSError, UnicodeError) as error:
+        print(f"worldmodel: {printable(str(error))}", file=sys.stderr)
+        code = 1
+    except KeyboardInterrupt:
+        code = 130
+    sys.exit(code)

@@ -1,0 +1,25 @@
+"""What `install`, `uninstall` and `doctor` share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from worldmodel.checkout import find_checkout
+from worldmodel.cli.output import Colour, say
+from worldmodel.hooks_cli import wire
+from worldmodel.runtimes.setup import Finding, Setup
+
+_COLOURS: dict[str, Colour] = {"ok": "green", "note": "yellow", "fault": "red"}
+
+
+def checkout_root() -> Path:
+    return Path(find_checkout(".", str(Path.home())).root)
+
+
+def current_setup(*, project: bool = False) -> Setup:
+    folder = Path(wire.state_folder())
+    return Setup(home=Path.home(), state_folder=folder, cwd=Path.cwd(), project=checkout_root() if project else None)
+
+
+def report(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        say((_COLOURS[finding.level], f"  {finding.level:<5}"), finding.text)
