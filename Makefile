@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN = .venv/bin
+AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
+
+.PHONY: demo test lint agents
+
+demo: .venv/.ready
+	$(BIN)/worldmodel demo
+
+test: .venv/.ready
+	$(BIN)/pytest -n 2 -q -rs
+
+lint: .venv/.ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+agents:
+	npm install --no-audit --no-fund --no-package-lock --prefix .tools/agents $(AGENTS)
+
+.venv/.ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+-include make/*.mk
