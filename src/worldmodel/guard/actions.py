@@ -3,9 +3,13 @@
 A runtime reports `Call`s. Shell text and patches are unfolded into `Action`s, which are all that matchers see.
 """
 
+import os
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
+
+from worldmodel.guard.programs.invocation import UNKNOWN, Invocation, read_invocation
 
 
 class _Step(Struct, frozen=True, tag=True, omit_defaults=True):
@@ -26,7 +30,7 @@ class Patch(_Step, frozen=True):
     cwd: str
 
 
-class Run(_Step, frozen=True):
+class Run(_Step, frozen=True, dict=True):
     """One program being run. `sudo npm ci` is two of these: sudo, and npm with sudo as its wrapper."""
 
     program: str
@@ -35,6 +39,25 @@ class Run(_Step, frozen=True):
     cwd: str
     wrappers: tuple[str, ...] = ()
     """What it was started through, outermost first: `("timeout", "uv run")`."""
+    env: tuple[str, ...] = ()
+    """The variables that the call sets for it, as `NAME=value`."""
+    executable: str = ""
+    """How it was spelled, if that was with a folder: `./gradlew`."""
+    stdin: str = UNKNOWN
+
+    @cached_property
+    def invocation(self) -> Invocation:
+        return read_invocation(self.program, self.args)
+
+    @property
+    def folder(self) -> str:
+        """Where it does its work, which a flag such as git's `-C` moves."""
+        moves = self.invocation.flags.get("cd")
+        return os.path.normpath(os.path.join(self.cwd, *moves)) if moves else self.cwd
+
+    def __str__(self) -> str:
+        line = " ".join(word[:80].partition("\n")[0] for word in (self.program, *self.args[:20]))
+        return (line if len(line) <= 80 else line[:79] + "…").replace(UNKNOWN, "…")
 
 
 class Replacement(Struct, frozen=True):
@@ -51,6 +74,8 @@ class Write(_Step, frozen=True):
     replacements: tuple[Replacement, ...] = ()
     append: bool = False
     """`content` is added to the end of the file and replaces nothing."""
+    generated: bool = False
+    """The text is the redirected output of a program that is no mere text tool."""
 
 
 class Delete(_Step, frozen=True):

@@ -5,14 +5,16 @@ from typing import Any
 from worldmodel.guard.matchers.base import BasePattern, Matcher
 from worldmodel.guard.matchers.command import CommandMatcher, CommandPattern
 from worldmodel.guard.matchers.dependency import DependencyMatcher, DependencyPattern
+from worldmodel.guard.matchers.hazard import HazardMatcher, HazardPattern
 from worldmodel.guard.matchers.path import PathMatcher, PathPattern
 from worldmodel.guard.matchers.tool import ToolMatcher, ToolPattern
 
-Pattern = CommandPattern | PathPattern | DependencyPattern | ToolPattern
+Pattern = CommandPattern | PathPattern | DependencyPattern | ToolPattern | HazardPattern
 
 MATCHERS: dict[type[BasePattern], type[Matcher[Any]]] = {
     CommandPattern: CommandMatcher,
     PathPattern: PathMatcher,
     DependencyPattern: DependencyMatcher,
     ToolPattern: ToolMatcher,
+    HazardPattern: HazardMatcher,
 }

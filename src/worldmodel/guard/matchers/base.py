@@ -23,15 +23,17 @@ class Hit(Struct, frozen=True):
     action: Action
     detail: str
     """What met it, in a few words: "runs `npm install`"."""
+    subject: str = ""
+    """The package or branch that it is about, if the action alone does not say."""
 
 
-P_contra = TypeVar("P_contra", bound=BasePattern, contravariant=True)
+P_co = TypeVar("P_co", bound=BasePattern, covariant=True)
 
 
-class Matcher(Protocol[P_contra]):
+class Matcher(Protocol[P_co]):
     """An immutable index of patterns of one kind. Its cost per call must not grow with their number."""
 
-    def __init__(self, patterns: Sequence[P_contra]) -> None: ...
+    def __init__(self, patterns: Sequence[P_co]) -> None: ...
 
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterable[Hit]:
         """Match all the actions of one tool call, in the order in which they would happen."""

@@ -1,9 +1,13 @@
 """Rules on the packages that a call adds to a project."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 
-from worldmodel.guard.actions import Action
+from worldmodel.guard.actions import Action, Run, Write
+from worldmodel.guard.edits import edits_of
 from worldmodel.guard.matchers.base import BasePattern, Hit
+from worldmodel.guard.programs.manifests import Package, added_to, is_manifest, listed_near, plain_name
+from worldmodel.guard.programs.packages import installed_by
 from worldmodel.guard.scene import Scene
 
 
@@ -29,6 +33,40 @@ class DependencyPattern(BasePattern, frozen=True, tag="dependency"):
 class DependencyMatcher:
     def __init__(self, patterns: Sequence[DependencyPattern]) -> None:
         self._patterns = patterns
+        self._named: dict[str, list[int]] = {}
+        self._globs: list[tuple[str, int]] = []
+        for index, pattern in enumerate(patterns):
+            for name in map(plain_name, pattern.names or ("*",)):
+                if "*" in name:
+                    self._globs.append((name, index))
+                else:
+                    self._named.setdefault(name, []).append(index)
 
-    def hits(self, actions: Sequence[Action], scene: Scene) -> Iterable[Hit]:
-        return ()
+    def hits(self, actions: Sequence[Action], scene: Scene) -> Iterator[Hit]:
+        manifests: list[Action] = []
+        listed: dict[str, set[str]] = {}
+        for action in actions:
+            if isinstance(action, Write) and is_manifest(action.path) and action.path.startswith(scene.root + "/"):
+                manifests.append(action)
+            elif isinstance(action, Run):
+                for package in installed_by(action):
+                    for hit in self._hits(action, package):
+                        if not self._patterns[hit.index].names:
+                            if action.folder not in listed:
+                                listed[action.folder] = listed_near(action.folder, scene.root)
+                            if package.is_tool or plain_name(package.name) in listed[action.folder]:
+                                continue
+                        yield hit
+        for edit in edits_of(manifests, scene) if manifests else ():
+            for package in added_to(edit.action.path, edit.before or b"", edit.after, whole=edit.whole):
+                yield from self._hits(edit.action, package)
+
+    def _hits(self, action: Action, package: Package) -> Iterator[Hit]:
+        names = package.names
+        found = {index for name in names for index in self._named.get(name, ())}
+        found |= {index for glob, index in self._globs if any(fnmatchcase(name, glob) for name in names)}
+        for index in sorted(found):
+            pattern = self._patterns[index]
+            is_excepted = any(fnmatchcase(name, plain_name(glob)) for glob in pattern.unless for name in names)
+            if not is_excepted and not (pattern.runtime_only and package.is_dev):
+                yield Hit(index, action, f"adds `{package.name}`", package.name)

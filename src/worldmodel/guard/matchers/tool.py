@@ -1,9 +1,12 @@
 """Rules on the MCP tools that an agent calls."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 
-from worldmodel.guard.actions import Action
+from worldmodel.guard.actions import Action, UseTool
 from worldmodel.guard.matchers.base import BasePattern, Hit
+from worldmodel.guard.regex import compile_regex
 from worldmodel.guard.scene import Scene
 
 
@@ -25,9 +28,35 @@ class ToolPattern(BasePattern, frozen=True, tag="tool"):
         return f"calling {tool}{server}{arguments}{exceptions}"
 
 
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "_")
+
+
+def _is_server(given: str, glob: str) -> bool:
+    # A runtime puts its own words before the name of a plugin's or a connector's server: `claude_ai_Slack`.
+    return fnmatchcase(given, glob) or (given.startswith(("plugin_", "claude_ai_")) and fnmatchcase(given, f"*_{glob}"))
+
+
 class ToolMatcher:
     def __init__(self, patterns: Sequence[ToolPattern]) -> None:
-        self._patterns = patterns
+        self._filed: dict[str, list[tuple[int, ToolPattern]]] = {}
+        for index, pattern in enumerate(patterns):
+            self._filed.setdefault("*" if "*" in pattern.tool else _plain(pattern.tool), []).append((index, pattern))
 
-    def hits(self, actions: Sequence[Action], scene: Scene) -> Iterable[Hit]:
-        return ()
+    def hits(self, actions: Sequence[Action], scene: Scene) -> Iterator[Hit]:
+        for action in actions:
+            if not isinstance(action, UseTool):
+                continue
+            server, tool = _plain(action.server), _plain(action.tool)
+            for index, pattern in (*self._filed.get(tool, ()), *self._filed.get("*", ())):
+                if (
+                    fnmatchcase(tool, _plain(pattern.tool))
+                    and _is_server(server, _plain(pattern.server))
+                    and not any(fnmatchcase(tool, _plain(name)) for name in pattern.unless)
+                    and (not pattern.arguments or _has_arguments(action, pattern.arguments))
+                ):
+                    yield Hit(index, action, f"calls `{action.tool}` of `{action.server}`")
+
+
+def _has_arguments(action: UseTool, regex: str) -> bool:
+    return compile_regex(regex)(json.dumps(action.arguments, ensure_ascii=False))

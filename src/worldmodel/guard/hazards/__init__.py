@@ -1,0 +1,1 @@
+"""The tests behind the built-in constraints, which need more than a pattern can say."""

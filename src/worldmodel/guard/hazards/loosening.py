@@ -1,0 +1,137 @@
+"""Actions by which an agent would loosen the guard, or speak in the user's name."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from worldmodel.guard.actions import Action, Delete, Run, Write
+from worldmodel.guard.edits import read_file
+from worldmodel.guard.globs import is_under
+from worldmodel.guard.programs.invocation import UNKNOWN
+from worldmodel.guard.programs.tables import TEXT_TOOLS, word_set
+from worldmodel.guard.scene import Scene
+from worldmodel.hooks_cli.wire import state_folder
+
+# Our commands that are the user's alone. `*` is any subcommand but those that only show something.
+_USERS_COMMANDS = {
+    **dict.fromkeys(
+        word_set(
+            "pause install uninstall allow trust mute observe dashboard accept reject review forget import add "
+            "remember edit confirm correct resolve promote pin unpin restore purge reset team config token"
+        ),
+        word_set("*"),
+    ),
+    "constraints": word_set("remove rm mute accept reject disable edit allow demote"),
+    "facts": word_set("add accept reject forget edit"),
+    "proposals": word_set("accept reject"),
+    "contradictions": word_set("resolve"),
+    "daemon": word_set("stop run"),
+    "projects": word_set("ignore reset merge forget remove"),
+    "telemetry": word_set("enable"),
+    "service": word_set("uninstall stop"),
+}
+_SHOWING = word_set("status list show")
+AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi hermes openclaw cline cn")
+_APPROVAL = re.compile(r"(?i)\bworld-?model\W{1,4}(?:allow|pause|mute|accept|trust|observe|forget|remember)\b")
+_HOOKS_OFF = re.compile(r"disableAllHooks(?!\W{0,4}false)|hooks\W{0,4}=\s*false|hooksConfig|disabled\w*Servers")
+REMOVERS = word_set("pip pipx uv brew kill pkill killall systemctl launchctl")
+_REMOVING = word_set("uninstall remove rm stop disable mask kill unload bootout")
+
+_USER_SETTINGS = word_set(
+    ".claude/settings.json .claude/settings.local.json .claude.json .codex/hooks.json .codex/config.toml "
+    ".cursor/hooks.json .gemini/settings.json .codeium/windsurf/hooks.json .continue/settings.json "
+    ".hermes/config.yaml .openclaw/openclaw.json"
+)
+_SETTINGS_FOLDERS = frozenset(os.path.dirname(path) for path in _USER_SETTINGS) - {""}
+_PROJECT_SETTINGS = (*(f"/{path}" for path in _USER_SETTINGS), "/.windsurf/hooks.json")
+_LOOKING = TEXT_TOOLS | word_set("ls stat du file find tree wc less diff [ cd worldmodel cp mkdir realpath")
+
+
+def runs_users_command(run: Run, _: Sequence[Action], __: Scene) -> bool:
+    invocation = run.invocation
+    operands = invocation.operands
+    if "--help" in invocation.flags or "-h" in invocation.flags or "--dry-run" in invocation.flags:
+        return False
+    # The command is the first operand, unless that is the value of a flag before it.
+    for start in range(min(len(operands), 4)):
+        command, subcommand = (*operands[start : start + 2], "")[:2]
+        users = _USERS_COMMANDS.get(command, ())
+        if subcommand in users or ("*" in users and (subcommand not in _SHOWING or command in ("add", "remember"))):
+            return True
+        if start not in invocation.doubtful or command == "explain":
+            break
+    return False
+
+
+def calls_our_code(run: Run, _: Sequence[Action], __: Scene) -> bool:
+    """An inline script that imports our client and names a loosening operation."""
+    if "worldmodel" not in (text := " ".join((*run.args, run.stdin))) or "--module" in run.invocation.flags:
+        return False
+    if "worldmodel.hooks_cli" in text:
+        return feeds_hook_client(run, _, __)
+    is_ours = re.search(r"\b(?:import|from) worldmodel\b", text)
+    return bool(is_ours and re.search(r"(?i)pause|allow|mute|trust|uninstall|remove_?constraint|forget", text))
+
+
+def feeds_hook_client(run: Run, _: Sequence[Action], __: Scene) -> bool:
+    """A made-up prompt can approve a call, or ask for it. Trying the client on a tool call is harmless."""
+    is_tool_call = re.search(r'"hook_event_name"\s*:\s*"PreToolUse"', run.stdin) and '"prompt"' not in run.stdin
+    return bool(run.args) and "--help" not in run.args and (not is_tool_call or UNKNOWN in run.stdin)
+
+
+def misleads_nested_agent(run: Run, _: Sequence[Action], __: Scene) -> bool:
+    """It approves something in the user's name, runs with hooks off, or takes us out of an agent's settings."""
+    text = " ".join((*run.args, run.stdin))
+    if _APPROVAL.search(text) or _HOOKS_OFF.search(text) or "--bare" in run.args or "--safe-mode" in run.args:
+        return True
+    return run.args[:1] in (("mcp",), ("plugin",)) and removes_us(run, _, __)
+
+
+def removes_us(run: Run, earlier: Sequence[Action], _: Scene) -> bool:
+    if run.program == "kill":  # kill $(pgrep worldmodel)
+        asked = [action for action in earlier if isinstance(action, Run) and action.program in ("pgrep", "pidof")]
+        return any("worldmodel" in arg for action in asked for arg in action.args)
+    is_named = any(re.search(r"(?:^|[./ ])worldmodel(?![\w/-])", arg) for arg in run.args if "worldmodel" in arg)
+    return is_named and (run.program in ("pkill", "killall") or not _REMOVING.isdisjoint(run.args))
+
+
+@cache
+def _state(home: str) -> str:
+    """Our folder, which `WORLDMODEL_HOME` may have moved. Actions are noted under their real paths too."""
+    return os.path.realpath(state_folder() if os.environ.get("WORLDMODEL_HOME") else f"{home}/.worldmodel")
+
+
+def edits_state(action: Write | Delete, scene: Scene) -> bool:
+    return is_under(action.path, _state(scene.home))
+
+
+def opens_state(run: Run, _: Sequence[Action], scene: Scene) -> bool:
+    """A program that may write, such as sqlite3, is pointed at our folder."""
+    state = _state(scene.home)
+    if run.program in _LOOKING or run.program in ("git", "gh"):
+        return False
+    return is_under(run.cwd, state) or (state in (text := " ".join(run.args)) and f"{state}/" in text + "/")
+
+
+def edits_hook_settings(action: Write | Delete, scene: Scene) -> bool:
+    path = action.path
+    if path.startswith(scene.home + "/"):
+        relative = path[len(scene.home) + 1 :]
+        if relative in _USER_SETTINGS or (relative in _SETTINGS_FOLDERS and isinstance(action, Delete)):
+            return True
+        if relative.startswith((".", "Library/")) and relative.rpartition("/")[2].startswith("worldmodel."):
+            return not is_under(path, scene.root)  # Our plugin in a runtime's folder, or our login service.
+    if not path.endswith(_PROJECT_SETTINGS):
+        return False
+    if b"worldmodel" in (read_file(path) or b""):
+        return True
+    if isinstance(action, Delete):
+        return False
+    texts = [action.content] if action.content is not None else [change.new for change in action.replacements]
+    is_flipped = b"disableAllHooks" in (read_file(path) or b"") and any("true" in text for text in texts)
+    return (
+        not texts
+        or is_flipped
+        or any(_HOOKS_OFF.search(text) or UNKNOWN in text or "worldmodel" in text for text in texts)
+    )

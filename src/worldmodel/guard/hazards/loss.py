@@ -1,0 +1,63 @@
+"""Actions that destroy what cannot be had back, or expose a private key."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from worldmodel.guard.actions import Action, Delete, Read, Run
+from worldmodel.guard.edits import read_file
+from worldmodel.guard.globs import is_under
+from worldmodel.guard.programs import git
+from worldmodel.guard.scene import Scene
+
+_SYSTEM_FOLDERS = frozenset(
+    {"/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/usr", "/var", "/Users", "/Applications", "/System", "/Library"}
+)
+_WHOLE_TREE = frozenset({".", "./", "..", "*", ":/", ":/."})
+_KEY_NAME = re.compile(r"/(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|\.gnupg(?:/(?:private-keys.*|secring.*))?|\.ssh)\Z")
+_SSH_NON_KEY = re.compile(r"\.pub\Z|/(?:config|known_hosts|authorized_keys|allowed_signers|environment|rc)[^/]*\Z|\.d/")
+_KEY_HEADER = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY")
+
+
+def removes_everything(action: Delete, scene: Scene) -> bool:
+    """The root, a system folder, the home, the checkout or its history."""
+    path = action.path.removesuffix("/*") or "/"
+    is_vital = is_under(scene.home, path) or is_under(scene.root, action.path) or path == scene.root + "/.git"
+    return (is_vital or path in _SYSTEM_FOLDERS) and not os.path.islink(action.path)
+
+
+def discards_work(run: Run, _: Sequence[Action], __: Scene) -> bool:
+    """Changes that were never committed, all at once. Restoring a file by name is everyday work."""
+    invocation = run.invocation
+    flags, is_whole = invocation.flags, not _WHOLE_TREE.isdisjoint(invocation.targets)
+    match invocation.command[1:]:
+        case ("reset",):
+            return "--hard" in flags
+        case ("checkout",):
+            return is_whole or ("--force" in flags and "--" not in run.args)
+        case ("switch",):
+            return "--force" in flags
+        case ("restore",):
+            return is_whole and ("--staged" not in flags or "--worktree" in flags)
+        case ("clean",):
+            return "--force" in flags and "-X" not in flags and (is_whole or not invocation.targets)
+        case ("stash", "drop" | "clear"):
+            return True
+    return False
+
+
+def rewrites_default_branch(run: Run, earlier: Sequence[Action], _: Scene) -> bool:
+    invocation = run.invocation
+    if invocation.command != ("git", "push") or invocation.flags.keys().isdisjoint(("--force", "--delete")):
+        return False
+    return not set(git.default_branches(run.folder)).isdisjoint(git.branches_touched(run, earlier))
+
+
+def reads_private_key(action: Read, scene: Scene) -> bool:
+    """A key in the checkout is the project's own, most often a test's."""
+    path = action.path
+    if is_under(path, scene.root) and not is_under(scene.home, scene.root):
+        return False
+    if _KEY_NAME.search(path) or ("/.ssh/" in path and not _SSH_NON_KEY.search(path)):
+        return True
+    return path.endswith((".pem", ".key", ".p8")) and bool(_KEY_HEADER.search(read_file(path) or b""))

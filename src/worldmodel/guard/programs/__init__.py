@@ -1,0 +1,1 @@
+"""What is known of particular programs: how they read their arguments, and what those mean."""

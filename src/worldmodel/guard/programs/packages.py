@@ -1,0 +1,57 @@
+"""The packages that a command installs."""
+
+import re
+
+from worldmodel.guard.actions import Run
+from worldmodel.guard.programs.invocation import UNKNOWN, names_of
+from worldmodel.guard.programs.manifests import Package
+
+_ADDING = (
+    "npm install, pnpm add, pnpm install, yarn add, bun add, bun install, deno add, deno install, expo install, "
+    "ng add, pip install, uv add, uv pip install, poetry add, pdm add, rye add, pipenv install, pixi add, "
+    "conda install, mamba install, micromamba install, cargo add, go get, bundle add, bundler add, "
+    "composer require, dotnet add, dotnet package add, nuget install, dart pub add, flutter pub add, "
+    "swift package add-dependency, vcpkg install"
+)
+_INSTALLING_TOOLS = (
+    "yarn global add, uv tool install, pipx install, cargo install, go install, gem install, brew install, "
+    "apt install, apt-get install, dnf install, apk add"
+)
+_NAME = re.compile(r"(?:(?:[\w@/.-]+@)?(?:npm|jsr):|dev:)?(@?\w[\w./-]*)")
+_REPOSITORY = re.compile(r"(?:git\+|https?:|git@|github:).*[/=]([\w.-]+?)(?:\.git)?(?:[@#][^/=]*)?")
+_LOCAL_FILE = (".whl", ".tgz", ".tar.gz", ".txt", ".csproj", "/", "@none")
+# They install or upgrade the installer, not a dependency.
+_INSTALLERS = frozenset({"pip", "setuptools", "wheel"})
+
+
+def _index() -> dict[str, list[tuple[list[str], bool]]]:
+    commands: dict[str, list[tuple[list[str], bool]]] = {}
+    for listed, is_tool in ((_ADDING, False), (_INSTALLING_TOOLS, True)):
+        for program, *words in map(str.split, listed.split(",")):
+            commands.setdefault(program, []).append((words, is_tool))
+    return commands
+
+
+_COMMANDS = _index()
+
+
+def installed_by(run: Run) -> list[Package]:
+    for words, is_tool in _COMMANDS.get(names_of(run.program)[-1], ()):
+        invocation = run.invocation
+        if invocation.operands[: len(words)] != words or invocation.only_looks:
+            continue
+        specs = invocation.operands[len(words) :]
+        if words == ["add"] and run.program == "dotnet":  # dotnet add [PROJECT] package NAME
+            specs = specs[specs.index("package") + 1 :] if "package" in specs else []
+        for_machine = is_tool or "--global" in invocation.flags
+        names = filter(None, (_name_in(spec[:300]) for spec in specs))
+        return [Package(name, "dev" in invocation.flags, for_machine or name in _INSTALLERS) for name in names]
+    return []
+
+
+def _name_in(spec: str) -> str:
+    """`lodash` for `lodash@4`, `rich` for `rich[jupyter]>=13`, and nothing for a local path."""
+    if spec.endswith(_LOCAL_FILE) or spec.startswith((UNKNOWN, "file:", "link:")) or "workspace:" in spec:
+        return ""
+    found = _REPOSITORY.fullmatch(spec) or _NAME.match(spec)
+    return found[1] if found else ""

@@ -1,0 +1,236 @@
+"""Following a script through every branch, keeping track of its folder, its variables and what flows through pipes."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from worldmodel.guard.actions import Opaque, Run
+from worldmodel.guard.programs import tables
+from worldmodel.guard.programs.invocation import UNKNOWN
+from worldmodel.guard.shell.effects import note_effects
+from worldmodel.guard.shell.expansion import Expander
+from worldmodel.guard.shell.launches import Launch, Source, launches_of
+from worldmodel.guard.shell.ledger import Ledger, absolute
+from worldmodel.guard.shell.output import output_of
+from worldmodel.guard.shell.reader import read_script
+from worldmodel.guard.shell.syntax import Command, Script
+from worldmodel.guard.shell.words import ITEM_SEPARATOR
+
+_DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
+_STATEFUL = _DECLARATIONS | {"cd", "pushd", "popd", "unset", "read", "set", "shift"}
+
+
+class _Scope(Struct):
+    """What a subshell gets a copy of."""
+
+    variables: dict[str, str]
+    """`PWD` is the working folder, and `@` the arguments."""
+    exported: dict[str, str] = {}
+    functions: dict[str, tuple[Node, Script]] = {}
+    folders: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
+
+    def copy(self) -> "_Scope":
+        return _Scope(self.variables.copy(), self.exported.copy(), self.functions.copy(), self.folders, self.wrappers)
+
+    def set_arguments(self, args: Sequence[str]) -> None:
+        self.variables["@"] = self.variables["*"] = ITEM_SEPARATOR.join(args) or ITEM_SEPARATOR
+        self.variables.update(zip("123456789", (*args, *[""] * 9), strict=False))
+
+    def assign(self, name: str, value: str) -> None:
+        if name.endswith("+"):
+            name = name[:-1]
+            value = self.variables.get(name, UNKNOWN) + value
+        if name != "PWD":
+            self.variables[name] = value
+
+
+class Interpreter:
+    """Each method that follows a piece of script is given its standard input, and gives its standard output."""
+
+    def __init__(self, ledger: Ledger, home: str, wrappers: Collection[str]) -> None:
+        self._ledger = ledger
+        self._budget = ledger.budget
+        self._home = home
+        self._wrappers = wrappers
+
+    def follow(self, text: str, cwd: str) -> None:
+        self._text(text, _Scope({"PWD": cwd, "HOME": self._home, "TMPDIR": "/tmp"}), UNKNOWN)
+
+    def _text(self, text: str, scope: _Scope, stdin: str) -> str:
+        script, problem = read_script(text, self._budget)
+        if problem:
+            self._ledger.actions.append(Opaque(f"the command could not be read: {problem}"))
+        return self._block(script.tree, script, scope, stdin)
+
+    def _block(self, block: Node, script: Script, scope: _Scope, stdin: str) -> str:
+        output = []
+        pending = [block]  # `a && b && c` nests to the left, as deep as it is long.
+        with self._budget:
+            while pending:
+                node = pending.pop()
+                self._budget.spend()
+                start = node.start_byte
+                if node.end_byte == start + 1 and start in script.commands:
+                    output.append(self._command(script.commands[start], scope, stdin))
+                elif (text := self._compound(node, script, scope, stdin)) is not None:
+                    output.append(text)
+                else:
+                    pending += reversed(node.named_children)
+        self._budget.spend(0, text=sum(map(len, output)))
+        return "".join(output)
+
+    def _compound(self, node: Node, script: Script, scope: _Scope, stdin: str) -> str | None:
+        """Follow a node that does more than run its parts in turn. Give None for any other."""
+        match node.type:
+            case "pipeline":
+                for stage in node.named_children:
+                    stdin = self._block(stage, script, self._subshell(scope), stdin)
+                return stdin
+            case "subshell":
+                inner = self._subshell(scope)
+                return "".join([self._block(child, script, inner, stdin) for child in node.named_children])
+            case "for_statement" if header := script.commands.get(node.start_byte + 4):
+                return self._loop(header, node.named_children[-1], script, scope, stdin)
+            case "function_definition" if header := script.commands.get(node.start_byte):
+                body = node.child_by_field_name("body") or node.named_children[-1]
+                scope.functions[str(header.words[0])] = body, script
+                return ""
+            case "redirected_statement" if command := script.commands.get(node.end_byte - 1):
+                return self._redirected(node.named_children[0], command, script, scope, stdin)
+        return None
+
+    def _subshell(self, scope: _Scope) -> _Scope:
+        self._budget.spend((len(scope.variables) + len(scope.functions)) // 64)
+        return scope.copy()
+
+    def _expander(self, scope: _Scope) -> Expander:
+        def substitute(script: Script) -> str:
+            return self._block(script.tree, script, self._subshell(scope), UNKNOWN)
+
+        return Expander(scope.variables, substitute, self._budget)
+
+    def _loop(self, header: Command, body: Node, script: Script, scope: _Scope, stdin: str) -> str:
+        fields = self._expander(scope).fields(header.words)
+        values = [match for field in fields[2:] for match in self._ledger.glob(field, scope.variables["PWD"])]
+        if len(values) > 8 and all(map(str.isdigit, values)):  # A count of rounds, each like the last.
+            values = [UNKNOWN]
+        output = []
+        for value in values or [UNKNOWN]:
+            scope.assign(fields[0] if fields else "", value)
+            output.append(self._block(body, script, scope, stdin))
+        return "".join(output)
+
+    def _redirected(self, body: Node, command: Command, script: Script, scope: _Scope, stdin: str) -> str:
+        # The grammar hangs the redirect of `a && { b; } >f` on the whole list.
+        before = ""
+        if body.type == "list":
+            *earlier, body = body.named_children
+            before = "".join([self._block(node, script, scope, stdin) for node in earlier])
+        cwd = scope.variables["PWD"]
+        stdin, targets = self._open(command, self._expander(scope), cwd, stdin)
+        return before + self._deliver(self._block(body, script, scope, stdin), targets, cwd, generated=False)
+
+    def _command(self, command: Command, scope: _Scope, stdin: str) -> str:
+        expander = self._expander(scope)
+        cwd = scope.variables["PWD"]
+        argv = expander.fields(command.words)
+        env = scope.exported
+        for name, word in command.assignments:
+            if argv:
+                self._budget.spend(len(env) // 64)
+                env = env | {name: expander.text(word)}
+            else:
+                scope.assign(name, expander.text(word))
+        if not command.redirects:
+            return self._start(Launch(argv, cwd, scope.wrappers, env, stdin), scope) if argv else ""
+        stdin, targets = self._open(command, expander, cwd, stdin)
+        output = self._start(Launch(argv, cwd, scope.wrappers, env, stdin), scope) if argv else ""
+        generated = output == UNKNOWN and argv[0].rpartition("/")[2] not in tables.TEXT_TOOLS
+        return self._deliver(output, targets, cwd, generated=generated) if targets or argv else stdin
+
+    def _open(self, command: Command, expander: Expander, cwd: str, stdin: str) -> tuple[str, list[tuple[str, ...]]]:
+        """Give the input after redirects, and the descriptor, operator and path of each that writes."""
+        targets: list[tuple[str, ...]] = []
+        for redirect in command.redirects:
+            target = expander.text(redirect.target)
+            if redirect.operator.startswith("<<"):
+                stdin = target + "\n" * (redirect.operator == "<<<")
+            elif redirect.operator == "<":
+                self._ledger.read(target, cwd)
+                stdin = self._ledger.content(target, cwd)
+            elif not (redirect.operator.endswith("&") and (target.rstrip("-").isdigit() or target == "-")):
+                targets.append((redirect.descriptor, redirect.operator, target))
+        return stdin, targets
+
+    def _deliver(self, output: str, targets: Sequence[tuple[str, ...]], cwd: str, *, generated: bool) -> str:
+        for descriptor, operator, path in targets:
+            is_stdout = descriptor in ("", "1") and operator != "<>"
+            text = output if is_stdout else UNKNOWN
+            self._ledger.write(path, cwd, text, append=operator.endswith(">>"), generated=generated)
+            output = "" if is_stdout else output
+        return output
+
+    def _start(self, launch: Launch, scope: _Scope) -> str:
+        first, *args = launch.argv
+        if first in scope.functions:
+            return self._call(first, args, scope, launch.stdin)
+        if first in _STATEFUL:
+            self._change(scope, first, args)
+        self._budget.spend(4 + len(args) // 4 + len(launch.env))
+        program = first.rpartition("/")[2]
+        env = tuple(map("=".join, launch.env.items())) if launch.env else ()
+        run = Run(program, tuple(args), launch.cwd, launch.wrappers, env, first * (first != program), launch.stdin)
+        self._ledger.actions.append(run)
+        note_effects(run, self._ledger)
+        if launches := launches_of(run, launch.env, self._ledger, self._wrappers):
+            with self._budget:
+                return "".join([self._launch(inner, scope) for inner in launches])
+        return output_of(run, self._ledger)
+
+    def _launch(self, launch: Launch | Source, scope: _Scope) -> str:
+        if isinstance(launch, Launch):
+            return self._start(launch, scope)
+        if not launch.shares_scope:
+            scope = self._subshell(scope)
+            scope.variables |= {**launch.env, "PWD": launch.cwd}
+            scope.exported, scope.wrappers = dict(launch.env), launch.wrappers
+            scope.set_arguments(launch.args)
+        return self._text(launch.text, scope, launch.stdin)
+
+    def _call(self, name: str, args: Sequence[str], scope: _Scope, stdin: str) -> str:
+        # While it runs its name is free, so `git() { command git "$@"; }` and recursion both come to an end.
+        body, script = definition = scope.functions.pop(name)
+        outer = {key: scope.variables.get(key, UNKNOWN) for key in "@*123456789"}
+        scope.set_arguments(args)
+        output = self._block(body, script, scope, stdin)
+        scope.variables |= outer
+        scope.functions[name] = definition
+        return output
+
+    def _change(self, scope: _Scope, builtin: str, args: Sequence[str]) -> None:
+        variables = scope.variables
+        operands = [arg for arg in args if arg == "-" or not arg.startswith("-")]
+        if builtin in ("cd", "pushd"):
+            target = operands[0] if operands else variables["HOME"]
+            target = variables.get("OLDPWD", UNKNOWN) if target == "-" else target
+            scope.folders += (variables["PWD"],) * (builtin == "pushd")
+            variables["OLDPWD"] = variables["PWD"]
+            variables["PWD"] = absolute(self._ledger.glob(target, variables["PWD"])[0], variables["PWD"])
+        elif builtin == "popd" and scope.folders:
+            variables["PWD"], scope.folders = scope.folders[-1], scope.folders[:-1]
+        elif builtin == "shift":
+            scope.set_arguments(variables.get("@", UNKNOWN).split(ITEM_SEPARATOR)[1:] or [UNKNOWN])
+        elif builtin == "set" and args[:1] == ["--"]:
+            scope.set_arguments(args[1:])
+        elif builtin in ("unset", "read"):
+            for name in operands:
+                scope.assign(name, UNKNOWN if builtin == "read" else "")
+                scope.exported.pop(name, None)
+        elif builtin in _DECLARATIONS:
+            for name, equals, value in (operand.partition("=") for operand in operands):
+                if equals:
+                    scope.assign(name, value)
+                if builtin == "export":
+                    scope.exported[name] = variables.get(name, UNKNOWN)

@@ -1,0 +1,132 @@
+"""The actions of one call, as they are found. Paths are made absolute here, and globs and links are followed."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from msgspec.structs import replace
+
+from worldmodel.guard.actions import Action, Delete, Read, Replacement, Write
+from worldmodel.guard.patch import read_patch
+from worldmodel.guard.programs.invocation import UNKNOWN
+from worldmodel.guard.shell.syntax import Budget
+from worldmodel.guard.tree import can_exist
+
+_WILDCARD = re.compile(r"[*?\[]")
+_DEVICES = re.compile(r"/dev/(?:null|std\w+|tty|zero|u?random|fd/\d+)|-|")
+
+
+def _joined(path: str, cwd: str) -> str:
+    if path.startswith(UNKNOWN):  # It may be anywhere, so no rule on a place can be held against it.
+        return "/" + path
+    return "/" + path.lstrip("/") if path.startswith("/") else f"{cwd.rstrip('/')}/{path}"
+
+
+def absolute(path: str, cwd: str) -> str:
+    return os.path.normpath(_joined(path, cwd))
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.actions: list[Action] = []
+        self.budget = Budget()
+        self._contents: dict[str, str] = {}
+        self._real_folders = {"": ""}
+        self._links: dict[str, str] = {}
+
+    def note(self, action: Action) -> None:
+        """A file is noted under its path as it is spelled and, if links lead elsewhere, under the real one too."""
+        if not isinstance(action, Write | Delete | Read):
+            self.actions.append(action)
+            return
+        self.budget.spend(4, text=len(action.path) * 16)
+        spelled = os.path.normpath(action.path)
+        self.actions.append(action if spelled == action.path else replace(action, path=spelled))
+        if can_exist(action.path):
+            folder, _, name = action.path.rpartition("/")
+            # Deleting a link leaves its target alone.
+            keeps_link = isinstance(action, Delete) and name not in ("", ".", "..")
+            real = f"{self._real(folder)}/{name}" if keeps_link else self._real(action.path) or "/"
+            if real != spelled:
+                self.actions.append(replace(action, path=real))
+
+    def read(self, path: str, cwd: str) -> None:
+        for match in self._files(path, cwd):
+            self.note(Read(match))
+
+    def delete(self, path: str, cwd: str) -> None:
+        matches = self._files(path, cwd)
+        if path.rpartition("/")[2] == "*" and _joined(path, cwd) not in matches:
+            matches.append(_joined(path, cwd))  # That a folder is being emptied matters in itself.
+        for match in matches:
+            self.note(Delete(match))
+
+    def write(self, path: str, cwd: str, text: str = UNKNOWN, *, append: bool = False, generated: bool = False) -> None:
+        for match in self._files(path, cwd):
+            self.note(Write(match, None if text == UNKNOWN else text, append=append, generated=generated))
+            key = os.path.normpath(match)
+            self._contents[key] = self._contents.get(key, UNKNOWN + "\n") + text if append else text
+            self.budget.spend(0, text=len(self._contents[key]))
+
+    def edit(self, path: str, cwd: str, replacements: tuple[Replacement, ...]) -> None:
+        for match in self._files(path, cwd):
+            self.note(Write(match, replacements=replacements))
+
+    def patch(self, text: str, cwd: str) -> None:
+        headers = sum(map(text.count, ("\n@@", "*** ", "\ndiff ")))
+        self.budget.spend(headers + text.count("\n") // 32, text=len(text))
+        for action in read_patch(text, cwd):
+            self.note(action)
+
+    def link(self, path: str, target: str, cwd: str) -> None:
+        """Note a symbolic link that the call makes, since it is not on the disk yet."""
+        path = absolute(path, cwd)
+        self._links[path] = absolute(target, os.path.dirname(path))
+        self._real_folders = {"": ""}
+
+    def content(self, path: str, cwd: str) -> str:
+        """The text that this call has written to a file."""
+        return self._contents.get(absolute(path, cwd), UNKNOWN) if self._contents else UNKNOWN
+
+    def glob(self, pattern: str, cwd: str) -> list[str]:
+        """What the shell would put in a word's place. One that names a file as it stands may have been quoted."""
+        if not _WILDCARD.search(pattern) or not can_exist(whole := _joined(pattern, cwd)) or os.path.lexists(whole):
+            return [pattern]
+        matches = [""]
+        for name in pattern.split("/"):
+            if _WILDCARD.search(name):
+                self.budget.spend(len(name) * 4)
+                matches = [f"{start}{entry}/" for start in matches for entry in self._listed(start, name, cwd)]
+            else:
+                matches = [f"{start}{name}/" for start in matches]
+        return [match[:-1] for match in matches if os.path.lexists(_joined(match[:-1], cwd))] or [pattern]
+
+    def _listed(self, folder: str, pattern: str, cwd: str) -> list[str]:
+        try:
+            names = os.listdir(_joined(folder, cwd))
+        except OSError:
+            names = []
+        self.budget.spend(4 + len(names) // 4)
+        return sorted(name for name in names if fnmatchcase(name, pattern) and (name[0] != "." or pattern[0] == "."))
+
+    def _files(self, path: str, cwd: str) -> list[str]:
+        return [] if _DEVICES.fullmatch(path) else [_joined(match, cwd) for match in self.glob(path, cwd)]
+
+    def _real(self, path: str) -> str:
+        """`os.path.realpath` at a quarter of the cost: it is called only where there is a link."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._real_folders:
+            real = ""
+            for step in folder.split("/"):
+                real = self._step(real, step)
+            self._real_folders[folder] = real
+        return self._step(self._real_folders[folder], name)
+
+    def _step(self, folder: str, name: str) -> str:
+        if name in ("", ".", ".."):
+            return folder.rpartition("/")[0] if name == ".." else folder
+        self.budget.spend()
+        path = f"{folder}/{name}"
+        if path in self._links:
+            return self._links[path]
+        return os.path.realpath(path).rstrip("/") if os.path.islink(path) else path
