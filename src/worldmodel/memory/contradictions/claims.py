@@ -150,15 +150,17 @@ def _read_predicate(terms: list[Term], subject: set[str]) -> tuple[Words, tuple[
             values[term.key] = term
         else:
             topic.update(_topic_words(term))
-    if values and all(value.amount for value in values.values()) and _says_something(topic, {}, subject):
+    is_measured = any(term.kind is Kind.MEASURE for term in terms) or _says_something(topic, {}, subject)
+    if values and is_measured and all(value.amount for value in values.values()):
         entailed.append(frozenset(topic))
     return frozenset(topic), tuple(values.values()), tuple(entailed), denied
 
 
 def _says_something(topic: set[str], values: dict[str, Term], subject: set[str]) -> bool:
+    """Whether the words so far are a statement by themselves, and not just a subject or a common value."""
     if values:
         return bool(topic) or any(value.family in VOCABULARY.jobs or not value.family for value in values.values())
-    return len(topic) > max(len(subject), 1)
+    return len(topic) > len(subject)
 
 
 def _is_modifier(term: Term, following: Term | None) -> bool:

@@ -63,14 +63,19 @@ def _denial(denial: Claim, claim: Claim) -> str | None:
         return None
     if denial.whole != claim.whole and denial.whole not in claim.entailed:
         return None
-    if len(denial.whole) == 1 and not all(any(kind is Kind.LIGHT for kind, _ in c.soft) for c in (denial, claim)):
-        return None  # one word is a statement only as something used, needed or allowed
+    if len(denial.whole) == 1 and not (_has_soft_support(denial) and _has_soft_support(claim)):
+        return None
     unsaid = {key for kind, key in denial.soft - claim.soft if kind not in (Kind.GENERIC, Kind.ROLE, Kind.REMARK)}
     if (Kind.LIGHT, "must") in claim.soft:
         unsaid.discard("require")
     if not unsaid <= _NEUTRAL_VERBS or not _same_matter(denial, claim):
         return None
     return "one denies what the other states"
+
+
+def _has_soft_support(claim: Claim) -> bool:
+    """One word is a statement only with a soft verb or subject: "we use Docker", "jobs are retried"."""
+    return any(kind in (Kind.LIGHT, Kind.MEASURE, Kind.GENERIC) for kind, _ in claim.soft)
 
 
 def _other_value(a: Claim, b: Claim) -> str | None:
@@ -83,7 +88,8 @@ def _other_value(a: Claim, b: Claim) -> str | None:
     only_b = [value for value in b.values if value.key not in a.whole]
     if any(value.kind is Kind.NAME for value in only_a + only_b):
         only_a, only_b = ([value for value in only if value.family != "version"] for only in (only_a, only_b))
-    if min(len(only_a), len(only_b)) != 1:
+    # A second name may be a qualifier, as in "CRLF in .bat files".
+    if min(len(only_a), len(only_b)) != 1 or sum(value.kind is Kind.NAME for value in only_a + only_b) > 2:
         return None
     for first in only_a:
         for second in only_b:

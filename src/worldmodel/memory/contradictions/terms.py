@@ -1,6 +1,7 @@
 """Cut a text into terms: words and phrases of the vocabulary, names and quantities."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from worldmodel.memory.contradictions.vocabulary import VOCABULARY, Kind, Term, stem
 
-LONGEST_PHRASE = 3
+LONGEST_PHRASE = 4
 
 _CHUNK = re.compile(r"`[^`]+`[.,;:]?|\"[^\"]+\"[.,;:]?|\S+")
 _BRACKETED = re.compile(r"\s\([^()]*\)")
@@ -41,6 +42,7 @@ def spell_out(word: str) -> str:
 
 
 def read_terms(text: str) -> list[Term]:
+    text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
     if "(" in text:
         # A bracket may hold a qualifier, "(staging)", so it stays a part of the claim.
         text = _BRACKETED.sub(lambda match: f" for {match[0][2:-1]}", text)
