@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 FILES = sorted(Path(__file__).with_name("pairs").glob("*.jsonl"))
 PAIRS = [json.loads(line) for path in FILES for line in path.read_text(encoding="utf-8").splitlines()]
 TEXTS = sorted({pair[side] for pair in PAIRS for side in "ab"})
-WORDS = sorted({word for text in TEXTS for word in text.split()} | set("` \" ' ( ) : ; , - . `` # 9e9 ٣ ² 'S".split()))
+ODDITIES = {*"`\"'():;,-.#٣²", "``", "9e9", "'S"}
+WORDS = sorted({word for text in TEXTS for word in text.split()} | ODDITIES)
 
 quick = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 sentences = st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join)

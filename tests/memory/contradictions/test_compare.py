@@ -15,6 +15,7 @@ from worldmodel.memory.contradictions import conflict
             "Logs are deleted after a week",
             "one says '30 days' where the other says 'a week'",
         ),
+        ("Use uv not pip", "Use pip", "one says 'uv' where the other says 'pip'"),
         ("We use npm", "The package manager is pnpm", "one says 'npm' where the other says 'pnpm'"),
         ("The ORM is SQLAlchemy", "The ORM is Tortoise", "one says 'SQLAlchemy' where the other says 'Tortoise'"),
         ("Priya owns billing", "Billing is owned by Tomas", "one says 'Priya' where the other says 'Tomas'"),

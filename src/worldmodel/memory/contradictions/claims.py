@@ -21,8 +21,9 @@ _SOFT = frozenset(
     {Kind.LIGHT, Kind.SINGLE, Kind.OUTCOME, Kind.MEASURE, Kind.BOUND, Kind.GENERIC, Kind.ROLE, Kind.REMARK}
 )
 _NOUNS = frozenset({Kind.WORD, Kind.SYNONYM, Kind.ATTRIBUTE, Kind.VERB})
-_PHRASE_OPENERS = frozenset({Kind.PREPOSITION, Kind.CONDITION})
-_GRAMMAR = LINKS | _PHRASE_OPENERS | {Kind.ARTICLE, Kind.PRONOUN, Kind.CONJUNCTION, Kind.COMMA}
+_PHRASE_OPENERS = frozenset({Kind.PREPOSITION, Kind.CONDITION, Kind.QUANTITY})
+_GRAMMAR = LINKS | {Kind.PREPOSITION, Kind.ARTICLE, Kind.PRONOUN, Kind.CONJUNCTION, Kind.COMMA}
+_WORDLESS = (_SOFT | _GRAMMAR) - {Kind.NEGATION}
 _SINGULAR = frozenset({Kind.ATTRIBUTE, Kind.ROLE, Kind.ASSIGNING, Kind.MEASURE})
 
 Words = frozenset[str]
@@ -100,7 +101,7 @@ def _claim(clause: Clause) -> Claim:
     return Claim(
         subject=frozenset(about),
         topic=topic,
-        role=frozenset(key for term in clause.subject for key in _topic_words(term) if is_plain),
+        role=frozenset([key for term in clause.subject for key in _topic_words(term)] if is_plain else ()),
         values=values,
         soft=frozenset([(term.kind, term.key) for term in subject + predicate if term.kind in _SOFT]),
         entailed=entailed,
@@ -118,11 +119,7 @@ def _implied(terms: list[Term]) -> set[str]:
 
 def _topic_words(term: Term) -> tuple[str, ...]:
     """What a term adds to the topic where it is neither a value nor the claim's own negation."""
-    if term.kind is Kind.NEGATION:
-        return ("not",)
-    if term.kind is Kind.CONDITION and term.key not in ("for", "when"):
-        return (term.key,)
-    words = () if term.kind in _SOFT or term.kind in _GRAMMAR or term.key == "can" else (term.key,)
+    words = () if term.kind in _WORDLESS or term.key in ("can", "for", "when") else (term.key,)
     return (*words, "not") if term.denies else words
 
 
@@ -135,7 +132,7 @@ def _read_predicate(terms: list[Term], subject: set[str]) -> tuple[Words, tuple[
     for at, term in enumerate(terms):
         kind = term.kind
         following = terms[at + 1] if at + 1 < len(terms) else None
-        if (kind in _PHRASE_OPENERS or kind is Kind.QUANTITY) and _says_something(topic, values, subject):
+        if kind in _PHRASE_OPENERS and _says_something(topic, values, subject):
             entailed.append(frozenset(topic.union(values)))
         if kind is Kind.CONDITION:
             if not qualifying and following and following.family == "duration":
@@ -190,7 +187,7 @@ def _room(clause: Clause) -> Room:
     if Kind.SINGLE in kinds or Kind.ASSIGNING in kinds or _names_the_means(clause.predicate):
         return Room.ONE
     if any(left.key in ("to", "into", "run") and right.kind is Kind.NAME for left, right in pairwise(clause.predicate)):
-        return Room.AMOUNT if Kind.BOUND not in kinds else Room.FAMILY  # things go to many places, and run many tools
+        return Room.FAMILY if Kind.BOUND in kinds else Room.AMOUNT  # things go to many places, and run many tools
     if Kind.COPULA in kinds:
         head = [term for term in clause.subject if term.kind in _SINGULAR or term.key in ("default", "tool")]
         return Room.ONE if (head or _is_locating(clause.predicate)) and kinds.isdisjoint(VERBS) else Room.FAMILY

@@ -74,6 +74,10 @@ def _split(terms: list[Term]) -> Iterator[list[Term]]:
                 yield part
             aside = kind is Kind.ASIDE
             part = [_NOT] if kind is Kind.CONTRAST else []
+        elif kind in VALUES and len(part) > 2 and part[-1].kind is Kind.NEGATION and part[-2].kind in VALUES:
+            if not aside:  # "use uv not pip" lacks its comma
+                yield part[:-1]
+            part = [_NOT, term]
         else:
             part.append(term)
     if part and not aside:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worldmodel.memory.contradictions.vocabulary import VOCABULARY, Kind, Term, stem
+from worldmodel.memory.contradictions.vocabulary import VALUES, VOCABULARY, Kind, Term, stem
 
 LONGEST_PHRASE = 4
 
@@ -21,8 +21,17 @@ _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "it's": "it is", "we're": "we are"}
 # The first shape that fits names the family of a name that the vocabulary lacks.
 _SHAPES = re.compile(
-    r"(?P<command>[a-z./][\w./-]* .+)|(?P<date>\d{4}-\d\d-\d\d)|(?P<region>[a-z]{2,12}-[a-z]+-?\d)|(?P<url>\w+://.+)|(?P<address>.+@.+)"
-    r"|(?P<zone>(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+)|(?P<distribution>[a-z]+:\d[\w.-]*)|(?P<flag>--?\w.*)|(?P<path>.*/.*|\.\w.*|[\w.-]+\.[a-z]{1,7})|(?P<variable>[A-Z0-9]+(?:_[A-Z0-9]+)+)"
+    r"""(?P<command>[a-z./][\w./-]*\ .+)
+    | (?P<date>\d{4}-\d\d-\d\d)
+    | (?P<region>[a-z]{2,12}-[a-z]+-?\d)
+    | (?P<url>\w+://.+)
+    | (?P<address>.+@.+)
+    | (?P<zone>(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+)
+    | (?P<distribution>[a-z]+:\d[\w.-]*)
+    | (?P<flag>--?\w.*)
+    | (?P<path>.*/.*|\.\w.*|[\w.-]+\.[a-z]{1,7})
+    | (?P<variable>[A-Z0-9]+(?:_[A-Z0-9]+)+)""",
+    re.VERBOSE,
 )
 _PUNCTUATION = {",": Kind.COMMA, ";": Kind.PAUSE, ".": Kind.PAUSE, "!": Kind.PAUSE, ":": Kind.COPULA}
 _COUNTING = frozenset(map(stem, ("a", "an", "every", "each", "per")))
@@ -42,6 +51,42 @@ def spell_out(word: str) -> str:
 
 
 def read_terms(text: str) -> list[Term]:
+    tokens = _tokenise(text)
+    terms: list[Term] = []
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        term, width = token.term, 1
+        if term.amount or token.stem in _COUNTING:
+            term, width = _quantity(tokens, at, terms)
+        elif token.text in VOCABULARY.runners:
+            term, width = _command(tokens, at) or (term, 1)
+        if width == 1 and at + 1 < len(tokens) and (token.stem, tokens[at + 1].stem) in VOCABULARY.openers:
+            term, width = _phrase(tokens, at) or (term, 1)
+        if term.kind is not Kind.FILLER and not (terms and term.kind in VALUES and _joins(terms, term)):
+            terms.append(term)
+        at += width
+    if terms and terms[0].kind is Kind.NAME and not terms[0].family and terms[0].text.istitle():
+        terms[0] = replace(terms[0], kind=Kind.WORD)  # the capital may only open the sentence
+    return terms
+
+
+def _joins(terms: list[Term], value: Term) -> bool:
+    """Fold a value into the term that it completes, if any: "React Native", "100 requests per minute"."""
+    last = terms[-1]
+    if not value.family and last.kind is Kind.NAME and value.text.istitle():
+        terms[-1] = replace(last, key=f"{last.key} {value.key}", text=f"{last.text} {value.text}")
+        return True
+    if value.family == "interval" or (value.family == "duration" and value.text.startswith("a")):
+        for at in range(-1, -min(len(terms), 2) - 1, -1):
+            count = terms[at]
+            if count.family == "number" and count.amount[0]:
+                terms[at] = _amount("interval", value.amount[0] / count.amount[0], f"{count.text} {value.text}")
+                return True
+    return value.text == "long" and last.kind is Kind.QUANTITY
+
+
+def _tokenise(text: str) -> list[Token]:
     text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
     if "(" in text:
         # A bracket may hold a qualifier, "(staging)", so it stays a part of the claim.
@@ -49,41 +94,7 @@ def read_terms(text: str) -> list[Term]:
     if " on" in text:
         text = _SWITCHED_ON.sub(" enabled", text)
     chunks = _CHUNK.findall(text) if "`" in text or '"' in text else text.split()
-    tokens = [token for chunk in chunks for token in _tokens(chunk)]
-    terms: list[Term] = []
-    at = 0
-    while at < len(tokens):
-        token = tokens[at]
-        term, width = token.term, 1
-        if term.kind is Kind.QUANTITY or token.stem in _COUNTING:
-            term, width = _quantity(tokens, at, terms)
-        elif token.text in VOCABULARY.runners:
-            term, width = _command(tokens, at) or (term, 1)
-        if width == 1 and token.stem in VOCABULARY.openers:
-            term, width = _phrase(tokens, at) or (term, 1)
-        if term.kind is not Kind.FILLER:
-            _append(terms, term)
-        at += width
-    if terms and terms[0].kind is Kind.NAME and not terms[0].family and terms[0].text.istitle():
-        terms[0] = replace(terms[0], kind=Kind.WORD)  # the capital may only open the sentence
-    return terms
-
-
-def _append(terms: list[Term], term: Term) -> None:
-    """Add a term, or join it to what it completes: "React Native", "100 requests per minute"."""
-    last = terms[-1] if terms else term
-    if term.kind is Kind.NAME and last.kind is Kind.NAME and not term.family and term.text.istitle() and terms:
-        terms[-1] = replace(last, key=f"{last.key} {term.key}", text=f"{last.text} {term.text}")
-        return
-    if term.text == "long" and last.kind is Kind.QUANTITY:
-        return
-    if term.family == "interval" or (term.family == "duration" and term.text.startswith("a")):
-        for at in range(len(terms) - 1, max(len(terms) - 3, -1), -1):
-            count = terms[at]
-            if count.family == "number" and count.amount[0]:
-                terms[at] = _amount("interval", term.amount[0] / count.amount[0], f"{count.text} {term.text}")
-                return
-    terms.append(term)
+    return [token for chunk in chunks for token in _tokens(chunk)]
 
 
 @lru_cache(maxsize=1 << 15)

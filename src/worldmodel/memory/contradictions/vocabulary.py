@@ -91,7 +91,7 @@ class Vocabulary:
         data = tomllib.loads(source)
         self.exact: dict[str, Term] = {}
         self.stemmed: dict[str, Term] = {}
-        self.openers: set[str] = set()  # stems that begin a phrase
+        self.openers: set[tuple[str, str]] = set()  # the first two stems of each phrase
         self.numbers: dict[str, int] = data["numbers"]
         self.acronyms: frozenset[str] = frozenset(data["acronyms"].split())
         self.runners: frozenset[str] = frozenset(data["commands"]["runners"].split())
@@ -141,7 +141,7 @@ class Vocabulary:
         if inflected and not spelling[0].isupper() and not _PARTICIPLE.match(spelling):
             self.stemmed.setdefault(" ".join(stems), term)
         if len(stems) > 1:
-            self.openers.add(stems[0])
+            self.openers.add((stems[0], stems[1]))
 
 
 VOCABULARY = Vocabulary(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
