@@ -46,7 +46,9 @@ def command(planner, mode, peers):
     if planner == "ours":
         return [Path(sys.executable).with_name("worldmodel"), "plan", *files, *["--optimal"] * optimal], "stdout"
     if planner == "pyperplan":
-        search, heuristic = ("astar", "lmcut") if optimal else ("gbf", "hff")
+        # Its release and its repository spell the greedy search differently.
+        greedy = "gbfs" if b"gbfs" in subprocess.check_output([peers / "bin/pyperplan", "--help"]) else "gbf"
+        search, heuristic = ("astar", "lmcut") if optimal else (greedy, "hff")
         return [peers / "bin/pyperplan", "-s", search, "-H", heuristic, *files], "task.pddl.soln"
     driver = next(peers.glob("lib/*/site-packages/up_fast_downward/downward/fast-downward.py"))
     return [peers / "bin/python", driver, "--alias", "seq-opt-lmcut" if optimal else "lama-first", *files], "sas_plan"
@@ -63,11 +65,13 @@ def run(arguments, plan_file, files, cap):
                 cwd=folder,
                 stdout=stdout,
                 stderr=subprocess.DEVNULL,
-                env={"HOME": name, "PYTHONHASHSEED": "0"},
+                env={"HOME": name, "PATH": os.defpath, "PYTHONHASHSEED": "0"},
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (cap, cap)),
             )
             _, status, usage = os.wait4(process.pid, 0)
         seconds = usage.ru_utime + usage.ru_stime
+        if status and seconds < cap / 2:
+            print(f"{arguments[0]} failed on {files[1]} long before the cap", file=sys.stderr)
         if status or seconds > cap or not (folder / plan_file).exists():
             return Run(cap, None)
         return Run(seconds, [line for line in (folder / plan_file).read_text().splitlines() if line.startswith("(")])

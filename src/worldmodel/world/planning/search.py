@@ -4,7 +4,7 @@ Both raise `OutOfBudget` rather than give up in silence, so None is a proof.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -13,8 +13,8 @@ from worldmodel.world.planning.budget import Budget
 State = TypeVar("State", bound=Hashable)
 Move = TypeVar("Move")
 
-# After progress, this many turns in a row go to the moves that the heuristic suggested.
-BOOST = 1000
+# Each new best estimate earns the suggested moves this many extra turns. Many more, and a wrong turn is never left.
+BOOST = 3
 
 
 class Space(Protocol[State, Move]):
@@ -45,7 +45,11 @@ class Bound(NamedTuple, Generic[State, Move]):
     """A reason is a mask. It still holds after a move, unless it shares a bit with this."""
 
 
-def _path(parents: dict[State, tuple[State, Sequence[Move]] | None], state: State) -> list[Move]:
+Parents = dict[State, tuple[State, Sequence[Move]] | None]
+"""For each state that was reached, from where and by which moves."""
+
+
+def _path(parents: Parents[State, Move], state: State) -> list[Move]:
     legs = []
     while (link := parents[state]) is not None:
         state, moves = link
@@ -72,7 +76,7 @@ def _follow(space: Space[State, Move], state: State, suggested: Sequence[Move]) 
 class _Frontier(Generic[State, Move]):
     """Queues of states with their untried moves. A successor is made, and estimated, only when its turn comes."""
 
-    def __init__(self, space: Space[State, Move], seen: dict[State, tuple[State, Sequence[Move]] | None]) -> None:
+    def __init__(self, space: Space[State, Move], seen: Parents[State, Move]) -> None:
         self._space, self._seen = space, seen
         self._queues: tuple[list[tuple[int, int, int, State, Iterator[Move]]], ...] = ([], [])
         self._turns = [0, 0]
@@ -86,7 +90,7 @@ class _Frontier(Generic[State, Move]):
         facts, familiar = self._space.facts(state), self._facts_by_distance[distance]
         self._facts_by_distance[distance] = facts | familiar
         stale = not facts & ~familiar
-        order = len(self._seen)
+        order = -len(self._seen)
         heappush(self._queues[0], (stale, distance, order, state, iter(suggested)))
         heappush(self._queues[1], (stale, distance, order, state, self._all_moves(state)))
         if self._best is None or distance < self._best:
@@ -108,16 +112,21 @@ class _Frontier(Generic[State, Move]):
         return None
 
 
-def greedy(space: Space[State, Move], estimate: Estimate[State, Move], budget: Budget) -> list[Move] | None:
-    """Best-first search with deferred evaluation, preferred moves, look-ahead and a preference for novel states."""
-    seen: dict[State, tuple[State, Sequence[Move]] | None] = {space.start: None}
+_Turns = Generator[bool, None, list[Move] | None]
+"""A search that pauses after each estimate, to say whether that was a dead end."""
+
+
+def _hasty(space: Space[State, Move], estimate: Estimate[State, Move]) -> _Turns[Move]:
+    """Best first, with deferred evaluation, preferred moves, look-ahead and a preference for novel states."""
+    seen: Parents[State, Move] = {space.start: None}
     frontier = _Frontier(space, seen)
     state: State | None = space.start
     while state is not None:
         if space.is_goal(state):
-            return _shorten(space, _path(seen, state))
-        budget.spend()
-        if (guess := estimate(state)) is not None:
+            return _path(seen, state)
+        guess = estimate(state)
+        yield guess is None
+        if guess is not None:
             frontier.add(state, *guess)
             ahead, moves = _follow(space, state, guess[1])
             if len(moves) > 1 and ahead not in seen:
@@ -126,6 +135,37 @@ def greedy(space: Space[State, Move], estimate: Estimate[State, Move], budget: B
                 continue
         state = frontier.take()
     return None
+
+
+def _careful(space: Space[State, Move], estimate: Estimate[State, Move]) -> _Turns[Move]:
+    """Best first, looking at each successor before it chooses one."""
+    seen: Parents[State, Move] = {space.start: None}
+    queue = [(0, 0, space.start)]
+    while queue:
+        state = heappop(queue)[2]
+        if space.is_goal(state):
+            return _path(seen, state)
+        for move in space.moves(state):
+            following = space.after(state, move)
+            if following is not None and following not in seen:
+                seen[following] = state, (move,)
+                if (guess := estimate(following)) is not None:
+                    heappush(queue, (guess[0], len(seen), following))
+                yield guess is None
+    return None
+
+
+def greedy(space: Space[State, Move], estimate: Estimate[State, Move], budget: Budget) -> list[Move] | None:
+    """Haste pays where mistakes can be undone. Each dead end is a sign that they cannot, and earns care a turn."""
+    hasty, careful = _hasty(space, estimate), _careful(space, estimate)
+    try:
+        while True:
+            dead_end = next(hasty)
+            if dead_end:
+                next(careful)
+            budget.spend(1 + dead_end)
+    except StopIteration as end:
+        return None if end.value is None else _shorten(space, end.value)
 
 
 def _shorten(space: Space[State, Move], plan: list[Move]) -> list[Move]:
@@ -152,7 +192,7 @@ def optimal(space: Space[State, Move], bound: Bound[State, Move], budget: Budget
     A successor is queued with the reasons that it inherits, and more are sought only when it reaches the front.
     The bound then depends on the path, so a state is opened again when a shorter way to it turns up.
     """
-    parents: dict[State, tuple[State, Sequence[Move]] | None] = {space.start: None}
+    parents: Parents[State, Move] = {space.start: None}
     depths = {space.start: 0}
     queue: list[tuple[int, int, int, bool, State, tuple[int, ...]]] = [(0, 0, 0, False, space.start, ())]
     pushed = 0
