@@ -16,7 +16,7 @@ from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.rulebooks import Rulebooks, folders_down_to
 from worldmodel.files import is_within
-from worldmodel.guard.actions import Action, Call, Delete, Opaque, Patch, Run, Shell, UseTool, Write
+from worldmodel.guard.actions import Action, Call, Delete, Finish, Opaque, Patch, Run, Shell, UseTool, Write
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.history import History
@@ -133,7 +133,7 @@ class Guard:
     def _reach(self, own: Checkout, actions: Sequence[Action]) -> dict[Checkout, tuple[set[str], list[Action]]]:
         reach: dict[Checkout, tuple[set[str], list[Action]]] = {own: (set(), list(actions))}
         for action in actions:
-            if isinstance(action, UseTool | Opaque):
+            if isinstance(action, UseTool | Opaque | Finish):
                 continue
             folder = action.cwd if isinstance(action, Run) else os.path.dirname(action.path)
             checkout = self._daemon.projects.checkout(folder)

@@ -102,5 +102,9 @@ class Opaque(_Step, frozen=True):
     why: str
 
 
+class Finish(_Step, frozen=True):
+    """The agent ending its turn."""
+
+
 Call = Shell | Patch | Write | Delete | Read | UseTool | Opaque
-Action = Run | Write | Delete | Read | UseTool | Opaque
+Action = Run | Write | Delete | Read | UseTool | Opaque | Finish

@@ -17,12 +17,13 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.matchers.content import ContentPattern, Form, Where
 from worldmodel.guard.matchers.dependency import DependencyPattern
-from worldmodel.guard.matchers.order import OrderPattern, Task
+from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.matchers.path import EDITS, Operation, PathPattern
 from worldmodel.guard.matchers.tool import ToolPattern
 from worldmodel.guard.reading import Line
 from worldmodel.guard.regex import compile_regex
 from worldmodel.guard.severity import Severity
+from worldmodel.guard.steps import Task
 
 MAX_FENCE_SIZE = 100_000
 ProseCompiler = Callable[[str], Sequence[Rule]]
@@ -87,8 +88,12 @@ _OTHER_KEYS = {
     **{f"{key}s": key for key in _DEFAULTS},
     **dict.fromkeys(("rule_name", "name"), "rule"),
     **dict.fromkeys(("file_pattern", "glob", "globs", "file"), "files"),
-    "desc": "description", "constraint_type": "type", "dependencies": "dependency", "branches": "branch",
-    "operation": "operations", "unless": "except",
+    "desc": "description",
+    "constraint_type": "type",
+    "dependencies": "dependency",
+    "branches": "branch",
+    "operation": "operations",
+    "unless": "except",
 }
 _OTHER_SEVERITIES = {"error": "strong", "warning": "advisory", "info": "advisory"}
 _TRUTHS = {"yes": True, "on": True, "no": False, "off": False}

@@ -1,9 +1,9 @@
 """What one session has done so far, as far as rules on order need it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal, TypeVar
 
-from worldmodel.guard.actions import Action, Delete, Read, Run, Write
+from worldmodel.guard.actions import Action, Delete, Finish, Read, Run, Write
 
 Outcome = Literal["succeeded", "failed", "unknown"]
 
@@ -21,12 +21,15 @@ class History:
 
     def __init__(self) -> None:
         self.tick = 0
+        self.turn_ended = 0
         self.runs: dict[Run, int] = {}
         self.reads: dict[str, int] = {}
         self.changes: dict[str, int] = {}
 
-    def record(self, actions: Iterable[Action], outcome: Outcome) -> None:
+    def record(self, actions: Sequence[Action], outcome: Outcome) -> None:
         """Note the actions of one finished tool call."""
+        # A failed edit changes nothing, but a command line that fails has usually written its files first.
+        wrote = outcome != "failed" or any(isinstance(action, Run) for action in actions)
         for action in actions:
             self.tick += 1
             match action:
@@ -34,8 +37,16 @@ class History:
                     self._note(self.runs, _shortened(action))
                 case Read():
                     self._note(self.reads, action.path)
-                case Write() | Delete() if outcome != "failed":
+                case Write() | Delete() if wrote:
                     self._note(self.changes, action.path)
+                case Finish():
+                    self.turn_ended = self.tick
+
+    def copy(self) -> "History":
+        twin = History()
+        twin.tick, twin.turn_ended = self.tick, self.turn_ended
+        twin.runs, twin.reads, twin.changes = self.runs.copy(), self.reads.copy(), self.changes.copy()
+        return twin
 
     def _note(self, table: dict[_Key, int], key: _Key) -> None:
         table.pop(key, None)
@@ -46,4 +57,4 @@ class History:
 
 def _shortened(run: Run) -> Run:
     args = tuple(arg[:_ARGUMENT_LENGTH] for arg in run.args[:_ARGUMENTS_KEPT])
-    return Run(run.program, args, run.cwd, run.wrappers)
+    return Run(run.program, args, run.cwd, run.wrappers, executable=run.executable)

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worldmodel.guard.actions import Action, Delete, Read, Run, Write
+from worldmodel.guard.actions import Action, Delete, Finish, Read, Run, Write
 from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.globs import GlobIndex, is_under
 from worldmodel.guard.irreversible import is_irreversible
@@ -64,7 +64,7 @@ class Snapshot:
         return [_violation(self.constraints[number], found[number]) for number in sorted(found)] if found else []
 
     def _is_in_folder(self, action: Action) -> bool:
-        if not self.folder:
+        if not self.folder or isinstance(action, Finish):
             return True
         if isinstance(action, Run):
             return is_under(action.folder, self.folder)

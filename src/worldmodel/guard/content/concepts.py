@@ -15,7 +15,7 @@ class Concept(Struct, frozen=True):
 
 
 def _plural(phrase: str) -> str:
-    if phrase.endswith(("ss", "ch", "x")):
+    if phrase.endswith(("ss", "sh", "ch", "x")):
         return phrase + "es"
     return phrase if phrase.endswith("s") else phrase + "s"
 

@@ -1,11 +1,34 @@
-"""Rules on what an edit puts into a file. `worldmodel.guard.content` does the matching."""
+"""Rules on what an edit puts into a file.
 
+One pass over the changed text, with a set of short needles, says which patterns could match at all. For an innocent
+edit that is the whole cost: only a pattern whose needle is found has its expression compiled and the file read as code.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Literal
 
-from worldmodel.guard.matchers.base import BasePattern
+import re2
+
+from worldmodel.errors import UserError
+from worldmodel.guard.actions import Action, Delete
+from worldmodel.guard.content.comparison import Comparison, TooMuch
+from worldmodel.guard.content.compile import RE2_OPTIONS, compiled, probes_of
+from worldmodel.guard.content.languages import is_test_path
+from worldmodel.guard.content.probe import Probe
+from worldmodel.guard.edits import Edit, edits_of, text_before
+from worldmodel.guard.globs import GlobIndex
+from worldmodel.guard.matchers.base import BasePattern, Hit
+from worldmodel.guard.scene import Scene
 
 Form = Literal["code", "text", "regex", "syntax", "import", "concept", "header", "required"]
 Where = Literal["auto", "code", "comments", "strings", "anywhere"]
+
+# Room above a header for a shebang, a licence and a docstring.
+_HEADER_BYTES = 4096
+_SHOWN_LENGTH = 100
 
 
 class ContentPattern(BasePattern, frozen=True, kw_only=True, tag="content"):
@@ -57,3 +80,106 @@ class ContentPattern(BasePattern, frozen=True, kw_only=True, tag="content"):
             self.except_paths and f"except in {', '.join(self.except_paths)}",
         )
         return " ".join([subject, *(limit for limit in limits if limit)])
+
+
+class ContentMatcher:
+    def __init__(self, patterns: Sequence[ContentPattern]) -> None:
+        self._patterns = patterns
+        self._paths = GlobIndex([pattern.paths for pattern in patterns])
+        self._except_paths = GlobIndex([pattern.except_paths for pattern in patterns])
+        self._required: list[tuple[int, Probe]] = []
+        by_needle: defaultdict[str, list[tuple[int, Probe]]] = defaultdict(list)
+        for index, pattern in enumerate(patterns):
+            # Whoever read the pattern has reported its fault. The others must go on working.
+            with suppress(UserError):
+                for probe in probes_of(pattern):
+                    group = self._required if _requires(pattern) else by_needle[probe.needle or probe.regex]
+                    group.append((index, probe))
+        self._behind_needle = list(by_needle.values())
+        self._needles = re2.Set.SearchSet(RE2_OPTIONS)
+        for needle in by_needle:
+            # The set shares the common starts of plain words, and only of those.
+            self._needles.Add((needle if needle.isidentifier() else f"(?m){needle}").encode(errors="replace"))
+        self._needles.Compile()
+
+    def hits(self, actions: Sequence[Action], scene: Scene) -> Iterable[Hit]:
+        edits = edits_of(actions, scene)
+        removed = _Removed(edits, actions, scene)
+        folder = (scene.base or scene.root).rstrip("/") + "/"
+        hits: list[Hit] = []
+        for edit in edits:
+            if edit.action.path.startswith(folder):
+                hits += self._judge(Comparison(edit), removed, scene)
+        return hits
+
+    def _judge(self, comparison: Comparison, removed: "_Removed", scene: Scene) -> Iterator[Hit]:
+        found = self._needles.Match(comparison.changed) or ()
+        candidates = [entry for needle in found for entry in self._behind_needle[needle]] + self._required
+        if not candidates:
+            return
+        edit, language = comparison.edit, comparison.language.name
+        path = edit.action.path
+        name = path.removeprefix(scene.root).lstrip("/")
+        in_test = is_test_path(name)
+        included, settled = self._paths.matching(path, scene), set(self._except_paths.matching(path, scene))
+        for index, probe in sorted(candidates, key=lambda entry: entry[0]):
+            pattern = self._patterns[index]
+            if (
+                index in settled
+                or (probe.languages is not None and language not in probe.languages)
+                or (pattern.paths and index not in included)
+                or (pattern.new_files and edit.before is not None)
+                or (pattern.tests == "except" and in_test)
+                or (pattern.tests == "only" and not in_test and (language != "rust" or _requires(pattern)))
+            ):
+                continue
+            if fault := _fault(comparison, pattern, probe, removed, in_test):
+                settled.add(index)
+                yield Hit(index, edit.action, f"{fault} {name}")
+
+
+def _requires(pattern: ContentPattern) -> bool:
+    return pattern.form in ("header", "required")
+
+
+def _fault(comparison: Comparison, pattern: ContentPattern, probe: Probe, removed: "_Removed", in_test: bool) -> str:
+    if _requires(pattern):
+        return f"leaves `{pattern.value}` out of" if _leaves_out(comparison.edit, pattern, probe) else ""
+    moves: Counter[bytes] = Counter()
+    try:
+        for line in comparison.introduced(pattern, probe, in_test=in_test):
+            moves[line] += 1
+            if moves[line] > removed.count(line, comparison.edit):
+                shown = line.decode(errors="replace")[:_SHOWN_LENGTH]
+                return f"adds `{''.join(char if char.isprintable() else ' ' for char in shown)}` to"
+    except TooMuch:
+        return "is too large to check in one step; write less at a time to"
+    return ""
+
+
+def _leaves_out(edit: Edit, pattern: ContentPattern, probe: Probe) -> bool:
+    """A file that already lacked the text is not this edit's fault, and an empty file needs none."""
+    reach = _HEADER_BYTES + len(pattern.value) if pattern.form == "header" else None
+    regex = compiled(probe.regex)
+    if not edit.whole or not edit.after.strip() or regex.search(edit.after, 0, reach):
+        return False
+    return edit.before is None or regex.search(edit.before, 0, reach) is not None
+
+
+class _Removed:
+    """The lines that one call takes out of files. Putting one into another file moves it, and introduces nothing."""
+
+    def __init__(self, edits: Sequence[Edit], actions: Sequence[Action], scene: Scene) -> None:
+        self._edits, self._actions, self._scene = edits, actions, scene
+
+    def count(self, line: bytes, target: Edit) -> int:
+        others = (texts for path, *texts in self._texts if path != target.action.path)
+        return sum(max(0, before.count(line) - after.count(line)) for before, after in others)
+
+    @cached_property
+    def _texts(self) -> list[tuple[str, bytes, bytes]]:
+        deleted = (action.path for action in self._actions if isinstance(action, Delete))
+        return [
+            *((edit.action.path, edit.before, edit.after) for edit in self._edits if edit.before),
+            *((path, text_before(path, self._scene) or b"", b"") for path in deleted),
+        ]

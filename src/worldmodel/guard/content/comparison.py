@@ -1,0 +1,137 @@
+"""Comparing a file before and after an edit: does the edit add a match, or only keep or move one?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from worldmodel.guard.content.compile import allowed_regexes, compiled
+from worldmodel.guard.content.languages import language_of
+from worldmodel.guard.content.probe import ANYWHERE, Probe
+from worldmodel.guard.content.source import Source
+from worldmodel.guard.content.syntax import MAX_PARSED_BYTES, syntax_matches, top_level_span
+from worldmodel.guard.edits import Edit
+
+if TYPE_CHECKING:
+    from worldmodel.guard.matchers.content import ContentPattern
+
+# A match may start or end this far outside the changed bytes.
+_CONTEXT = 256
+_LINE_REACH = 200
+# Adding or removing one of these can turn distant text into code, or take it out of a test.
+_FAR_REACHING = (b"/*", b"*/", b'"""', b"'''", b"`", b"<!--", b"-->", b"cfg(test)")
+# About a second's work.
+MAX_MATCHES = 200_000
+
+
+class TooMuch(Exception):
+    """The edit holds more than can be examined in time. It must not pass for that reason."""
+
+
+class Comparison:
+    def __init__(self, edit: Edit) -> None:
+        self.edit = edit
+        self.language = language_of(edit.action.path, edit.after)
+        self._before = edit.before or b""
+        self._start, self._tail = _changed_lines(self._before, edit.after)
+        self._examined = 0
+
+    @property
+    def changed(self) -> bytes:
+        """The new text, with a little of what surrounds it."""
+        return self.edit.after[self._start : len(self.edit.after) - self._tail]
+
+    def introduced(self, pattern: ContentPattern, probe: Probe, *, in_test: bool) -> Iterator[bytes]:
+        """Give a line for each match that the file has more of than it had. Raises `TooMuch`."""
+        old, new = self._sources
+        found = self._matches(new, pattern, probe, in_test)
+        if (first := next(found, None)) is None:
+            return
+        kept = [_line_at(old.text, position) for position in self._matches(old, pattern, probe, in_test)]
+        lines = [_line_at(new.text, position) for position in (first, *islice(found, len(kept)))]
+        if len(lines) > len(kept):
+            old_lines = set(kept)
+            yield from [line for line in lines if line not in old_lines] or lines[-1:]
+            yield from (_line_at(new.text, position) for position in found)
+
+    @cached_property
+    def _sources(self) -> tuple[Source, Source]:
+        return Source(self._before, self.language), Source(self.edit.after, self.language)
+
+    def _matches(self, source: Source, pattern: ContentPattern, probe: Probe, in_test: bool) -> Iterator[int]:
+        text = source.text
+        not_after = probe.not_after and re.compile(probe.not_after.encode())
+        for position, end in self._candidates(source, pattern, probe):
+            self._examined += 1
+            if self._examined > MAX_MATCHES:
+                raise TooMuch
+            if probe.zones != ANYWHERE and source.zone(position) not in probe.zones:
+                continue
+            if not_after and not_after.search(text[_line_start(text, position) : position]):
+                continue
+            if pattern.tests != "any" and (in_test or source.is_test(position)) != (pattern.tests == "only"):
+                continue
+            if not (pattern.allow and _is_allowed(pattern, text, position, end)):
+                yield position
+
+    def _candidates(self, source: Source, pattern: ContentPattern, probe: Probe) -> Iterator[tuple[int, int]]:
+        start, end = self._start, len(source.text) - self._tail
+        if pattern.form == "syntax":
+            start, end = top_level_span(source, start, end)
+            if end - start > MAX_PARSED_BYTES:
+                raise TooMuch
+            spans = syntax_matches(probe.regex, source.text[start:end], source.language.grammar)
+            yield from ((start + first, start + last) for first, last in spans)
+            return
+        regex = compiled(probe.regex)
+        group = regex.groupindex.get(b"at", 0)
+        for match in regex.finditer(source.text, start, end):
+            yield max(match.start(), match.start(group)), match.end()
+
+
+def _is_allowed(pattern: ContentPattern, text: bytes, start: int, end: int) -> bool:
+    near = (max(0, start - _LINE_REACH), end + _LINE_REACH)
+    matches = (match for regex in allowed_regexes(pattern) for match in compiled(regex).finditer(text, *near))
+    return any(match.start() <= start and end <= match.end() for match in matches)
+
+
+def _changed_lines(before: bytes, after: bytes) -> tuple[int, int]:
+    """Give the lengths of a head and a tail, in whole lines, that both texts share and in which no match can differ."""
+    shorter = min(len(before), len(after))
+    if shorter <= 2 * _CONTEXT:
+        return 0, 0
+    head = _shared_length(before, after, shorter, from_end=False)
+    tail = _shared_length(before, after, shorter - head, from_end=True)
+    start = after.rfind(b"\n", 0, max(0, head - _CONTEXT)) + 1
+    line_end = after.find(b"\n", len(after) - tail + _CONTEXT)
+    tail = 0 if line_end < 0 else len(after) - line_end - 1
+    old, new = before[start : len(before) - tail], after[start : len(after) - tail]
+    if any(old.count(mark) != new.count(mark) for mark in _FAR_REACHING if mark[0] in old or mark[0] in new):
+        return start, 0
+    return start, tail
+
+
+def _shared_length(first: bytes, second: bytes, limit: int, *, from_end: bool) -> int:
+    """Bisect, so that C does the comparing. The answer may be a few bytes short."""
+    view = memoryview(second)
+    low, high = 0, limit
+    while high - low > 64:
+        middle = (low + high) // 2
+        if from_end:
+            same = first.startswith(view[len(second) - middle : len(second) - low], len(first) - middle)
+        else:
+            same = first.startswith(view[low:middle], low)
+        low, high = (middle, high) if same else (low, middle)
+    return low
+
+
+def _line_start(text: bytes, position: int) -> int:
+    floor = max(0, position - _LINE_REACH)
+    return text.rfind(b"\n", floor, position) + 1 or floor
+
+
+def _line_at(text: bytes, position: int) -> bytes:
+    return text[_line_start(text, position) : position + _LINE_REACH].partition(b"\n")[0].strip()

@@ -1,0 +1,101 @@
+"""Whether a run counts as the step that a rule asks for.
+
+This is deliberately lenient: an agent that ran the tests with other flags, or on one package, has run the tests.
+"""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from worldmodel.guard.actions import Run, Shell
+from worldmodel.guard.programs.tables import word_set
+from worldmodel.guard.unfold import unfold
+
+Task = Literal["test", "lint", "format", "typecheck", "build"]
+
+_PROGRAMS: dict[Task, str] = {
+    "test": "pytest unittest jest vitest mocha ava tap playwright cypress karma rspec phpunit pest ctest bats",
+    "lint": "ruff flake8 pylint eslint oxlint biome stylelint rubocop standardrb golangci-lint staticcheck shellcheck "
+    "swiftlint ktlint phpcs clang-tidy",
+    "format": "ruff black isort prettier biome dprint gofmt gofumpt goimports rustfmt rubocop clang-format swiftformat "
+    "ktlint pint php-cs-fixer shfmt",
+    "typecheck": "mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check flow phpstan psalm srb",
+    "build": "tsc webpack rollup esbuild tsup cmake ninja xcodebuild",
+}
+_TARGETS: dict[Task, str] = {
+    "test": r"(?:run|unit|next)?tests?|specs?|unit|e2e|cov|coverage|build|package",
+    "lint": r"\w*lint|clippy|vet|analy[sz]e|credo|fix",
+    "format": r"format|fmt|prettier|spotless\w*|style|fix",
+    "typecheck": r"typecheck|types?|typing|tsc|mypy|build",
+    "build": r"build|compile|assemble|package|dist",
+}
+# These start whatever the project has set up, which may be any task.
+_UMBRELLAS = frozenset({"pre-commit", "prek", "lefthook", "tox", "nox"})
+_UMBRELLA_TARGETS = r"checks?|verify|validate|ci|all|pre-?commit|preflight|qa"
+_RUNNERS = word_set(
+    "npm pnpm yarn bun deno composer make just task mise turbo nx lerna cargo go dotnet mvn gradle sbt bazel swift mix "
+    "rake rails flutter dart zig stack cabal hatch poe invoke pdm python node php ruby sh bash ng next vite"
+)
+# In these, building runs the tests too.
+_BUILD_TESTS = frozenset({"mvn", "gradle"})
+_SAME_PROGRAM = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "mvnw": "mvn", "gradlew": "gradle", "prek": "pre-commit"}
+_ONLY_LISTS = frozenset({"--version", "--collect-only", "--co", "--list", "--listTests", "--no-run"})
+_NAMES_FILES = re.compile(r"[/*<>\[\]{}$\ufffc]|^\.|\.\w{1,4}$|^[A-Z_]+$")
+
+
+def performs(run: Run, task: Task) -> bool:
+    program = _program(run)
+    if _does_nothing(run):
+        return False
+    if program in _UMBRELLAS or program in _PROGRAMS[task].split():
+        return True
+    if program not in _RUNNERS and not run.executable:
+        return False
+    words = [run.program, *run.invocation.operands[:6], *(flag for flag in run.args[:2] if flag == "--test")]
+    if program == "make" and len(words) == 1:
+        return task == "build"
+    if task == "test" and program not in _BUILD_TESTS:
+        words = [word for word in words if not word.startswith(("build", "package"))]
+    targets = rf"(?<![a-z])(?:{_TARGETS[task]}|{_UMBRELLA_TARGETS})(?![a-z])"
+    return words[1:2] not in (["install"], ["add"]) and any(re.search(targets, word) for word in words)
+
+
+def counts_as(run: Run, wanted: Run) -> bool:
+    """The same program, with all the words of the wanted run that are neither flags nor files."""
+    if _program(run) != _program(wanted) or (_does_nothing(run) and not _does_nothing(wanted)):
+        return False
+    given = _words(run)
+    # `test:unit` is a part of `test`.
+    return all(any(word in (each, each.partition(":")[0]) for each in given) for word in _wanted_words(wanted))
+
+
+@lru_cache(maxsize=1024)
+def runs_in(command: str) -> tuple[Run, ...]:
+    """The programs that a rule's command is there to run: `pytest` for `cd api && uv run pytest <file> | tail`."""
+    plain = re.sub(r"<[\w ./|-]+>", "$X", command)
+    runs = [action for action in unfold([Shell(plain, "/")], "/") if isinstance(action, Run)]
+    following = [*(run.wrappers for run in runs[1:]), ()]
+    innermost = (run for run, wrappers in zip(runs, following, strict=False) if len(wrappers) <= len(run.wrappers))
+    return tuple(run for run in innermost if run.program not in ("cd", "source", ".", "export", "tail", "head", "tee"))
+
+
+def _program(run: Run) -> str:
+    name = run.invocation.names[-1]
+    return _SAME_PROGRAM.get(name, name)
+
+
+def _does_nothing(run: Run) -> bool:
+    return run.invocation.only_looks or not _ONLY_LISTS.isdisjoint(run.args)
+
+
+def _words(run: Run) -> list[str]:
+    return [word.rpartition("/")[2] for word in run.invocation.operands if word != "run"]
+
+
+def _wanted_words(wanted: Run) -> list[str]:
+    invocation = wanted.invocation
+    operands = [word for index, word in enumerate(invocation.operands) if index not in invocation.doubtful]
+    # An interpreter's first operand is a file, but it is the whole point.
+    script = operands[:1] if _program(wanted) in _RUNNERS and not invocation.depth else []
+    plain = (word for word in operands if word in script or not _NAMES_FILES.search(word))
+    return [word.rpartition("/")[2] for word in plain if word != "run" and "\ufffc" not in word]
