@@ -1,0 +1,173 @@
+"""The second net: when a turn ends, and before a commit, judge what has really changed."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import anyio
+from anyio.to_thread import run_sync
+
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.guard import Conduct, Guard
+from worldmodel.daemon.table import operation, reaction
+from worldmodel.errors import UserError
+from worldmodel.git import GitError
+from worldmodel.guard.actions import Delete, Finish, Write
+from worldmodel.guard.history import History
+from worldmodel.guard.net import changes as work_tree
+from worldmodel.guard.net.review import violations_in, violations_to_commit
+from worldmodel.guard.net.turn import CLOCK_LAG, Turn, may_write_unseen
+from worldmodel.guard.scene import Scene
+from worldmodel.guard.snapshot import Snapshot, Violation
+from worldmodel.guard.verdict import Reason
+from worldmodel.ipc.messages.review import CheckChanges, Review
+from worldmodel.runtimes.hooks import AfterCall, BeforeCall, PromptSubmitted, Reply, SessionEnded, TurnEnded
+from worldmodel.text import one_line
+
+# Neither a call nor the end of a turn waits longer than this for git.
+PATIENCE_SECONDS = 2.0
+REASONS_SHOWN = 8
+
+
+class Watch:
+    """One session's turn, and its checkout as the turn found it. That is read while the model thinks."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.turn = Turn()
+        self.baseline: work_tree.Baseline | None = None
+        self.taken: anyio.Event | None = None
+        self.sent_back = False
+
+    def start(self, context: Context) -> anyio.Event:
+        taken = self.taken = anyio.Event()
+
+        async def take() -> None:
+            try:
+                baseline = await run_sync(work_tree.take_baseline, context.checkout.root, context.now - CLOCK_LAG)
+                if self.taken is taken:
+                    self.baseline = baseline
+            finally:
+                taken.set()
+
+        if context.checkout.git_dir:
+            context.daemon.supervisor.spawn("read the work tree", take)
+        else:
+            taken.set()
+        return taken
+
+
+@reaction()
+async def begin_turn(context: Context, hook: PromptSubmitted) -> None:
+    watch = context.session.state(Watch)
+    watch.reset()
+    context.afterwards.append(lambda: watch.start(context))
+
+
+@reaction()
+async def begin_call(context: Context, hook: BeforeCall) -> None:
+    verdict, watch = context.verdict, context.session.state(Watch)
+    if verdict is None or (verdict.decision == "deny" and context.daemon.mode != "observing"):
+        return
+    if not (watch.taken and watch.taken.is_set()) and may_write_unseen(context.actions):
+        with anyio.move_on_after(PATIENCE_SECONDS):
+            await (watch.taken or watch.start(context)).wait()
+    watch.turn.begin(hook.call_id, context.actions, [reason.constraint for reason in verdict.reasons], time.time())
+
+
+@reaction()
+async def end_call(context: Context, hook: AfterCall) -> None:
+    context.session.state(Watch).turn.end(hook.call_id, context.now)
+
+
+@reaction()
+async def end_session(context: Context, hook: SessionEnded) -> None:
+    context.session.state(Watch).reset()
+
+
+@reaction()
+async def end_turn(context: Context, hook: TurnEnded) -> Reply | None:
+    if hook.subagent:
+        return None
+    watch = context.session.state(Watch)
+    own, unsure = ([], []) if watch.turn.is_idle else await _review(context, watch)
+    observing = context.daemon.mode == "observing"
+    if own or unsure:
+        details = "; ".join(reason.detail for reason in (*own, *unsure))
+        context.record("turn", details, "deny" if own else "warn", {"observed": observing})
+    if own and not (observing or hook.sent_back or watch.sent_back):
+        watch.sent_back = True
+        opening = "worldmodel: this turn broke the project's rules."
+        return Reply(block=_listed(opening, own) + "\nPut this right, or tell the user why it must stay.")
+    watch.reset()
+    context.session.state(Conduct).history.record([Finish()], "succeeded")
+    remarks = (
+        own and _listed("worldmodel: the agent has finished, and these rules are still broken.", own),
+        unsure and _listed("worldmodel: these changes break a rule. They may be your own.", unsure),
+    )
+    return None if observing else Reply(notice="\n".join(remark for remark in remarks if remark))
+
+
+async def _review(context: Context, watch: Watch) -> tuple[list[Reason], list[Reason]]:
+    """Give what the agent must answer for, and what may be the user's."""
+    changes = []
+    baseline = watch.baseline
+    with anyio.move_on_after(PATIENCE_SECONDS), suppress(GitError):
+        if baseline:
+            changes = await run_sync(work_tree.changes_since, baseline, abandon_on_cancel=True)
+    history = context.session.state(Conduct).history
+    scene = Scene(baseline.root if baseline else context.checkout.root, context.daemon.home, history)
+    snapshots = await _snapshots(context, scene.root, [*history.changes, *(change.path for change in changes)])
+    own = _firm(context, [found for snapshot in snapshots for found in snapshot.violations([Finish()], scene)])
+    unsure: list[Reason] = []
+    if baseline and changes:
+        for violation in await run_sync(violations_in, changes, snapshots, scene):
+            if len(own) + len(unsure) < 100 and isinstance(violation.action, Write | Delete):
+                blame = watch.turn.blame(violation.action.path, violation.constraint, baseline.taken_at)
+                if blame != "nobody":
+                    (own if blame == "agent" else unsure).extend(_firm(context, [violation]))
+    return own, unsure
+
+
+async def _snapshots(context: Context, root: str, paths: Sequence[str]) -> list[Snapshot]:
+    """Without the built-in constraints, which ask before an action and have nothing to say after it."""
+    guard, checkout = context.daemon.service(Guard), context.daemon.projects.checkout(root)
+    books = await guard.books(checkout, {os.path.dirname(path) for path in paths})
+    return (await guard.snapshots(checkout, books))[:-1]
+
+
+def _reasons(context: Context, violations: Sequence[Violation]) -> list[Reason]:
+    guard = context.daemon.service(Guard)
+    return list(dict.fromkeys(reason for each in violations for reason in guard.decide(context, [each]).reasons))
+
+
+def _firm(context: Context, violations: Sequence[Violation]) -> list[Reason]:
+    return [reason for reason in _reasons(context, violations) if reason.decision in ("ask", "deny")]
+
+
+def _listed(opening: str, reasons: Sequence[Reason]) -> str:
+    lines = [
+        f'- "{one_line(reason.rule, 400)}" ({one_line(reason.origin, 200)}, code {reason.constraint}). '
+        f"The work {one_line(reason.detail, 200)}."
+        for reason in reasons[:REASONS_SHOWN]
+    ]
+    return "\n".join([opening, *lines, *["- and more"] * (len(reasons) > REASONS_SHOWN)])
+
+
+@operation(read_only=True)
+async def check_changes(context: Context, request: CheckChanges) -> Review:
+    root = context.checkout.root
+    if not context.checkout.git_dir:
+        raise UserError(f"{context.cwd} is not in a git repository, so there are no changes to check.")
+    if request.revision:
+        changes = await run_sync(work_tree.changes_against, root, request.revision)
+    else:
+        changes = await run_sync(work_tree.staged_changes, root, request.index_file)
+    snapshots = await _snapshots(context, root, [change.path for change in changes])
+    scene = Scene(root, context.daemon.home, History())
+    reasons = _reasons(context, await run_sync(violations_to_commit, changes, snapshots, scene))
+    violations = [reason for reason in reasons if reason.decision == "deny"]
+    return Review(len(changes), violations, [reason for reason in reasons if reason.decision in ("ask", "warn")])
