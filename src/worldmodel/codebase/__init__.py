@@ -1,0 +1,1 @@
+"""What exists in a project, what a change will touch, and what broke there before."""

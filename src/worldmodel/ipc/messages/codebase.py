@@ -1,0 +1,97 @@
+"""The code index, history, predictions and review comments."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from worldmodel.codebase.reports import Bug, Impact, IndexReport, Ranked, SymbolReport
+from worldmodel.ipc.messages.guard import Entry
+from worldmodel.ipc.request import Request
+
+Name = Annotated[str, Meta(max_length=500)]
+FilePath = Annotated[str, Meta(max_length=4096)]
+Limit = Annotated[int, Meta(ge=1, le=100)]
+
+
+class FindSymbol(Request[SymbolReport], frozen=True):
+    """Does this project define a name (bare or dotted) or route? yes, with place and signature; no; or unknown."""
+
+    name: Name
+
+
+class SimulateChange(Request[Impact], frozen=True):
+    """What changing a file or symbol touches: dependants, files that usually change with it, tests at risk."""
+
+    file_path: FilePath = ""
+    symbol: Name = ""
+    change_description: str = ""
+    limit: Limit = 10
+
+
+class SeedProject(Request[IndexReport], frozen=True):
+    """Index this project's code and history now, and report what was skipped. force starts afresh."""
+
+    force: bool = False
+
+
+class Progress(Struct, frozen=True):
+    done: int
+    total: int
+    finished: bool
+
+
+class GetIndexProgress(Request[Progress], frozen=True):
+    """Start indexing, wait a moment, and say how far it has got. force starts afresh."""
+
+    force: bool = False
+
+
+class Partners(Struct, frozen=True):
+    file: str
+    suggestions: list[Ranked]
+    note: str
+
+
+class GetCoEditSuggestions(Request[Partners], frozen=True):
+    """The files that git shows to change together with this one."""
+
+    file_path: FilePath
+    limit: Limit = 5
+
+
+class Bugs(Struct, frozen=True):
+    file: str
+    bugs: list[Bug]
+    note: str
+
+
+class GetRelatedBugs(Request[Bugs], frozen=True):
+    """Bugs fixed in a file, from git and memory: those most like the change first, then the newest."""
+
+    file_path: FilePath
+    change_description: Annotated[str, Meta(max_length=10_000)] = ""
+    limit: Limit = 10
+
+
+class Remark(Struct, frozen=True, omit_defaults=True):
+    id: str
+    kind: str
+    text: str
+    stale: str = ""
+
+
+class ActionContext(Struct, frozen=True, kw_only=True):
+    file: str
+    constraints: list[Entry]
+    decisions: list[Remark]
+    facts: list[Remark]
+    bugs: list[Bug]
+    partners: list[Ranked]
+    note: str
+
+
+class GetContextForAction(Request[ActionContext], frozen=True):
+    """Before editing a file: its rules, decisions, past bugs and partner files."""
+
+    file_path: FilePath
+    action_type: str = "edit"
