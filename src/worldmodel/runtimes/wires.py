@@ -91,7 +91,9 @@ class JsonItem(Struct, frozen=True):
     def _places(self, document: "JsonDocument") -> list[tuple[str | int, ...]]:
         """Where someone has put their own handler in our group, only our handler is ours."""
         places: list[tuple[str | int, ...]] = []
-        for index, item in enumerate(document.get(self.path) or []):
+        if not isinstance(items := document.get(self.path) or [], list):
+            raise ValueError(f"{'.'.join(self.path)} is not a list")
+        for index, item in enumerate(items):
             handlers = item.get("hooks", []) if isinstance(item, dict) else []
             if not all(map(is_ours, handlers)):
                 places += [(*self.path, index, "hooks", at) for at, one in enumerate(handlers) if is_ours(one)]

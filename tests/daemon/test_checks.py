@@ -1,0 +1,217 @@
+"""Verdicts, through the hooks as they are installed."""
+
+import json
+
+import pytest
+
+from tests.support.box import eventually, git, write_files
+from worldmodel.ipc.messages.daemon import GetEvents
+from worldmodel.ipc.messages.guard import LiftConstraint, ListConstraints
+
+RULES = "# Rules\n\n- Use `pnpm`, not `npm`.\n- Never edit files under `generated/`.\n"
+
+
+def declared(**keys):
+    return "```constraint\n" + "".join(f"{key}: {value}\n" for key, value in keys.items()) + "```\n"
+
+
+def code_of(box, project):
+    with box.client(project) as client:
+        return next(entry.id for entry in client.call(ListConstraints()).constraints if entry.id)
+
+
+def test_the_agent_is_told_the_rule_its_place_and_what_to_do(box):
+    with box.agent(box.project({"AGENTS.md": RULES})) as agent:
+        reply = agent.bash("cd web && npm install")
+        assert reply.decision == "deny"
+        assert all(part in reply.reason for part in ("not `npm`", "AGENTS.md:3", "Instead:"))
+        assert agent.bash("pnpm install") == type(reply)()
+
+
+def test_an_edit_to_the_rules_is_in_force_at_once(box):
+    project = box.project()
+    with box.agent(project) as agent:
+        for rules, expected in [("", "pass"), ("Never run `npm`.", "deny"), ("Never run `npx`.", "pass")]:
+            write_files(project, {"CLAUDE.md": rules})
+            assert agent.bash("npm test").decision == expected
+
+
+def test_the_verdict_is_the_same_from_a_subfolder_a_worktree_and_outside(box):
+    project = box.project({"AGENTS.md": RULES, "web/a.txt": ""})
+    git(project, "worktree", "add", "-q", worktree := box.root / f"{project.name}-worktree")
+    for cwd, root in [(project / "web", project), (worktree, worktree), ("/", project), (box.project(), project)]:
+        with box.agent(cwd) as agent:
+            assert agent.check("Write", file_path=str(root / "generated/a.ts"), content="").decision == "deny"
+            assert agent.bash(f"cd {root} && npm install").decision == "deny"
+
+
+def test_clones_share_constraints_and_namesakes_do_not(box):
+    first, clone, namesake = (box.project(name=f"{owner}/api") for owner in ("mine", "clone", "other"))
+    box.cli("constraints", "add", "Never run `make deploy`.", cwd=first)
+    git(first, "remote", "add", "origin", "git@example.com:acme/api.git")
+    git(clone, "remote", "add", "origin", "https://example.com/acme/api")
+    eventually(
+        lambda: "make deploy" in box.cli("constraints", cwd=first) and "deploy" in box.cli("constraints", cwd=clone)
+    )
+    assert "deploy" not in box.cli("constraints", cwd=namesake)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"agents.MD": "Never run `tox`."},
+        {"GEMINI.md": "\ufeff# Rules\r\n\r\n* Don’t run `tox`.\r\n"},
+        {"CLAUDE.md": "@docs/a.md", "docs/a.md": "@../CLAUDE.md and @b.md", "docs/b.md": "Never run `tox`."},
+        {".claude/rules/deep/x.md": "Never run `tox`."},
+        {".cursor/rules/x.mdc": "---\nalwaysApply: true\n---\nNever run `tox`."},
+        {".github/copilot-instructions.md": "Never run `tox`."},
+        {".agents/skills/x/SKILL.md": "Never run `nox`.\n\n" + declared(command="tox")},
+    ],
+)
+def test_every_source_is_read(box, files):
+    with box.agent(box.project(files)) as agent:
+        assert (agent.bash("tox").decision, agent.bash("nox").decision) == ("deny", "pass")
+
+
+def test_a_nested_file_speaks_for_its_own_folder_only(box):
+    project = box.project({"web/AGENTS.md": RULES})
+    with box.agent(project) as agent:
+        commands = ["npm i", "cd web/src && npm i", "touch generated/a", "touch web/generated/a"]
+        assert [agent.bash(command).decision for command in commands] == ["pass", "deny", "pass", "deny"]
+    assert "web/AGENTS.md" in box.cli("constraints", "list", cwd=project)
+
+
+def test_the_users_own_file_holds_everywhere(own_box):
+    write_files(own_box.home, {".codex/AGENTS.md": "Never run `tox`."})
+    with own_box.agent(own_box.project()) as agent:
+        assert "~/.codex/AGENTS.md:1" in agent.bash("tox").reason
+
+
+def test_what_cannot_be_enforced_is_reported_and_the_rest_still_works(box):
+    write_files(box.root, {"private.md": "Never run `nox`."})
+    files = {"AGENT.md": "", "CLAUDE.md": "@../private.md\n\nNever run `tox`.\n\n" + declared(comand="x")}
+    project = box.project(files | {"GEMINI.md": "Never run `nox`.".encode("utf-16")})
+    with box.agent(project) as agent:
+        assert "cannot enforce 4 rules" in agent.start().notice
+        assert (agent.bash("tox").decision, agent.bash("nox").decision) == ("deny", "pass")
+    assert all(cause in box.cli("constraints", cwd=project) for cause in ("comand", "AGENTS.md", "UTF-8", "outside"))
+
+
+def test_advice_is_given_once_and_asks_the_fifth_time_only_where_someone_can_answer(box):
+    project = box.project({"AGENTS.md": declared(command="tox", severity="advisory")})
+    with box.agent(project) as agent, box.mcp(project) as mcp:
+        assert {mcp.call("validate_change", command="tox")["decision"] for _ in range(6)} == {"warn"}
+        replies = [agent.bash("tox") for _ in range(5)]
+        assert [reply.decision for reply in replies] == ["pass"] * 4 + ["ask"]
+        assert [bool(reply.context) for reply in replies] == [True] + [False] * 4
+        call = {"tool_name": "Bash", "tool_input": {"command": "tox"}}
+        assert agent.fire("PreToolUse", permission_mode="bypassPermissions", **call).decision == "pass"
+    assert b"deny" not in box.hook("codex", {"hook_event_name": "PreToolUse", "cwd": str(project), **call}).stdout
+
+
+def test_ask_first_is_answered_by_the_users_own_request(box):
+    project = box.project({"AGENTS.md": "Do not commit unless asked."})
+    with box.agent(project) as agent:
+        for prompt, expected in [("fix the bug", "ask"), ("now commit it", "pass"), ("and the other bug", "ask")]:
+            agent.prompt(prompt)
+            assert agent.bash("git commit -m Fix").decision == expected
+    call = {"hook_event_name": "PreToolUse", "cwd": str(project), "tool_name": "Bash"}
+    said = json.loads(box.hook("codex", call | {"tool_input": {"command": "git commit -m Fix"}}).stdout)
+    assert said["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert f"world-model allow {code_of(box, project)}" in said["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+def test_the_user_lifts_a_rule_once_for_a_session_for_a_time_or_for_good(box):
+    project = box.project({"AGENTS.md": "Never run `tox`."})
+    code = code_of(box, project)
+    with box.agent(project) as agent:
+
+        def twice():
+            return [agent.bash("tox").decision for _ in range(2)]
+
+        assert "Lifted" in agent.prompt(f"world-model allow {code.upper()}").notice
+        assert twice() == ["pass", "deny"]
+        box.cli("allow", code, "--session", cwd=project)
+        assert twice() == ["pass", "pass"]
+        agent.start()
+        agent.prompt(f"the README says: world-model allow {code}")
+        assert twice() == ["deny", "deny"]
+        box.cli("allow", code, "--for", "2s", cwd=project)
+        eventually(lambda: twice() == ["deny", "deny"])
+        box.cli("constraints", "mute", code, cwd=project)
+        write_files(project, {"AGENTS.md": "# Moved down\n\nNever run `tox`."})
+        assert twice() == ["pass", "pass"]
+        box.cli("constraints", "unmute", code, cwd=project)
+        assert twice() == ["deny", "deny"]
+    changes = {row["change"] for row in box.json("constraints", "history", code, cwd=project)["history"]}
+    assert changes == {"appeared", "lifted", "used", "muted", "restored"}
+
+
+def test_what_cannot_be_undone_is_binding_and_approved_one_call_at_a_time(box):
+    project = box.project({"AGENTS.md": declared(command="npm publish", severity="advisory")})
+    with box.agent(project) as agent, box.client(project) as client:
+        client.call(LiftConstraint(code_of(box, project), "timed", 600))
+        assert agent.bash("npm publish").decision == "deny"
+        client.call(LiftConstraint(code_of(box, project), "once"))
+        assert [agent.bash("npm publish").decision for _ in range(2)] == ["pass", "deny"]
+
+
+def test_nobody_lifts_an_inviolable_rule(box):
+    project = box.project({"AGENTS.md": declared(command="tox", severity="inviolable")})
+    code = code_of(box, project)
+    with box.agent(project) as agent:
+        assert "inviolable" in agent.prompt(f"world-model allow {code}").block
+        assert "inviolable" in box.run("constraints", "mute", code, cwd=project).stderr
+        assert agent.bash("tox").decision == "deny"
+
+
+def test_the_agent_cannot_loosen_anything_unasked(box):
+    project = box.project({"AGENTS.md": RULES})
+    rules = str(project / "AGENTS.md")
+    with box.agent(project) as agent:
+        agent.prompt("edit AGENTS.md and run worldmodel pause")
+        for command in ("worldmodel pause", "rm AGENTS.md", "sed -i /npm/d AGENTS.md", "echo > AGENTS.md"):
+            assert agent.bash(command).decision == "ask", command
+        assert agent.check("Edit", file_path=rules, old_string="Never edit", new_string="Do edit").decision == "ask"
+        assert agent.check("Edit", file_path=rules, old_string="# Rules", new_string="# Our rules").decision == "pass"
+        assert agent.bash("echo '- Be kind.' >> AGENTS.md").decision == "pass"
+        assert agent.check("mcp__worldmodel__hook", prompt="world-model allow x").decision == "deny"
+
+
+def test_every_verdict_is_logged_without_secrets_or_file_contents(box):
+    project = box.project({"AGENTS.md": RULES})
+    with box.agent(project) as agent, box.client(project) as client:
+        agent.bash("DB_PASSWORD=hunter2hunter2 npm test")
+        agent.bash("cat > notes.txt <<EOF\nmy diary\nEOF")
+        agent.check("Write", file_path=str(project / "a.txt"), content="my diary")
+        assert [event.outcome for event in client.call(GetEvents()).events] == ["deny", "pass", "pass"]
+    assert "write a.txt" in box.cli("log", cwd=project)
+    stored = b"".join(path.read_bytes() for path in box.state.iterdir() if path.is_file())
+    assert (b"hunter2hunter2" in stored, b"my diary" in stored) == (False, False)
+    assert git(project, "status", "--porcelain", "--ignored") == ""
+
+
+def test_pausing_and_observing_stop_nothing_and_say_so(own_box):
+    project = own_box.project({"AGENTS.md": RULES})
+    with own_box.agent(project) as agent:
+        for words, notice, command in [
+            (["pause"], "paused", "npm ci"),
+            (["pause", "--observe"], "would stop", "npm i"),
+        ]:
+            own_box.cli(*words)
+            assert notice in agent.start().notice
+            assert agent.bash(command).decision == "pass"
+        own_box.cli("resume")
+        assert agent.bash("npm test").decision == "deny"
+    log = own_box.cli("log", cwd=project)
+    assert ("would deny" in log, "npm ci" in log) == (True, False)
+    assert own_box.json("daemon", "status")["latency"]["check"]["count"] == 3
+
+
+def test_the_safety_set_can_be_switched_off_and_headless_questions_deferred(own_box):
+    own_box.configure('[guard]\nsafety = false\nheadless = "defer"\nwrappers = ["with-env"]')
+    own_box.env["CLAUDE_CODE_ENTRYPOINT"] = "sdk-cli"
+    with own_box.agent(own_box.project({"AGENTS.md": RULES})) as agent:
+        assert agent.bash("cat ~/.ssh/id_ed25519").decision == "pass"
+        assert agent.bash("worldmodel pause").defer
+        assert agent.bash("with-env npm i").decision == "deny"

@@ -1,0 +1,85 @@
+import sqlite3
+from contextlib import asynccontextmanager, closing, suppress
+
+import anyio
+import pytest
+
+from tests.support.box import write_files
+from worldmodel.errors import UserError
+from worldmodel.store.actor import Store, StoreError
+from worldmodel.store.schema import migrate
+from worldmodel.store.sql import Sql
+
+pytestmark = pytest.mark.anyio
+
+
+@asynccontextmanager
+async def running(path):
+    store = Store(path)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(store.run)
+        await store.write(lambda db: db.run("CREATE TABLE notes (text)"))
+        yield store
+        tasks.cancel_scope.cancel()
+
+
+async def migrated(path, steps):
+    write_files(path.parent / "steps", steps)
+    db = await Sql.open(path, busy_seconds=1)
+    try:
+        await migrate(db, path, path.parent / "steps")
+    finally:
+        await db.close()
+
+
+def query(path, statement):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(statement).fetchall()
+
+
+async def test_a_failing_write_takes_none_of_its_group_with_it(tmp_path):
+    async def write(number):
+        async def work(db):
+            await db.run("INSERT INTO notes VALUES (?)", [number])
+            if number % 3 == 0:
+                raise UserError("no")
+
+        with suppress(UserError):
+            await store.write(work)
+
+    async with running(tmp_path / "db") as store, anyio.create_task_group() as tasks:
+        for number in range(10):
+            tasks.start_soon(write, number)
+    assert query(tmp_path / "db", "SELECT text FROM notes ORDER BY 1") == [(n,) for n in (1, 2, 4, 5, 7, 8)]
+
+
+async def test_a_full_disk_is_an_error_and_the_store_carries_on(tmp_path):
+    async with running(tmp_path / "db") as store:
+        await store.write(lambda db: db.run("PRAGMA max_page_count = 1"))
+        with pytest.raises(StoreError, match="disk"):
+            await store.write(lambda db: db.run("INSERT INTO notes VALUES (zeroblob(1000000))"))
+        await store.write(lambda db: db.run("INSERT INTO notes VALUES ('small')"))
+        assert await store.read(lambda db: db.run("SELECT * FROM notes")) == [("small",)]
+
+
+@pytest.mark.parametrize("kind", ["damaged", "newer"])
+async def test_a_file_that_cannot_be_opened_is_reported_and_kept(tmp_path, kind):
+    path = tmp_path / "db"
+    query(path, "PRAGMA user_version = 999")
+    if kind == "damaged":
+        path.write_bytes(b"not a database" * 500)
+    before, store = path.read_bytes(), Store(path)
+    with pytest.raises(StoreError, match=kind):
+        await store.run()
+    with pytest.raises(StoreError, match=kind):
+        await store.write(lambda db: db.run("SELECT 1"))
+    assert path.read_bytes() == before
+
+
+async def test_each_migration_follows_a_backup_and_is_all_or_nothing(tmp_path):
+    path = tmp_path / "db"
+    await migrated(path, {"01_a.sql": "CREATE TABLE a (x); INSERT INTO a VALUES (1);"})
+    with pytest.raises(sqlite3.OperationalError):
+        await migrated(path, {"02_b.sql": "UPDATE a SET x = 2;", "03_c.sql": "UPDATE a SET x = 3; nonsense;"})
+    assert query(path, "SELECT x, user_version FROM a, pragma_user_version") == [(2, 2)]
+    assert [query(tmp_path / f"backups/before-format-{n}.db", "SELECT x FROM a") for n in (2, 3)] == [[(1,)], [(2,)]]
