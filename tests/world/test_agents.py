@@ -4,7 +4,8 @@ from tests.world.worlds import LIBRARY, MEDICINE, world
 from worldmodel.errors import UserError
 from worldmodel.world.agents import agent_models, ask, hear
 from worldmodel.world.definition import Claim
-from worldmodel.world.knowledge import Calibration, calibration
+from worldmodel.world.knowledge import calibration
+from worldmodel.world.reports import Calibration
 
 AGENTS = '[agents.mallory]\ngoal = ["alice owns book"]\ncredibility = 0.6'
 

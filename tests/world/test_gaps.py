@@ -1,5 +1,6 @@
 from tests.world.worlds import world
-from worldmodel.world.gaps import Wish, arbitrate, curious_wishes, find_gaps, survey
+from worldmodel.world.gaps import arbitrate, curious_wishes, find_gaps, survey
+from worldmodel.world.reports import Wish
 
 LAB = """
 [entities]

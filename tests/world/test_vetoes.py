@@ -7,7 +7,8 @@ from worldmodel.world.definition import Definition, Operator
 from worldmodel.world.files import load_world
 from worldmodel.world.model import World
 from worldmodel.world.planner import plan
-from worldmodel.world.vetoes import Veto, Warden, horizons, review
+from worldmodel.world.reports import Veto
+from worldmodel.world.vetoes import Warden, horizons, review
 
 ROAD = """
 goal = ["car.home"]

@@ -6,28 +6,18 @@ away from the goal that it states.
 
 from collections import defaultdict
 
-from msgspec import Struct
-
 from worldmodel.belief.claims import Testimony, weigh
 from worldmodel.belief.credibility import TrackRecord, credibility
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Agent, Claim, Step
-from worldmodel.world.knowledge import Knowledge, evaluate
+from worldmodel.world.knowledge import evaluate
 from worldmodel.world.model import Transition, World
+from worldmodel.world.reports import AgentModel, Knowledge
 from worldmodel.world.statements import read_condition
 from worldmodel.world.vocabulary import read_conditions
 
 # An agent is suspect after this many steps against its stated goal, if they outnumber its steps towards it.
 SUSPECT_AFTER = 3
-
-
-class AgentModel(Struct, frozen=True):
-    name: str
-    credibility: float
-    claims: TrackRecord
-    steps: TrackRecord
-    """Towards its stated goal, and away from it."""
-    suspect: bool
 
 
 class _Ledger:

@@ -2,19 +2,13 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Step
 from worldmodel.world.model import Blocked, World, describe
+from worldmodel.world.reports import Alternative
 from worldmodel.world.statements import read_call
-
-
-class Alternative(Struct, frozen=True, omit_defaults=True):
-    differences: list[str]
-    """The effects that would turn the present into what it would have been."""
-    impossible: list[str] = []
-    """Later steps that could then not have been taken, with why. A tick passes in the place of each."""
 
 
 def _replay(actual: World, other: World, steps: Iterable[tuple[int, Step]]) -> Alternative:

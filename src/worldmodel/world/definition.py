@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from worldmodel.belief.odds import DEFAULTS, BeliefSettings, Probability
 from worldmodel.guard.severity import Severity
@@ -67,8 +67,34 @@ class Definition(_Part, frozen=True):
     forbidden: dict[str, Forbidden] = {}
     goal: Statements = ()
     agents: dict[str, Agent] = {}
-    heuristic: str = "relaxed-plan"
+    heuristic: str = ""
     belief: BeliefSettings = DEFAULTS
+
+
+def merged(base: Definition, addition: Definition) -> Definition:
+    """Named things join those of the base, in place of any of the same name. The rest replaces, where it is given."""
+    sections, blank = {}, Definition()
+    for section, new in structs.asdict(addition).items():
+        old = getattr(base, section)
+        if isinstance(old, dict):
+            sections[section] = old | new
+        elif section == "relations":
+            sections[section] = tuple(dict.fromkeys(old + new))
+        elif new != getattr(blank, section):
+            sections[section] = new
+    return structs.replace(base, **sections)
+
+
+def losses(before: Definition, after: Definition) -> list[str]:
+    """What the one says that the other changes or leaves out."""
+    lost = []
+    for section, old in structs.asdict(before).items():
+        new = getattr(after, section)
+        if isinstance(old, dict):
+            lost += [f"{section}.{name}" for name, item in old.items() if new.get(name) != item]
+        elif (not set(old) <= set(new)) if isinstance(old, tuple) else old != new:
+            lost.append(section)
+    return lost
 
 
 class _Entry(Struct, frozen=True, omit_defaults=True, tag=str.lower, tag_field="kind"):

@@ -2,7 +2,8 @@
 
 import json
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -10,8 +11,9 @@ import msgspec
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Definition, Snapshot
 from worldmodel.world.model import World
+from worldmodel.world.planner import find_heuristic
 from worldmodel.world.planning.sources import read_text
-from worldmodel.world.vocabulary import PlacedError
+from worldmodel.world.vocabulary import PlacedError, placed
 
 
 def _yaml(text: str) -> object:
@@ -62,19 +64,30 @@ def _line(text: str, landmarks: tuple[str, ...]) -> str:
     return "" if position < 0 else f":{text.count(chr(10), 0, position) + 1}"
 
 
-def parse_world(text: str, name: str = "world.toml") -> World:
-    """The ending of `name` gives the format."""
-    if (reader := _READERS.get(Path(name).suffix.lower())) is None:
-        raise UserError(f"{name}: a world's file name ends in one of {', '.join(_READERS)}")
+@contextmanager
+def _located(text: str, name: str) -> Iterator[None]:
     try:
-        snapshot = to_snapshot(reader(text))
-        return World(snapshot.definition, snapshot.log)
+        yield
     except PlacedError as error:
         raise UserError(f"{name}{_line(text, error.landmarks)}: {error}") from None
     except (ValueError, UserError) as error:
         raise UserError(f"{name}: {error}") from None
     except RecursionError:
         raise UserError(f"{name}: it is nested too deeply") from None
+
+
+def parse_world(
+    text: str, name: str = "world.toml", combine: Callable[[Snapshot], Snapshot] = lambda read: read
+) -> World:
+    """The ending of `name` gives the format. `combine` may join what was read with what is known already."""
+    if (reader := _READERS.get(Path(name).suffix.lower())) is None:
+        raise UserError(f"{name}: a world's file name ends in one of {', '.join(_READERS)}")
+    with _located(text, name):
+        snapshot = combine(to_snapshot(reader(text.removeprefix("\ufeff"))))
+        world = World(snapshot.definition, snapshot.log)
+        with placed("heuristic"):
+            find_heuristic(world.definition.heuristic)
+    return world
 
 
 def load_world(path: str | Path) -> World:

@@ -4,16 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 from itertools import pairwise
-from typing import Literal
-
-from msgspec import Struct
 
 from worldmodel.world.agents import agent_models
-from worldmodel.world.definition import Statements, Survey
+from worldmodel.world.definition import Survey
 from worldmodel.world.model import World
 from worldmodel.world.planner import plan
 from worldmodel.world.planning.budget import Budget
 from worldmodel.world.planning.grounding import Variable
+from worldmodel.world.reports import Gap, Ruling, Shift, Wish
 from worldmodel.world.state import IS, OWN_TYPE, is_property
 from worldmodel.world.statements import WAIT, links, read_call, spell
 from worldmodel.world.vetoes import Warden
@@ -21,51 +19,7 @@ from worldmodel.world.vetoes import Warden
 CONFIDENT = 0.8
 MAX_OF_A_KIND = 20
 
-Source = Literal["user", "maintenance", "curiosity"]
 _RANK = {"user": 0, "maintenance": 1, "curiosity": 2}
-
-
-class Gap(Struct, frozen=True, omit_defaults=True):
-    kind: Literal[
-        "wrong-prediction",
-        "uncertain-rule",
-        "unset-property",
-        "untested-rule",
-        "untested-operator",
-        "suspect-agent",
-        "disputed-fact",
-        "stale-fact",
-        "unverified-fact",
-    ]
-    subject: str
-    detail: str = ""
-    goal: Statements = ()
-    """Conditions under which it could be found out."""
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.subject}"
-
-
-class Shift(Struct, frozen=True, omit_defaults=True):
-    """How the gaps changed between two surveys."""
-
-    tick: int
-    count: int
-    opened: list[str] = []
-    closed: list[str] = []
-
-
-class Wish(Struct, frozen=True):
-    goal: Statements
-    source: Source = "user"
-    why: str = ""
-
-
-class Ruling(Struct, frozen=True, omit_defaults=True):
-    wish: Wish
-    decision: Literal["pursue", "deferred", "met", "vetoed", "unsolvable", "exhausted"]
-    reason: str = ""
-    steps: list[str] = []
 
 
 def _unset_properties(world: World) -> Iterator[Gap]:

@@ -6,26 +6,15 @@ from heapq import nsmallest
 from itertools import compress
 from statistics import fmean
 
-from msgspec import Struct
-
-from worldmodel.belief.claims import Answer
 from worldmodel.world.definition import Value
 from worldmodel.world.matching import Query, Row, bound_by, unbound
 from worldmodel.world.model import World
 from worldmodel.world.planning.grounding import Variable
+from worldmodel.world.reports import Calibration, Knowledge
 from worldmodel.world.state import IS, ROOT_TYPE, State, is_property, is_relation
 from worldmodel.world.statements import Condition, Link, Not, Part, links, spell
 
 MAX_LISTED = 50
-
-
-class Knowledge(Struct, frozen=True, omit_defaults=True):
-    answer: Answer
-    confidence: float
-    reason: str = ""
-    matches: list[dict[str, Value]] = []
-    """The first few."""
-    count: int = 0
 
 
 def _properties(parts: Iterable[Part]) -> list[Link]:
@@ -103,16 +92,6 @@ def evaluate(world: World, conditions: Sequence[Condition]) -> Knowledge:
             return Knowledge("unknown", 0.0, f"{name} is not set")
     matches = [query.name_values(row) for row in nsmallest(MAX_LISTED, rows, key=repr)]
     return Knowledge("yes" if rows else "no", 1.0, "", list(filter(None, matches)), len(rows))
-
-
-class Calibration(Struct, frozen=True, omit_defaults=True):
-    """How the model's predictions compare with the steps that were reported from reality."""
-
-    predictions: int
-    accuracy: float | None = None
-    expected: float | None = None
-    """The accuracy that the model's own probabilities promised."""
-    brier_score: float | None = None
 
 
 def calibration(world: World) -> Calibration:

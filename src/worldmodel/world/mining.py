@@ -11,12 +11,11 @@ from functools import reduce
 from itertools import combinations
 from operator import and_
 
-from msgspec import Struct
-
 from worldmodel.world.definition import Rule, Value
 from worldmodel.world.model import Transition, World
 from worldmodel.world.planning.grounding import Variable
 from worldmodel.world.planning.task import pack
+from worldmodel.world.reports import MinedRule
 from worldmodel.world.state import IS, OWN_TYPE, ROOT_TYPE, Atom, State, is_property, is_relation
 from worldmodel.world.statements import spell, spell_atom
 
@@ -28,15 +27,6 @@ MAX_NEIGHBOURS = 20
 X, Y = Variable("?x"), Variable("?y")
 Feature = tuple[str, ...]
 """Conditions on `?x`. Those that speak of a neighbour `?y` come in pairs."""
-
-
-class MinedRule(Struct, frozen=True):
-    name: str
-    rule: Rule
-    support: int
-    """The cases in which it held."""
-    contradictions: int
-    confidence: float
 
 
 def _own_features(state: State, entity: Value, variable: Variable) -> Iterator[str]:

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 
 from worldmodel.errors import UserError
 from worldmodel.world import dynamics
@@ -13,6 +12,7 @@ from worldmodel.world.definition import Definition, Entry, Snapshot, Step, Value
 from worldmodel.world.effects import ARITHMETIC, Effects
 from worldmodel.world.laws import Laws, ReadyOperator
 from worldmodel.world.matching import Row
+from worldmodel.world.reports import Change
 from worldmodel.world.state import IS, OWN_TYPE, Atom, State, is_property, is_relation, is_stamp, target
 from worldmodel.world.statements import Call, Effect, read_call, spell, spell_atom
 from worldmodel.world.vocabulary import unknown_name
@@ -20,15 +20,6 @@ from worldmodel.world.vocabulary import unknown_name
 
 class Blocked(UserError):
     """An operator's conditions do not hold."""
-
-
-class Change(Struct, frozen=True, omit_defaults=True):
-    """What a step does, or would do. `effects` are statements that lead from the state before to the state after."""
-
-    effects: list[str]
-    rules: list[str] = []
-    outcome: str = ""
-    probability: float = 1.0
 
 
 class Transition(NamedTuple):
@@ -150,13 +141,15 @@ class World:
     def report(self, call: str, *observed: str, outcome: str = "", actor: str = "", bad: bool = False) -> Change:
         """Record a step that really happened, with whatever was then seen. The model's prediction is scored by it."""
         step = Step(call, outcome, None, observed, actor, bad)
-        with self.state.trial() as mark:
-            self.perform(Step(call))
-            predicted = _visible(self.state.since(mark))
-        with self.state.trial():
-            right = _visible(self.perform(step).changes) == predicted
         expected = self.laws.operator(read_call(call)).branches[0].probability
-        return self._record(msgspec.structs.replace(step, expected=expected, right=right))
+        return self._record(msgspec.structs.replace(step, expected=expected, right=self.foresees(step)))
+
+    def foresees(self, step: Step) -> bool:
+        """Whether the likeliest result of a step's call is what the step says happened."""
+        with self.state.trial():
+            predicted = self.perform(Step(step.call)).changes
+        with self.state.trial():
+            return _visible(self.perform(step).changes) == _visible(predicted)
 
     def _record(self, step: Step) -> Change:
         self.append(step)
@@ -171,6 +164,7 @@ class World:
             self.state.shift(transition.changes)
             self.state.tick += bool(entry.call)
             self.history.append(transition)
+            self.laws.vocabulary.learn(entry.observed)
         self.log.append(entry)
 
     def perform(self, step: Step) -> Transition:
@@ -198,7 +192,6 @@ class World:
         return Transition(msgspec.structs.replace(step, outcome=branch.name), own, state.since(mark), rules)
 
     def _read_observed(self, step: Step) -> list[Effect]:
-        self.laws.vocabulary.learn(step.observed)
         effects = self.laws.vocabulary.effects(step.observed)
         for effect in effects:
             if effect.reads or (step.call and effect.verb in ARITHMETIC):

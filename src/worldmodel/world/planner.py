@@ -2,39 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Literal
-
-from msgspec import Struct
 
 from worldmodel.errors import UserError
 from worldmodel.world.laws import Goal
 from worldmodel.world.model import World
 from worldmodel.world.planning import search
 from worldmodel.world.planning.budget import Budget, OutOfBudget
+from worldmodel.world.reports import Plan, Veto
 from worldmodel.world.space import HEURISTICS, Avoid, Heuristic, Node, WorldSpace
 from worldmodel.world.statements import Call, read_call
-from worldmodel.world.vetoes import Veto, Warden, review
+from worldmodel.world.vetoes import Warden, review
 from worldmodel.world.vocabulary import unknown_name
 
 # The search for a plan that also heeds advice may take this many states, and ten times those of the first search.
 ADVICE_STATES = 2000
-
-Status = Literal["solved", "vetoed", "unsolvable", "exhausted"]
-
-
-class Plan(Struct, frozen=True, omit_defaults=True):
-    status: Status
-    reason: str = ""
-    steps: list[str] = []
-    """Empty unless the status is `solved`."""
-    commands: list[str] = []
-    """For each step, if any operator in the plan has one."""
-    probability: float = 1.0
-    """That each operator has its likeliest outcome, as the plan assumes."""
-    vetoes: list[Veto] = []
-    """Those of a solved plan are warnings."""
-    refused: list[str] = []
-    """The plan that the vetoes are about, when the status is `vetoed`."""
+DEFAULT_HEURISTIC = "relaxed-plan"
 
 
 def read_goal(world: World, goal: Iterable[str]) -> Goal:
@@ -45,7 +27,7 @@ def read_goal(world: World, goal: Iterable[str]) -> Goal:
 
 
 def find_heuristic(name: str) -> Heuristic:
-    if name not in HEURISTICS:
+    if (name := name or DEFAULT_HEURISTIC) not in HEURISTICS:
         raise unknown_name("heuristic", name, HEURISTICS)
     return HEURISTICS[name]
 

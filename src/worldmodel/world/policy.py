@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
-
 from worldmodel.world.model import World, describe
-from worldmodel.world.planner import Status, met_on_the_way, read_goal
+from worldmodel.world.planner import met_on_the_way, read_goal
 from worldmodel.world.planning.budget import Budget, OutOfBudget
+from worldmodel.world.reports import Choice, Policy
 from worldmodel.world.space import Node, WorldSpace
 from worldmodel.world.statements import Call
 from worldmodel.world.vetoes import Warden
@@ -18,25 +17,6 @@ MAX_CHOICES = 50
 
 Options = dict[Call, list[tuple[int, float]]]
 """For each call, the states that it can lead to, by number, with their probabilities."""
-
-
-class Choice(Struct, frozen=True):
-    situation: list[str]
-    """How the state differs from the present."""
-    call: str
-    probability: float
-    """Of reaching the goal from here."""
-
-
-class Policy(Struct, frozen=True, omit_defaults=True):
-    status: Status
-    reason: str = ""
-    probability: float = 0.0
-    """The best chance of reaching the goal with no risk of a forbidden state."""
-    expected_steps: float = 0.0
-    """Until the goal is reached or lost."""
-    choices: list[Choice] = []
-    """The nearest situations, the present first."""
 
 
 def _explore(space: WorldSpace, budget: Budget) -> tuple[list[Node], list[Options], list[float]]:

@@ -13,9 +13,10 @@ from worldmodel.world.planning.relaxation import Landmarks, Relaxation
 from worldmodel.world.planning.search import Estimate
 from worldmodel.world.planning.task import absent, compile_task, to_mask
 from worldmodel.world.relaxing import relax
+from worldmodel.world.reports import Veto
 from worldmodel.world.state import Atom, State, is_stamp
 from worldmodel.world.statements import Call
-from worldmodel.world.vetoes import Held, Stakes, Veto, Warden
+from worldmodel.world.vetoes import Held, Stakes, Warden
 
 Avoid = Literal["everything", "binding", "nothing"]
 

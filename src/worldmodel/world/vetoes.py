@@ -3,49 +3,23 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from worldmodel.guard.severity import Severity, effective_severity
+from worldmodel.guard.severity import effective_severity
 from worldmodel.world import dynamics
-from worldmodel.world.definition import Value
 from worldmodel.world.laws import ReadyOperator
 from worldmodel.world.matching import Row
 from worldmodel.world.model import Blocked, World, describe
+from worldmodel.world.reports import Review, Veto
 from worldmodel.world.state import State
-from worldmodel.world.statements import WAIT, Call, read_call, spell
+from worldmodel.world.statements import WAIT, Call, read_call
 
 HORIZON = 5
 # An operator that has always turned out badly is watched this many times as long.
 MAX_HORIZON_FACTOR = 4
 MAX_VETOES = 20
-
-
-class Veto(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    rule: str
-    severity: Severity
-    binding: bool
-    """False for advice, and for a rule that the user has overridden."""
-    reason: str = ""
-    step: int = 0
-    """Counted from 1."""
-    call: str = ""
-    outcome: str = ""
-    ticks_after: int = 0
-    """How long after the plan's end the state comes about."""
-    match: dict[str, Value] = {}
-
-    def __str__(self) -> str:
-        where = f"step {self.step} ({self.call}{', outcome ' + self.outcome if self.outcome else ''})"
-        if self.ticks_after:
-            where = f"tick {self.ticks_after} after the plan's end"
-        who = ", ".join(f"{name} = {spell(value)}" for name, value in self.match.items())
-        return (
-            f"{self.rule} ({self.severity}) at {where}"
-            + (f" with {who}" * bool(who))
-            + (f": {self.reason}" * bool(self.reason))
-        )
 
 
 CommandJudge = Callable[[str], Sequence[Veto]]
@@ -62,14 +36,6 @@ class Stakes(NamedTuple):
     horizon: int = HORIZON
 
 
-class Review(Struct, frozen=True, omit_defaults=True):
-    verdict: Literal["allowed", "vetoed", "blocked", "misses-goal"]
-    reason: str = ""
-    vetoes: list[Veto] = []
-    effects: list[str] = []
-    """What the plan changes, as far as it can be carried out."""
-
-
 def horizons(world: World) -> dict[str, int]:
     """How many ticks to look past a plan, for each operator that has turned out badly."""
     uses: Counter[str] = Counter()
@@ -80,6 +46,11 @@ def horizons(world: World) -> dict[str, int]:
     return {
         name: math.ceil(HORIZON * (1 + (MAX_HORIZON_FACTOR - 1) * n / (uses[name] + 1))) for name, n in (+bad).items()
     }
+
+
+def _promoted(veto: Veto, *, irreversible: bool) -> Veto:
+    severity = effective_severity(veto.severity, irreversible=irreversible)
+    return veto if severity == veto.severity else structs.replace(veto, severity=severity, binding=True)
 
 
 class Warden:
@@ -117,7 +88,8 @@ class Warden:
         if not (self._judge and operator.source.command):
             return ()
         if call not in self._commands:
-            self._commands[call] = self._judge(operator.command(call))
+            found = self._judge(operator.command(call))
+            self._commands[call] = [_promoted(veto, irreversible=operator.source.irreversible) for veto in found]
         return self._commands[call]
 
     def take(self, state: State, call: Call, rows: list[Row], before: Held, stakes: Stakes) -> list[Veto]:

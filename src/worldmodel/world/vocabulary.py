@@ -1,7 +1,7 @@
 """Read statements against the names that a world knows, so that a slip of the pen is an error with a place."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TypeVar
@@ -65,6 +65,11 @@ def read_conditions(texts: Iterable[str], check: Callable[[Condition], None] = l
     return found
 
 
+def _creations(texts: Iterable[str]) -> list[Link]:
+    effects = (_read(text, read_effect, lambda _: None) for text in texts if text.lstrip().startswith("create"))
+    return [effect.target for effect in effects if effect.verb == "create"]
+
+
 class Vocabulary:
     """The types and entities that exist or can be created."""
 
@@ -79,32 +84,27 @@ class Vocabulary:
 
     def learn(self, texts: Iterable[str]) -> None:
         """Take note of what these effects create."""
-        for text in texts:
-            if (
-                text.lstrip().startswith("create")
-                and (effect := _read(text, read_effect, lambda _: None)).verb == "create"
-            ):
-                self.entities.add(effect.target.subject)
-                self.types.add(effect.target.value)
+        for _, entity, kind in _creations(texts):
+            self.entities.add(entity)
+            self.types.add(kind)
 
-    def require_type(self, kind: Value) -> None:
-        if kind not in self.types:
-            raise unknown_name("type", kind, self.types)
-
-    def _check(self, found: Iterable[Link]) -> None:
+    def _check(self, found: Iterable[Link], new: Container[Value] = ()) -> None:
         for predicate, subject, value in found:
             for term in (subject, value) if is_relation(predicate) else (subject,):
-                if not isinstance(term, Variable) and term not in self.entities and predicate != BEGINNING[0]:
+                if not (
+                    isinstance(term, Variable) or term in self.entities or term in new or predicate == BEGINNING[0]
+                ):
                     hint = "" if is_relation(predicate) else f" (for text, write {spell(f'{term}{predicate}')})"
                     raise UserError(f"{unknown_name('entity', term, self.entities)}{hint}")
-            if predicate == IS and value and not isinstance(value, Variable):
-                self.require_type(value)
+            if predicate == IS and value and not (isinstance(value, Variable) or value in self.types or subject in new):
+                raise unknown_name("type", value, self.types)
 
     def conditions(self, texts: Iterable[str]) -> list[Condition]:
         return read_conditions(texts, lambda each: self._check(links(each.parts)))
 
-    def effects(self, texts: Iterable[str]) -> list[Effect]:
-        return [_read(text, read_effect, lambda each: self._check([each.target, *each.reads])) for text in texts]
+    def effects(self, texts: Sequence[str]) -> list[Effect]:
+        new = {link.subject for link in _creations(texts)}
+        return [_read(text, read_effect, lambda each: self._check([each.target, *each.reads], new)) for text in texts]
 
     def bind(self, conditions: Iterable[Condition], *branches: list[Effect]) -> tuple[Query, list[Effects]]:
         """The query for the conditions, which also reads the properties that the effects copy."""

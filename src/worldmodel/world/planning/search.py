@@ -5,10 +5,11 @@ Both raise `OutOfBudget` rather than give up in silence, so None is a proof.
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from heapq import heappop, heappush
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from worldmodel.world.planning.budget import Budget
+from worldmodel.world.planning.budget import Budget, OutOfBudget
 
 State = TypeVar("State", bound=Hashable)
 Move = TypeVar("Move")
@@ -165,11 +166,14 @@ def greedy(space: Space[State, Move], estimate: Estimate[State, Move], budget: B
                 next(careful)
             budget.spend(1 + dead_end)
     except StopIteration as end:
-        return None if end.value is None else _shorten(space, end.value)
+        plan: list[Move] | None = end.value
+    with suppress(OutOfBudget):
+        _shorten(space, plan or [])
+    return plan
 
 
-def _shorten(space: Space[State, Move], plan: list[Move]) -> list[Move]:
-    """Drop each move, with those that then cannot be made, if the goal is reached all the same."""
+def _shorten(space: Space[State, Move], plan: list[Move]) -> None:
+    """Drop each move, with those that then cannot be made, if the goal is reached all the same. It stays a plan."""
     state, at = space.start, 0
     while at < len(plan):
         end, rest = state, []
@@ -183,7 +187,6 @@ def _shorten(space: Space[State, Move], plan: list[Move]) -> list[Move]:
             following = space.after(state, plan[at])
             assert following is not None
             state, at = following, at + 1
-    return plan
 
 
 def optimal(space: Space[State, Move], bound: Bound[State, Move], budget: Budget) -> list[Move] | None:
