@@ -145,6 +145,8 @@ def _read_predicate(terms: list[Term], subject: set[str]) -> tuple[Words, tuple[
             topic.update(word for word in _topic_words(term) if word != "not")
         elif kind in VALUES and not _is_modifier(term, following):
             values[term.key] = term
+        elif kind in _SOFT and at and terms[at - 1].family == "number" and term.text.endswith("s"):
+            topic.add(term.key)  # what is counted cannot be left out: "has 40 endpoints"
         else:
             topic.update(_topic_words(term))
     is_measured = any(term.kind is Kind.MEASURE for term in terms) or _says_something(topic, {}, subject)

@@ -41,20 +41,20 @@ def _without(claims: tuple[Claim, ...], shared: tuple[Claim, ...]) -> list[Claim
 
 def _given_up(change: Claim, claim: Claim) -> str | None:
     """One claim relies on what the other says was replaced or removed."""
-    if not change.former or claim.former or claim.denied:
+    if not change.former or change.denied or claim.former or claim.denied:
         return None
     old = {term.key for term in change.former}
     new = {term.key for term in change.values} - old
     if not old | change.topic <= claim.whole or new & claim.whole:
         return None
-    is_exception = (Kind.REMARK, "still") in claim.soft or "legacy" in claim.subject
-    is_only_mentioned = change.former[0].key in claim.topic - claim.subject
-    if is_only_mentioned or (is_exception and claim.subject - old - change.topic):
-        return None
     if not change.topic and len(old) == 1 and change.former[0].kind is not Kind.NAME:
-        return None
-    if (old < claim.subject and not change.topic) or (claim.room is Room.MANY and new and not old <= claim.subject):
-        return None
+        return None  # one ordinary word does not identify what went
+    if change.former[0].key in claim.topic - claim.subject or (old < claim.subject and not change.topic):
+        return None  # only mentioned: "the Postgres dumps are archived"
+    if claim.room is Room.MANY and new and not old <= claim.subject:
+        return None  # "supports Postgres" outlives a move to MySQL
+    if ((Kind.REMARK, "still") in claim.soft or "legacy" in claim.subject) and claim.subject - old - change.topic:
+        return None  # a known exception: "the importer still uses Postgres"
     return f"one relies on {_quote(*change.former)}, which the other says was given up"
 
 
@@ -106,8 +106,11 @@ def _same_matter(a: Claim, b: Claim) -> bool:
     """Whether claims with the same words also give them the same parts, and differ in no soft word that matters."""
     if a.subject and b.subject and a.passive == b.passive and a.subject.isdisjoint(b.subject):
         return False
+    nouns_a, nouns_b = ({key for kind, key in claim.soft if kind is Kind.GENERIC} for claim in (a, b))
+    if nouns_a and nouns_b and nouns_a != nouns_b:
+        return False  # "the service" and "the service's scripts"
     differing = {kind for kind, _ in a.soft - b.soft} & {kind for kind, _ in b.soft - a.soft}
-    return differing.isdisjoint((Kind.MEASURE, Kind.BOUND, Kind.GENERIC, Kind.ROLE))
+    return differing.isdisjoint((Kind.MEASURE, Kind.BOUND, Kind.ROLE))
 
 
 def _names_compete(first: Term, second: Term, a: Claim, b: Claim) -> bool:
@@ -123,9 +126,10 @@ def _names_compete(first: Term, second: Term, a: Claim, b: Claim) -> bool:
     if len(families) == 1:
         return Room.ONE in (a.room, b.room) and first.family != "flag"
     outcomes = sum(kind is Kind.OUTCOME for kind, _ in a.soft ^ b.soft) == 2  # one returns and the other raises
-    # An acronym beside a known tool is more often a property of it than its rival: "the queue is FIFO".
-    unknown_tool = families - _TOOLS == {""} and not any(t.text.isupper() and not t.family for t in (first, second))
-    return a.room is b.room is Room.ONE and (outcomes or unknown_tool or families <= _PLACES)
+    # An unknown acronym is more often a property of a known thing than its rival: "the queue is FIFO".
+    acronym = any(term.text.isupper() and not term.family for term in (first, second))
+    alike = not acronym and (families - _TOOLS == {""} or families <= _PLACES)
+    return a.room is b.room is Room.ONE and (outcomes or alike)
 
 
 def _is_part_of(short: str, long: str) -> bool:
