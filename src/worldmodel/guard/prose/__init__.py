@@ -1,0 +1,12 @@
+"""The compiler from the prose of instruction files to rules. It uses no model.
+
+Each stage has a module: `blocks` (Markdown), `tokens` (sentences), `pieces` and `clauses` (polarity and strength),
+`targets` and `terms` (what, where and when), `statements` (headings, lead-ins and pronouns), and `rules`, which
+makes patterns through `bans`, `duties` and `order`. The words are data, in `vocabulary/`.
+
+A ban is enforced only if every phrase that qualifies it is understood. Anything else stays advice.
+"""
+
+from worldmodel.guard.prose.document import compile_text, read_instructions
+
+__all__ = ["compile_text", "read_instructions"]

@@ -1,0 +1,37 @@
+"""Bad and good examples in a fence of code. Most show taste; only a well-known call that the good one lacks counts."""
+
+import re
+
+from worldmodel.guard.constraints import Rule
+from worldmodel.guard.matchers.content import ContentPattern
+from worldmodel.guard.prose.lexicon import APIS
+from worldmodel.guard.prose.shapes import globs_of
+from worldmodel.guard.prose.tokens import literals, mentions, sentences
+
+_MARKER = re.compile(
+    r"(?i)^[ \t]*+(?://|#)\W*?(?:(?P<bad>bad|wrong|don't|never|❌)|good|correct|right|do\b|✅).*+", re.M
+)
+_MAX_BAD_LINES = 2
+"""In a longer example, the call may be there by the way."""
+
+
+def example_rule(code: str, lead_in: str) -> Rule | None:
+    markers = list(_MARKER.finditer(code))
+    ends = [marker.start() for marker in markers[1:]] + [len(code)]
+    parts = [
+        (bool(marker["bad"]), code[marker.end() : end].strip()) for marker, end in zip(markers, ends, strict=False)
+    ]
+    good = "\n".join(text for is_bad, text in parts if not is_bad)
+    bad = "\n".join(text for is_bad, text in parts if is_bad and text.count("\n") < _MAX_BAD_LINES)
+    banned = sorted(api for api in APIS if api in bad and api not in good) if good else []
+    if not banned:
+        return None
+    tokens = [token for sentence in sentences(lead_in) for token in sentence.tokens]
+    elsewhere = bool(mentions(tokens, "elsewhere"))
+    spared = tuple(glob for path in literals(tokens, "path") for glob in globs_of(path))
+    return Rule(
+        text="Do not write " + " or ".join(f"`{api}`" for api in banned) + ".",
+        patterns=tuple(ContentPattern(value=api, except_paths=spared) for api in banned),
+        severity="strong" if elsewhere or mentions(tokens, "cue") in ("ban", "modal_ban", "must") else "advisory",
+        instead=" ".join(good.split())[:200],
+    )

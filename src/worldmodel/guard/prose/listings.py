@@ -1,0 +1,44 @@
+"""Command listings and directory maps in fences, said as lines of text."""
+
+import re
+from collections.abc import Iterator
+
+from worldmodel.guard.prose.shapes import is_path, shape_of
+
+_BRANCHES = re.compile(r"[\s│├└─|`+]*+(?:-- )?")
+_REMARK = re.compile(r"(?<!\s)\s++(?:#++|//|<--?|←|→|—|--?(?= ))\s*+")
+
+
+def listing_lines(listing: str) -> Iterator[tuple[int, bool, str]]:
+    """Yield each line's offset, whether it is a comment on the lines below, and its text.
+
+    A blank line is an empty comment, for it ends the reach of the one before.
+    """
+    folders: list[tuple[int, str]] = []
+    continued = False
+    for offset, line in enumerate(listing.split("\n")):
+        was_continued, continued = continued, line.endswith("\\")
+        indent = _BRANCHES.match(line).end()  # type: ignore[union-attr]
+        body = line[indent:].rstrip("\\ ").removeprefix("$ ")
+        if not body or body.startswith(("#", "//")):
+            yield offset, True, body.lstrip("#/ ")
+            continue
+        mark = body[0] + " " if body[0] in "❌✅" else ""
+        name, *remarks = _REMARK.split(body.removeprefix(mark.strip()).strip(), maxsplit=1)
+        first, _, rest = name.partition(" ")
+        if was_continued or "`" in name:
+            continue
+        if shape_of(name) != "command" or first.endswith("/"):
+            if not is_path(first):
+                continue
+            folders = [(depth, folder) for depth, folder in folders if depth < indent]
+            name, remarks = _under(folders, first), [rest.strip(), *remarks]
+            folders += [(indent, first)] * first.endswith("/")
+        yield offset, False, " — ".join(filter(None, [f"{mark}`{name}`", *remarks]))
+
+
+def _under(folders: list[tuple[int, str]], name: str) -> str:
+    """The top folder of a map is often the checkout itself, so the path may start at any depth."""
+    if not folders:
+        return name
+    return "**/" + "".join(folder for _, folder in folders[1:]) + name

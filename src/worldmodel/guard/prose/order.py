@@ -1,0 +1,102 @@
+"""Patterns for a step that is due at some moment: "run `make check` before committing"."""
+
+from collections.abc import Sequence
+from typing import TypedDict, cast
+
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.order import OrderPattern
+from worldmodel.guard.prose.clauses import Clause
+from worldmodel.guard.prose.hints import read_command
+from worldmodel.guard.prose.shapes import globs_of, shape_of
+from worldmodel.guard.prose.statements import Statement
+from worldmodel.guard.prose.terms import Terms, moment_of, until_moment
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
+from worldmodel.guard.steps import Task
+
+
+class Step(TypedDict, total=False):
+    run: tuple[str, ...]
+    task: Task
+    read: tuple[str, ...]
+    change: tuple[str, ...]
+
+
+def steps_in(tokens: Sequence[Token]) -> list[Step]:
+    """The steps that some words ask for. All are due, except that "or" leaves a choice."""
+    cursor = Cursor(tokens)
+    cursor.find("verb")
+    verb = cursor.take("verb")
+    names = [token.text for token in tokens if token.kind == "literal"]
+    paths = tuple(glob for name in names if shape_of(name) == "path" for glob in globs_of(name))
+    if verb in ("read", "edit") and cursor.token.kind == "literal" and paths:
+        choices = [paths] if "or" in cursor.words else [(path,) for path in paths]
+        return [Step(read=choice) if verb == "read" else Step(change=choice) for choice in choices]
+    runs = tuple(filter(_is_step, literals(tokens, "command") or literals(tokens, "name") * (verb == "run")))
+    if runs:
+        either = "or" in {token.word for token in flattened(tokens)}
+        return [Step(run=runs)] if either else [Step(run=(run,)) for run in runs]
+    return (
+        [Step(task=task) for task in _tasks(tokens)]
+        if not names and (verb == "run" or mentions(tokens, "succeed"))
+        else []
+    )
+
+
+def _is_step(command: str) -> bool:
+    """Setting up and looking around are listed among checks, but nobody means them to be repeated."""
+    pattern = read_command(command)
+    if pattern is None or pattern.program in ("cd", "gh", "source", "export", "echo", "cp", "cat", "ls"):
+        return False
+    if pattern.program == "git":
+        return pattern.words[:1] in (("pull",), ("fetch",))
+    return pattern.words[:1] not in (("install",), ("sync",), ("ci",), ("i",))
+
+
+def _tasks(tokens: Sequence[Token]) -> list[Task]:
+    cursor, tasks = Cursor(tokens), []
+    while cursor.find("task"):
+        tasks.append(cast(Task, cursor.take("task")))
+    return list(dict.fromkeys(tasks))
+
+
+def due_terms(clause: Clause, statement: Statement) -> Terms:
+    """When a clause is due. In "run `a` and fix it before committing" the moment is shared."""
+    terms = moment_of(clause.tokens).within(clause.terms)
+    last = statement.clauses[-1]
+    if not terms.timed and all(other.mood == "do" for other in statement.clauses):
+        terms = terms.within(moment_of(last.tokens))
+    if clause.subject and "that" in (token.word for token in clause.subject) and mentions(clause.subject, "moment"):
+        changed = tuple(glob for path in literals(clause.subject, "path") for glob in globs_of(path))
+        return Terms(before=(mentions(clause.subject, "moment"),), changed=changed, unclear="" if changed else "that")
+    return terms
+
+
+def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[Pattern]:
+    if terms.unclear or not (terms.timed or terms.changed):
+        return []
+    has_subject = bool(clause.subject and (terms.subject or terms.scope))
+    if has_subject and not mentions(clause.tokens, "succeed"):
+        return []
+    words = clause.tokens if has_subject else until_moment(clause.tokens[len(clause.subject) :])
+    listed = [Token("literal", name) for name in statement.topic]
+    steps = steps_in(words) if literals(words) or not listed else steps_in(listed)
+    changed = () if terms.changed == ("*",) else terms.changed
+    return [
+        OrderPattern(
+            before=terms.before,
+            before_editing=terms.before_editing,
+            before_finishing=not (terms.before or terms.before_editing),
+            if_changed=changed,
+            **step,
+        )
+        for step in steps
+        if _is_sound(step, terms)
+    ]
+
+
+def _is_sound(step: Step, terms: Terms) -> bool:
+    if "change" in step:
+        return terms.changed not in ((), ("*",))
+    if "read" in step:
+        return bool(terms.before_editing or terms.before)
+    return not set(step.get("run", ())) & set(terms.before)

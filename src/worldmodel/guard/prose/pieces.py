@@ -1,0 +1,119 @@
+"""Cutting a sentence into pieces that each hold one clause, label or opening phrase."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from worldmodel.guard.prose.tokens import Cursor, Token, mentions
+
+_STOPS = (";", ":", "—", "❌", "✅")
+_JOINERS = (",", "and", "but", "so", "then")
+
+
+class Piece(Struct):
+    tokens: Sequence[Token]
+    opener: str = ""
+    """The mark or word that joins it to the piece before: empty for the first, `(` for an aside."""
+    closer: str = ""
+
+
+def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
+    found: list[Piece] = []
+    cursor = Cursor(tokens)
+    start = 0
+    while not cursor.done:
+        at, word = cursor.at, cursor.token.word
+        if word in _STOPS:
+            cursor.advance()
+        elif at == start or not _breaks(cursor, tokens[start:at]):
+            cursor.at = at
+            if not (cursor.take("cue") or cursor.take("predicate") or cursor.take("preposition")):
+                cursor.advance()
+            continue
+        found += _with_asides(Piece(tokens[start:at], opener, word))
+        start, opener = cursor.at, tokens[cursor.at - 1].word if cursor.at > at else ""
+    return found + list(_with_asides(Piece(tokens[start:], opener)))
+
+
+def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
+    """Whether a new piece starts here. If so, the cursor is left at its first word."""
+    if cursor.token.word not in _JOINERS:
+        return _contrasts(cursor, so_far) or _runs_on(cursor, so_far)
+    comma = cursor.take_word(",")
+    joined = cursor.take_word(*_JOINERS[1:])
+    start = cursor.at
+    cursor.skip("filler")
+    opens = cursor.sees("cue", "contrast", "predicate") or _new_predicate(cursor, so_far, comma and not joined)
+    opens = opens or (cursor.sees("personal") and not cursor.sees("pronoun") if not comma else cursor.sees("personal"))
+    opens = opens or (comma and (_is_opening(so_far) or _has_subject(cursor.rest)))
+    cursor.at = start
+    return opens
+
+
+def _contrasts(cursor: Cursor, so_far: Sequence[Token]) -> bool:
+    if not cursor.sees("contrast"):
+        return False
+    if cursor.token.word == "over":
+        return bool(mentions(so_far, "cue") == "should" or so_far[0].word == "use")
+    return cursor.token.word != "not" or so_far[-1].kind == "literal"
+
+
+def _runs_on(cursor: Cursor, so_far: Sequence[Token]) -> bool:
+    """People leave out the comma: "use uv never pip", "in tests do not sleep"."""
+    if cursor.peek("cue") != "ban":
+        return False
+    return _is_opening(so_far) or (so_far[-1].kind == "literal" and Cursor(so_far).sees("verb", "cue"))
+
+
+def _new_predicate(cursor: Cursor, so_far: Sequence[Token], comma_alone: bool) -> bool:
+    """A verb after "and" or a comma starts a clause, unless it is one of a list: "edit, move or delete"."""
+    if not (cursor.sees("verb") or cursor.token.word == "only") or cursor.sees("concept"):
+        return False
+    if _is_opening(so_far):
+        return True
+    if cursor.sees("moment", "place") and mentions(so_far, "preposition"):
+        return False
+    if Cursor(so_far[-1:]).sees("verb", "act") and not mentions(so_far, "preposition") and len(so_far) < 7:
+        return cursor.token.word in ("use", "run")
+    ahead = Cursor(cursor.rest)
+    while comma_alone and ahead.find("link"):
+        if ahead.take("link") == "or" and ahead.sees("verb", "act"):
+            return False
+    return True
+
+
+def _is_opening(tokens: Sequence[Token]) -> bool:
+    """Whether these words come before the clause proper: "in tests", "if it fails", "no", "instead of `x`"."""
+    cursor = Cursor(tokens)
+    cursor.skip("filler")
+    preposition = cursor.peek("preposition")
+    return cursor.done or cursor.sees("contrast") or preposition not in ("", "which", "reason")
+
+
+def _has_subject(tokens: Sequence[Token]) -> bool:
+    for at, token in enumerate(tokens[:6]):
+        if token.word in (",", "or", "and") or Cursor(tokens[at : at + 2]).sees("preposition"):
+            return False
+        if at and Cursor(tokens[at : at + 3]).sees("finite", "cue"):
+            return True
+    return False
+
+
+def _with_asides(piece: Piece) -> Iterator[Piece]:
+    """An aside that is a clause follows the piece that holds it."""
+    clauses = [token for token in piece.tokens if token.kind == "aside" and _is_clause(token.inner)]
+    if tokens := [token for token in piece.tokens if token not in clauses]:
+        yield Piece(tokens, piece.opener, piece.closer)
+    for aside in clauses:
+        yield from pieces(aside.inner, "(")
+
+
+def _is_clause(tokens: Sequence[Token]) -> bool:
+    cursor = Cursor(tokens)
+    if cursor.sees("preposition"):
+        return False
+    return (
+        cursor.sees("contrast")
+        or cursor.token.word == "use"
+        or bool(mentions(tokens, "cue") or mentions(tokens, "predicate"))
+    )

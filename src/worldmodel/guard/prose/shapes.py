@@ -1,0 +1,80 @@
+"""What a piece of quoted text looks like: a command, a flag, a path, a package or code."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from worldmodel.guard.prose.lexicon import (
+    APIS,
+    COMMON_PROGRAMS,
+    EXTENSIONS,
+    FILE_NAMES,
+    KEYWORDS,
+    LIBRARIES,
+    PROGRAMS,
+)
+
+Shape = Literal["flag", "command", "path", "package", "tool", "code", "name"]
+"""A `name` is one plain word, which could be any of the others."""
+
+_FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ]\S+)?(?: --?[A-Za-z]\S*)*")
+_ASSIGNMENTS = re.compile(r"(?:[A-Z][A-Z0-9_]*=\S* +)*")
+_SCRIPT = re.compile(r"(?:\./|(?:vendor/|\.venv/)?bin/)[\w./-]*\w|[\w./-]+\.(?:sh|ps1|bat)")
+_PATH = re.compile(r"[\w.*~@/<>{},\[\]$+-]+")
+_PACKAGE = re.compile(r"@[\w-]+/[\w.*/-]+|(?:[a-z]+\.)+(?:com|org|in|io|dev)/[\w./-]+|node:\w+")
+_NAME = re.compile(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*")
+_ARGUMENTS = re.compile(r"[a-z][\w-]*(?: +[\w<.\[\"'-][^\s(){};]*)+")
+_MEMBERS = frozenset({"process.env", "import.meta.env", ".map", ".lock", ".key", ".api", ".local", "Array.map"})
+
+
+@lru_cache(maxsize=4096)
+def shape_of(text: str) -> Shape:
+    if _FLAG.fullmatch(text):
+        return "flag"
+    if text.startswith("mcp__"):
+        return "tool"
+    if text in APIS or text in _MEMBERS:
+        return "code"
+    if _is_command(text):
+        return "command"
+    if _PACKAGE.fullmatch(text) or text.lower() in LIBRARIES:
+        return "package"
+    if is_path(text):
+        return "path"
+    return "name" if _NAME.fullmatch(text) and text not in KEYWORDS else "code"
+
+
+def _is_command(text: str) -> bool:
+    command = _ASSIGNMENTS.sub("", text, count=1)
+    program, _, rest = command.partition(" ")
+    if program in PROGRAMS or program in COMMON_PROGRAMS or _SCRIPT.fullmatch(program):
+        return not rest.startswith(("=", ":=", "(", "func"))
+    if rest and "/" in program and is_path(program):
+        return True
+    return program not in KEYWORDS and _ARGUMENTS.fullmatch(command) is not None
+
+
+def is_path(text: str) -> bool:
+    if text in FILE_NAMES:
+        return True
+    if not _PATH.fullmatch(text) or text.startswith(("//", "/*", "</")) or text.endswith("/>"):
+        return False
+    stem, dot, suffix = text.rstrip("*").rpartition(".")
+    if "/" in text or (dot and (suffix in EXTENSIONS or stem.startswith(("*", ".env")))):
+        return any(character.isalnum() for character in text)
+    return re.fullmatch(r"\.(?:\w+(?:rc|ignore)|git\w*|venv|idea|vscode|next|editorconfig|DS_Store)", text) is not None
+
+
+def globs_of(text: str) -> tuple[str, ...]:
+    """The globs that a person means by a path: `_test.go` is an ending, and `<name>` stands for anything."""
+    path = re.sub(r"<[\w -]+>|\{\w+\}", "*", text).removeprefix("./").replace("/...", "/**")
+    if path.startswith("@/"):
+        path = "**/" + path[2:]
+    if path.startswith(("/etc/", "/usr/", "/var/", "/opt/", "/tmp")):
+        path = "/" + path
+    ending = path.rpartition(".")[2] in EXTENSIONS and "/" not in path and "*" not in path
+    if ending and re.match(r"_[a-z]|\.(?!env|eslint|prettier|git|pre-|golangci|mcp|rubocop|travis)", path):
+        return (path, "*" + path) if path.count(".") > 1 else ("*" + path,)
+    if choice := re.search(r"\{([^{}]*)\}", path):
+        return tuple(path.replace(choice[0], option.strip(), 1) for option in choice[1].split(","))
+    return (path,)

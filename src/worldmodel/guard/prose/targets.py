@@ -1,0 +1,313 @@
+"""From a predicate to its targets: "edit or delete `a` and `b` by hand" is two targets, each with two verbs."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct, field, structs
+
+from worldmodel.guard.content.concepts import PHRASES
+from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, COMMON_PROGRAMS, FOLDER_NAMES, LIBRARIES
+from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, at_boundary, read_terms
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
+
+Kind = Literal["literal", "act", "concept", "trailer", "files", "generated", "suite", "class", "missing", "unknown"]
+"""A `class` is a noun with no name ("new dependencies", "files"). What is `missing` stands elsewhere."""
+
+# These read as a whole deed ("never commit") and as the first of several verbs ("never commit or print secrets").
+_TRANSITIVE_ACTS = ("git commit", "git push", "git add", "git merge", "git commit --amend", "npm publish")
+
+
+class Target(Struct):
+    kind: Kind
+    text: str = ""
+    """The literal, or the vocabulary's value for the phrase."""
+    noun: str = ""
+    verbs: tuple[str, ...] = ()
+    new: bool = False
+    terms: Terms = field(default_factory=Terms)
+    one_word: bool = False
+
+    @property
+    def needs_object(self) -> bool:
+        return self.kind == "act" and self.one_word and self.text.split(" ; ")[0] in _TRANSITIVE_ACTS
+
+
+def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = ()) -> list[Target]:
+    """Read a list of objects and verb phrases. A qualifier holds for every item since the last qualifier."""
+    cursor = Cursor(tokens)
+    targets: list[Target] = []
+    qualified = 0
+    manner = Terms()
+    while True:
+        manner = _adverbs(cursor).within(manner)
+        found, verbs = _item(cursor, verbs)
+        found = _with_examples(cursor, found)
+        _share_object(targets, found[0], tokens)
+        targets += found
+        if (terms := read_terms(cursor)) != NO_TERMS:
+            _qualify(targets, qualified, terms)
+            qualified = len(targets)
+        if not _next_item(cursor):
+            break
+    for target in targets:
+        target.terms = target.terms.within(manner)
+    return [instrument for target in targets for instrument in _instruments(target)]
+
+
+def _adverbs(cursor: Cursor) -> Terms:
+    terms = Terms()
+    while not cursor.sees("act", "verb"):
+        if cursor.take("by_hand"):
+            terms.by_hand = True
+        elif cursor.take("hedge"):
+            terms.hedged = True
+        elif not (cursor.take("filler") or cursor.take_word("automatically", "proactively", "auto", "accidentally")):
+            break
+    return terms
+
+
+def _item(cursor: Cursor, verbs: tuple[str, ...]) -> tuple[list[Target], tuple[str, ...]]:
+    start = cursor.at
+    if deed := _deed(cursor):
+        return [deed], ()
+    if not _named(cursor, verbs) or cursor.at - start < 2:
+        cursor.at = start
+        verbs = _verbs(cursor) or verbs
+    else:
+        cursor.at = start
+    if set(verbs) <= {"use", "run", "create"} and (deed := _deed(cursor)):
+        return [deed], verbs
+    target = _object(cursor, verbs)
+    target.verbs = verbs
+    return [target], verbs
+
+
+def _deed(cursor: Cursor) -> Target | None:
+    """Read a deed with a name of its own, which may hold determiners: "open any new PRs"."""
+    start = cursor.at
+    window = Cursor(cursor.tokens[start : start + 10])
+    positions: list[int] = []
+    while not window.done:
+        if not positions or not (window.take_word("any", "new", "your", "my", "our", "own")):
+            positions.append(window.at)
+            window.advance()
+    plain = Cursor([window.tokens[at] for at in positions])
+    for role, kind in (("act", "act"), ("deed", "concept")):
+        plain.at = 0
+        if value := plain.take(role):
+            cursor.at = start + positions[plain.at - 1] + 1
+            if at_boundary(cursor):
+                return Target("act" if kind == "act" else "concept", value, one_word=plain.at == 1)
+    cursor.at = start
+    return None
+
+
+def _verbs(cursor: Cursor) -> tuple[str, ...]:
+    verbs: list[str] = []
+    end = cursor.at
+    while verb := cursor.take("verb"):
+        verbs.append(verb)
+        end = cursor.at
+        if not cursor.take_word(",") | cursor.skip("link"):
+            break
+        cursor.skip("by_hand", "filler")
+    cursor.at = end
+    return tuple(verbs)
+
+
+def _object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
+    start = cursor.at
+    terms, new, generated = Terms(), False, False
+    while True:
+        position = cursor.at
+        if target := _named(cursor, verbs) or _unnamed(cursor, generated):
+            target.new, target.terms = new, terms
+            return target
+        cursor.at = position
+        if cursor.take("new"):
+            new = True
+        elif cursor.take("existing"):
+            terms.existing = True
+        elif cursor.take("generated"):
+            generated = True
+        elif cursor.take("hedge"):
+            terms.hedged = True
+        elif language := cursor.take("language"):
+            terms.scope = Scope(languages=(language,))
+        elif not cursor.take("determiner"):
+            cursor.at = start
+            return _unknown(cursor)
+
+
+def _named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
+    """Read a name and the nouns after it, if the phrase ends there."""
+    start = cursor.at
+    for target in _readings(cursor, verbs):
+        nouns = list(iter(lambda: cursor.take("noun"), ""))
+        if at_boundary(cursor):
+            target.noun = nouns[0] if nouns else ""
+            return target
+        cursor.at = start
+    return None
+
+
+def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
+    """Each way to read the name at the cursor, best first. The cursor is left after the name each time."""
+    token = cursor.token
+    pair = "".join(part.text for part in cursor.tokens[cursor.at : cursor.at + 3])
+    if pair in PHRASES and "/" in pair:
+        cursor.at += 3
+        yield Target("concept", PHRASES[pair])
+    if token.kind in ("literal", "quote") and (trailer := _trailer(token.text)):
+        cursor.advance()
+        yield Target("trailer", trailer)
+    if token.kind == "literal" or (token.kind == "quote" and _is_name(token.text)):
+        yield Target("literal", cursor.advance().text)
+    roles: tuple[Literal["trailer", "files", "concept"], ...] = ("trailer", "files", "concept")
+    for role in roles:
+        if value := cursor.take(role):
+            yield Target(role, value)
+    if token.kind == "word" and (name := _bare_name(cursor, verbs)):
+        cursor.advance()
+        yield Target("literal", name)
+
+
+def _trailer(text: str) -> str:
+    words = text.lower().replace("-", " ").replace(":", " ").split()
+    return Cursor([Token("word", word, word) for word in words]).take("trailer")
+
+
+def _is_name(quoted: str) -> bool:
+    """Quotation marks hold a name as often as backticks do, but more often they hold English."""
+    program = quoted.split(" ")[0]
+    return shape_of(program) not in ("name", "code") or quoted in BARE_KEYWORDS or any(c in program for c in ".(@_")
+
+
+def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
+    word = cursor.token.word
+    noun = Cursor(cursor.tokens[cursor.at + 1 : cursor.at + 2]).peek("noun")
+    plain = not cursor.sees("determiner", "new", "existing", "generated", "place", "following")
+    if noun == "folder" and (plain or word in FOLDER_NAMES):
+        return cursor.token.text + "/"
+    if word in FOLDER_NAMES and {"edit", "write"} & set(verbs):
+        return word + "/"
+    if word in LIBRARIES - {"logging", "typing", "request", "threading"} and (
+        "use" in verbs or not cursor.sees("verb")
+    ):
+        return word if word != "requests" or {"use", "import", "install"} & set(verbs) or noun == "package" else ""
+    if "use" in verbs and word in BARE_KEYWORDS and (word != "any" or not noun):
+        return word
+    return word if word in COMMON_PROGRAMS and verbs in (("use",), ("run",)) and noun in ("", "command") else ""
+
+
+def _unnamed(cursor: Cursor, generated: bool) -> Target | None:
+    start = cursor.at
+    if cursor.take("suite"):
+        words = []
+        while not at_boundary(cursor) and not cursor.sees("suite_noun"):
+            words.append(cursor.advance().text.lower())
+        if len(words) < 3 and cursor.take("suite_noun") and at_boundary(cursor):
+            return Target("suite", " ".join(words))
+        cursor.at = start
+    following = cursor.take("following")
+    noun = cursor.take("noun")
+    if generated and (noun or cursor.take("files") or at_boundary(cursor)):
+        cursor.skip("noun")
+        return Target("generated", noun="file") if at_boundary(cursor) else None
+    if not at_boundary(cursor) or (not noun and cursor.sees("hedge")):
+        return None
+    return Target("class", noun=noun) if noun and not following else Target("missing", noun=noun)
+
+
+def _unknown(cursor: Cursor) -> Target:
+    """Pass over a phrase that is not understood, keeping its last noun in case examples follow."""
+    noun = ""
+    while True:
+        if not (noun := cursor.take("noun")):
+            cursor.advance()
+        if at_boundary(cursor):
+            return Target("unknown", noun=noun)
+
+
+def _with_examples(cursor: Cursor, found: list[Target]) -> list[Target]:
+    """Add the names given for a class: "destructive commands like `a` or `b`", "generated files (`c`)"."""
+    head = found[0]
+    start = cursor.at
+    if head.kind == "literal" or not (head.noun or head.kind not in ("unknown", "missing")):
+        return found
+    if cursor.token.kind == "aside":
+        listed = _example_list(Cursor(cursor.token.inner), head)
+    else:
+        cursor.take_word(",")
+        listed = _example_list(cursor, head) if cursor.sees("examples") else []
+        cursor.at = cursor.at if listed else start
+    return [*found, *listed]
+
+
+def _example_list(cursor: Cursor, head: Target) -> list[Target]:
+    cursor.take("examples")
+    cursor.take_word(",", ":")
+    names, end = [], cursor.at
+    while (name := _named(cursor, head.verbs)) and name.kind in ("literal", "act", "concept"):
+        name.verbs, name.noun, name.terms = head.verbs, head.noun, structs.replace(head.terms)
+        names.append(name)
+        end = cursor.at
+        if not cursor.take_word(",") | cursor.skip("link"):
+            break
+    cursor.at = end
+    if head.kind in ("act", "suite"):
+        return [name for name in names if shape_of(name.text) in ("command", "flag")]
+    return [name for name in names if head.noun != "code" or shape_of(name.text) != "name"]
+
+
+def _share_object(earlier: list[Target], target: Target, tokens: Sequence[Token]) -> None:
+    """In "commit or edit `x`" the first verb is no deed, and in "`a` or `b`-based names" `a` is no target."""
+    if target.kind == "act" or (target.kind == "literal" and shape_of(target.text) in ("command", "flag")):
+        return
+    while earlier and earlier[-1].terms == NO_TERMS:
+        last = earlier[-1]
+        if last.needs_object and not (target.kind == "unknown" and mentions(tokens, "consent")):
+            target.verbs += ("commit",) * (last.text in _TRANSITIVE_ACTS[:3])
+        elif not (
+            target.kind == "unknown" and last.kind == "literal" and last.text.isalpha() and _modifies(last, tokens)
+        ):
+            return
+        earlier.pop()
+
+
+def _modifies(target: Target, tokens: Sequence[Token]) -> bool:
+    """Whether the name is linked to a second that stands before an unknown noun."""
+    at = next((at for at, token in enumerate(tokens) if token.text == target.text), len(tokens))
+    following = tokens[at + 1 : at + 3]
+    return shape_of(target.text) != "command" and len(literals(following)) == 1 and following[0].word != ","
+
+
+def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
+    for target in targets[qualified:]:
+        target.terms = terms.within(target.terms)
+    for target in targets[:qualified]:
+        target.terms = target.terms.within(Terms(exceptions=terms.exceptions, asks=terms.asks, hedged=terms.hedged))
+
+
+def _next_item(cursor: Cursor) -> bool:
+    """After a comma alone, a list goes on only with a name or towards a later "or"."""
+    comma = cursor.take_word(",")
+    if cursor.skip("link"):
+        return not cursor.done
+    if not comma or cursor.done:
+        return False
+    start = cursor.at
+    named = _deed(cursor) or _named(cursor, ())
+    cursor.at = start
+    return bool(named or mentions(cursor.rest, "link") == "or")
+
+
+def _instruments(target: Target) -> list[Target]:
+    """In "silence errors with `@ts-ignore`" and "build with `--release`", the means is what is banned."""
+    means = target.terms.means
+    flags_only = target.kind in ("unknown", "class") and all(shape_of(name) == "flag" for name in means)
+    if not means or not ("evade" in target.verbs or flags_only):
+        return [target]
+    terms = structs.replace(target.terms, means=())
+    return [Target("literal", name, verbs=("use",), terms=terms) for name in means]

@@ -1,0 +1,359 @@
+"""The phrases that qualify a predicate: its scope, exceptions, conditions and the moment at which it is due."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct, field, structs
+
+from worldmodel.guard.content.languages import LANGUAGES
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES
+from worldmodel.guard.prose.shapes import globs_of, shape_of
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
+
+
+class Scope(Struct):
+    """Some places: "in Python tests", "on `main`", "with `cargo`"."""
+
+    paths: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    """Values of the role `place`, such as `tests` and `message`, and `new`."""
+    names: tuple[str, ...] = ()
+    """Literals that are no path: commands, flags, packages and code."""
+
+    def __bool__(self) -> bool:
+        return any(structs.astuple(self))
+
+    def __add__(self, other: "Scope") -> "Scope":
+        pairs = zip(structs.astuple(self), structs.astuple(other), strict=True)
+        return Scope(*(mine + theirs for mine, theirs in pairs))
+
+
+class Terms(Struct):
+    scope: Scope = field(default_factory=Scope)
+    exceptions: Scope = field(default_factory=Scope)
+    source: tuple[str, ...] = ()
+    """"`expect` from `vitest`"."""
+    means: tuple[str, ...] = ()
+    """"with `--release`"."""
+    lacking: Sequence[Token] = ()
+    """What follows "without"."""
+    purpose: str = ""
+    """Set when the rule is for some purposes only: `usual`, or the words of one that cannot be checked."""
+    unclear: str = ""
+    """The words of a condition that cannot be checked."""
+    subject: str = ""
+    """The words of a subject that is neither the agent nor a place: "handlers must not"."""
+    before: tuple[str, ...] = ()
+    before_editing: tuple[str, ...] = ()
+    finishing: bool = False
+    changed: tuple[str, ...] = ()
+    existing: bool = False
+    by_hand: bool = False
+    asks: bool = False
+    hedged: bool = False
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.before or self.before_editing or self.finishing)
+
+    def within(self, outer: "Terms") -> "Terms":
+        """These terms, with the outer ones filling in what they leave unsaid."""
+        if outer == NO_TERMS:
+            return structs.replace(self)
+        pairs = zip(structs.astuple(self), structs.astuple(outer), strict=True)
+        return Terms(*(mine or theirs for mine, theirs in pairs))
+
+
+NO_TERMS = Terms()
+
+
+def at_boundary(cursor: Cursor) -> bool:
+    """Whether a noun phrase may end here."""
+    token = cursor.token
+    return token.kind in ("mark", "aside") or cursor.sees(
+        "link", "preposition", "emphasis", "by_hand", "hedge", "examples", "unasked", "contrast"
+    )
+
+
+def read_terms(cursor: Cursor) -> Terms:
+    """Read qualifying phrases for as long as they go on."""
+    terms = Terms()
+    while not cursor.done:
+        start = cursor.at
+        cursor.take_word(",")
+        if cursor.token.kind == "aside":
+            terms = terms.within(_aside(cursor.advance().inner))
+        elif cursor.take("hedge"):
+            terms.hedged = True
+        elif cursor.take("unasked"):
+            terms.asks = True
+        elif cursor.take("by_hand"):
+            terms.by_hand = True
+        elif cursor.take("emphasis"):
+            continue
+        elif not _phrase(cursor, terms):
+            cursor.at = start
+            break
+    return terms
+
+
+def until_moment(tokens: Sequence[Token]) -> Sequence[Token]:
+    cursor = Cursor(tokens)
+    while cursor.find("preposition") not in ("", "before", "after", "when", "unless", "reason"):
+        cursor.take("preposition")
+    return tokens[: cursor.at]
+
+
+def moment_of(tokens: Sequence[Token]) -> Terms:
+    """The moment and the conditions of a clause, whatever else it says."""
+    rest = tokens[len(until_moment(tokens)) :]
+    return read_terms(Cursor(rest)) if rest else NO_TERMS
+
+
+def _phrase(cursor: Cursor, terms: Terms) -> bool:
+    start = cursor.at
+    if cursor.token.word == "and" and cursor.words[start + 1 : start + 2] in (["before"], ["after"]):
+        cursor.advance()
+    preposition = cursor.take("preposition")
+    if not preposition:
+        return False
+    after = cursor.at
+    if not _READERS[preposition](cursor, terms):
+        cursor.at = after
+        while cursor.find("preposition") not in ("", "unless", "without", "except", "reason", "before"):
+            cursor.advance()
+        words = spell(cursor.tokens[start : cursor.at])
+        if preposition == "for":
+            terms.purpose = words
+        else:
+            terms.unclear = terms.unclear or words
+    return True
+
+
+def _aside(tokens: Sequence[Token]) -> Terms:
+    """Most asides are remarks. Those that start like a condition are one."""
+    cursor = Cursor(tokens)
+    cursor.take_word("only")
+    if cursor.peek("preposition") in ("unless", "except", "without", "when", "place") or cursor.sees("hedge"):
+        return read_terms(cursor)
+    return NO_TERMS
+
+
+def read_scope(cursor: Cursor) -> Scope | None:
+    """Read a list of places. None if the first is not understood."""
+    scope = _place(cursor)
+    while scope is not None:
+        start = cursor.at
+        linked = cursor.take_word(",") | cursor.skip("link")
+        if cursor.peek("preposition") in ("place", "for"):
+            cursor.take("preposition")
+        another = _place(cursor) if linked and not (cursor.sees("verb", "act") and not cursor.sees("place")) else None
+        if another is None:
+            cursor.at = start
+            break
+        scope += another
+    return scope
+
+
+def _place(cursor: Cursor) -> Scope | None:
+    """One place, in any number of words that are all understood: "new Python test files"."""
+    scope, start = Scope(), cursor.at
+    while cursor.at == start or not at_boundary(cursor):
+        if (part := _place_word(cursor)) is None:
+            return None
+        scope += part
+    if scope.paths or scope.names:
+        scope.kinds = tuple(kind for kind in scope.kinds if kind not in ("anywhere", "code"))
+    return scope if scope else None
+
+
+def _place_word(cursor: Cursor) -> Scope | None:
+    token, following = cursor.token, Cursor(cursor.tokens[cursor.at + 1 : cursor.at + 3])
+    name = token.text.removeprefix("origin/").lower()
+    if branch := cursor.take("branch"):
+        return Scope(branches=tuple(branch.split()))
+    if language := cursor.take("language"):
+        return Scope(languages=(language,))
+    if token.kind in ("literal", "quote"):
+        cursor.advance()
+        if name in ("main", "master", "develop", "trunk") or following.peek("noun") == "branch":
+            return Scope(branches=(name,))
+        if shape_of(token.text) == "path" or following.peek("noun") == "folder" or name in FOLDER_NAMES:
+            return Scope(paths=globs_of(token.text))
+        return Scope(names=(token.text,))
+    if following.peek("noun") == "folder" and not cursor.sees("determiner", "place", "generated"):
+        return Scope(paths=(cursor.advance().text + "/",))
+    if kind := cursor.take("place") or cursor.take("new"):
+        return Scope(kinds=(kind,))
+    if cursor.take("determiner") or cursor.take("noun"):
+        return Scope()
+    if token.word in FOLDER_NAMES or following.token.word in ("repo", "repos", "repositories", "codebase", "project"):
+        return Scope(paths=(token.word + "/",)) if cursor.advance().word in FOLDER_NAMES else Scope()
+    return None
+
+
+def _in(cursor: Cursor, terms: Terms) -> bool:
+    if cursor.take_word("here", "there"):
+        return True
+    scope = read_scope(cursor)
+    if scope and scope.kinds and (terms.scope.paths or terms.scope.kinds):
+        scope.kinds = tuple(kind for kind in scope.kinds if kind != "anywhere")
+    terms.scope += scope or Scope()
+    return scope is not None
+
+
+def _from(cursor: Cursor, terms: Terms) -> bool:
+    if cursor.token.kind != "literal":
+        return _in(cursor, terms)
+    terms.source += (cursor.advance().text,)
+    cursor.skip("noun")
+    return at_boundary(cursor)
+
+
+def _for(cursor: Cursor, terms: Terms) -> bool:
+    start = cursor.at
+    if _in(cursor, terms):
+        return True
+    cursor.at = start
+    cursor.skip("determiner")
+    if cursor.take("purpose") and at_boundary(cursor):
+        terms.purpose = "usual"
+        return True
+    return False
+
+
+def _with(cursor: Cursor, terms: Terms) -> bool:
+    scope = read_scope(cursor)
+    terms.means += (*scope.names, *scope.paths) if scope else ()
+    return bool(scope and (scope.names or scope.paths))
+
+
+def _unless(cursor: Cursor, terms: Terms) -> bool:
+    if mentions(cursor.rest, "consent"):
+        terms.asks = True
+    elif mentions(cursor.rest, "succeed"):
+        terms.lacking = cursor.rest
+    else:
+        return False
+    cursor.at = len(cursor.tokens)
+    return True
+
+
+def _without(cursor: Cursor, terms: Terms) -> bool:
+    if not _unless(cursor, terms):
+        terms.lacking, cursor.at = cursor.rest, len(cursor.tokens)
+    return True
+
+
+def _except(cursor: Cursor, terms: Terms) -> bool:
+    start = cursor.at
+    for _ in range(2):
+        if cursor.peek("preposition") in ("place", "for", "with"):
+            cursor.take("preposition")
+        scope = read_scope(cursor)
+        if scope and (scope.paths or scope.names or scope.branches or "anywhere" not in scope.kinds):
+            terms.exceptions += scope
+            return True
+    cursor.at = start
+    return _unless(cursor, terms)
+
+
+def _before(cursor: Cursor, terms: Terms) -> bool:
+    understood = False
+    while True:
+        start = cursor.at
+        cursor.take_word(",")
+        cursor.skip("link", "subject", "determiner")
+        if not _moment(cursor, terms):
+            cursor.at = start
+            return understood
+        understood = True
+
+
+def _moment(cursor: Cursor, terms: Terms) -> bool:
+    if moment := cursor.take("moment"):
+        if language := cursor.take("language"):
+            terms.changed += language_globs(language)
+        while not at_boundary(cursor):
+            if not (cursor.skip("determiner", "place", "moment") or cursor.take_word("task", "turn", "change")):
+                return False
+        terms.finishing |= moment == "finishing"
+        terms.before += () if moment == "finishing" else (moment,)
+        return True
+    start = cursor.at
+    if paths := _changing(cursor):
+        terms.before_editing += () if paths == ("*",) else paths
+        return paths != ("*",)
+    cursor.at = start
+    cursor.take("verb")
+    if literals([cursor.token], "command"):
+        terms.before += (cursor.advance().text,)
+        return True
+    return False
+
+
+def _changing(cursor: Cursor) -> tuple[str, ...]:
+    """Read "changing files in `src/`" or "`a.proto` changes". The glob is `*` for a change to anything."""
+    cursor.skip("subject", "determiner")
+    verb = cursor.take("verb") or cursor.take("change")
+    scope = read_scope(cursor) or Scope()
+    if not scope.paths and cursor.peek("preposition") in ("place", "for") and (verb or scope):
+        cursor.take("preposition")
+        scope = read_scope(cursor) or Scope(names=("",))
+    if verb not in ("edit", "write", "create", "add", "change", "") or not (
+        verb or "anywhere" in scope.kinds or scope.paths
+    ):
+        return ()
+    globs = scope.paths or tuple(glob for language in scope.languages for glob in language_globs(language))
+    general = not scope.names and set(scope.kinds) <= {"anywhere", "code"} and (scope or verb == "change")
+    return (globs or ("*",) * bool(general)) if at_boundary(cursor) else ()
+
+
+def _after(cursor: Cursor, terms: Terms) -> bool:
+    if paths := _changing(cursor):
+        terms.changed += paths
+        return True
+    return _which(cursor, terms)
+
+
+def _when(cursor: Cursor, terms: Terms) -> bool:
+    start = cursor.at
+    if (activity := cursor.take("activity")) and at_boundary(cursor):
+        terms.scope += Scope(kinds=("tests",) * (activity == "tests"))
+        return True
+    cursor.at = start
+    return _after(cursor, terms)
+
+
+def _which(cursor: Cursor, terms: Terms) -> bool:
+    """Of all relative clauses, only "that has been merged" can be checked: the file exists."""
+    if len(cursor.rest) > 8 or not (mentions(cursor.rest, "existing") or "already" in cursor.words[cursor.at :]):
+        return False
+    terms.existing, cursor.at = True, len(cursor.tokens)
+    return True
+
+
+def _reason(cursor: Cursor, _: Terms) -> bool:
+    cursor.at = len(cursor.tokens)
+    return True
+
+
+def language_globs(language: str) -> tuple[str, ...]:
+    return tuple(f"*{suffix}" for suffix in LANGUAGES[language].files.split() if suffix.startswith("."))
+
+
+_READERS: dict[str, Callable[[Cursor, Terms], bool]] = {
+    "place": _in,
+    "from": _from,
+    "for": _for,
+    "with": _with,
+    "without": _without,
+    "except": _except,
+    "before": _before,
+    "after": _after,
+    "when": _when,
+    "unless": _unless,
+    "which": _which,
+    "reason": _reason,
+}
