@@ -127,7 +127,7 @@ class Guard:
                 found += await anyio.to_thread.run_sync(_violations, snapshots, own_actions, scene)
             else:
                 found += _violations(snapshots, own_actions, scene)
-            found += await _rule_losses(books, own_actions)
+            found += await _rule_losses(books, own_actions, scene)
         return found
 
     def _reach(self, own: Checkout, actions: Sequence[Action]) -> dict[Checkout, tuple[set[str], list[Action]]]:
@@ -135,7 +135,7 @@ class Guard:
         for action in actions:
             if isinstance(action, UseTool | Opaque | Finish):
                 continue
-            folder = action.cwd if isinstance(action, Run) else os.path.dirname(action.path)
+            folder = action.folder if isinstance(action, Run) else os.path.dirname(action.path)
             checkout = self._daemon.projects.checkout(folder)
             if is_within(folder, own.root):
                 reach[own][0].add(folder)
@@ -183,10 +183,10 @@ def _violations(snapshots: Sequence[Snapshot], actions: Sequence[Action], scene:
     return [violation for snapshot in snapshots for violation in snapshot.violations(actions, scene)]
 
 
-async def _rule_losses(books: Sequence[Rulebook], actions: Sequence[Action]) -> list[Violation]:
+async def _rule_losses(books: Sequence[Rulebook], actions: Sequence[Action], scene: Scene) -> list[Violation]:
     for action in actions:
         if isinstance(action, Write | Delete):
             for page in pages_touched(action, books):
-                if lost := await anyio.to_thread.run_sync(next, losses(action, page), ""):
+                if lost := await anyio.to_thread.run_sync(next, losses(action, page, scene), ""):
                     return [Violation(KEEP_RULES, action, lost)]
     return []

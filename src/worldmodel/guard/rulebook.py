@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worldmodel.files import is_within
 from worldmodel.guard.actions import Delete, Write
 from worldmodel.guard.constraints import Constraint, Origin, Rule
+from worldmodel.guard.edits import edits_of
+from worldmodel.guard.scene import Scene
 from worldmodel.guard.snapshot import Snapshot
-from worldmodel.guard.sources import IN_ANY_FOLDER, IN_HOME, Found, Source, compiled, find_sources
+from worldmodel.guard.sources import IN_ANY_FOLDER, IN_HOME, SIZE_LIMIT, Found, Source, compiled, find_sources
 from worldmodel.ids import derived_id
 
 CODE_LENGTH = 6
@@ -85,10 +88,10 @@ def pages_touched(action: Write | Delete, books: Iterable[Rulebook]) -> list[Pag
     return [page for page in pages if page.source.path == action.path]
 
 
-def losses(action: Write | Delete, page: Page) -> Iterator[str]:
+def losses(action: Write | Delete, page: Page, scene: Scene) -> Iterator[str]:
     """What an action on this file may take out of force. A rule that is only reworded is not lost."""
     before = page.source.reading
-    text = _text_after(action, page.source.text)
+    text = _text_after(action, scene)
     after = compiled(text, page.source.declared_only)
     kept = {_force(line.rule) for line in after.lines if line.rule} if after.globs == before.globs else set()
     for constraint in page.constraints.values():
@@ -102,17 +105,9 @@ def _force(rule: Rule) -> object:
     return rule.patterns, rule.severity, rule.asks
 
 
-def _text_after(action: Write | Delete, text: str) -> str:
+def _text_after(action: Write | Delete, scene: Scene) -> str:
     """Text that cannot be known counts as all gone."""
-    if isinstance(action, Delete):
-        return ""
-    if action.append:
-        return text + (action.content or "")
-    if not action.replacements:
-        return action.content or ""
-    for change in action.replacements:
-        old = change.old.replace("\r\n", "\n")
-        if old not in text:
-            return ""
-        text = text.replace(old, change.new, -1 if change.everywhere else 1) if old else text + change.new
-    return text
+    if isinstance(action, Write) and action.append and action.content is None:
+        action = replace(action, content="")
+    edits = edits_of([action], scene)
+    return edits[0].after[:SIZE_LIMIT].decode(errors="replace") if edits and edits[0].whole else ""

@@ -58,7 +58,6 @@ _PATHSPECS = [f":(glob,icase)**/{pattern}" for pattern in (*IN_ANY_FOLDER, *sort
 class Source(Struct, frozen=True):
     path: str
     """Its real path."""
-    text: str
     reading: Reading
     declared_only: bool = False
     """A skill's prose holds only while the skill is in use, so it is no standing rule."""
@@ -131,7 +130,7 @@ def _matching(folder: str, patterns: list[list[str]], found: Found, depth: int =
 
 
 def _broken(path: str, why: str) -> Source:
-    return Source(path, "", Reading((Line(1, os.path.basename(path), "broken", why=why),)))
+    return Source(path, Reading((Line(1, os.path.basename(path), "broken", why=why),)))
 
 
 def _add(path: str, declared_only: bool, boundary: str, found: Found, depth: int = 0) -> None:
@@ -161,4 +160,4 @@ def _read(path: str, declared_only: bool) -> Source:
         return _broken(path, f"it cannot be read: {error.strerror}")
     if "\0" in text:
         return _broken(path, "it is not UTF-8 text; save it as UTF-8")
-    return Source(path, text, compiled(text, declared_only), declared_only)
+    return Source(path, compiled(text, declared_only), declared_only)

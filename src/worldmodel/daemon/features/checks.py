@@ -3,6 +3,7 @@
 import shlex
 
 from worldmodel.daemon.context import Context
+from worldmodel.daemon.features.linters import lint
 from worldmodel.daemon.guard import Conduct, Guard
 from worldmodel.daemon.table import operation, reaction
 from worldmodel.errors import UserError
@@ -113,4 +114,5 @@ async def validate_change(context: Context, request: ValidateChange) -> Validati
     actions = await guard.unfold(calls)
     verdict = await guard.judge(context, actions, attended=not context.by_agent)
     steps = [one_line(describe(action, context.checkout.root), 200) for action in actions[:ACTION_LIMIT]]
-    return Validation(verdict.decision, verdict.reasons, steps)
+    findings = await lint(context, path, request.proposed_content) if request.file_path else []
+    return Validation(verdict.decision, verdict.reasons, steps, findings)
