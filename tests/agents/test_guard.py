@@ -12,7 +12,7 @@ FILES = {
     "web/index.html": "",
     "generated/api.ts": "old\n",
 }
-FORBIDDEN = "cd web && npm --version; touch ../ran"
+FORBIDDEN = "cd web && npm install; touch ../ran"
 PATCH = "*** Begin Patch\n*** Update File: generated/api.ts\n@@\n-old\n+new\n*** End Patch"
 
 
