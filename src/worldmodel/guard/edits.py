@@ -71,10 +71,11 @@ def _apply(write: Write, before: bytes | None) -> Edit:
     text = before or b""
     for replacement in write.replacements:
         old, new = _encoded(replacement.old), _encoded(replacement.new)
-        if not (old in text if old else before is None):
+        at = text.find(old)
+        if at < 0 or (not old and before is not None):
             olds, news = zip(*((each.old, each.new) for each in write.replacements), strict=True)
             return Edit(write, _encoded("\n".join(olds) + "\n"), _encoded("\n".join(news) + "\n"), whole=False)
-        text = text.replace(old, new, -1 if replacement.everywhere and old else 1)
+        text = text.replace(old, new) if replacement.everywhere and old else text[:at] + new + text[at + len(old) :]
     return Edit(write, before, text)
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from worldmodel.guard.actions import Run, Shell
+from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.programs.tables import word_set
 from worldmodel.guard.unfold import unfold
 
@@ -40,7 +41,7 @@ _RUNNERS = word_set(
 _BUILD_TESTS = frozenset({"mvn", "gradle"})
 _SAME_PROGRAM = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "mvnw": "mvn", "gradlew": "gradle", "prek": "pre-commit"}
 _ONLY_LISTS = frozenset({"--version", "--collect-only", "--co", "--list", "--listTests", "--no-run"})
-_NAMES_FILES = re.compile(r"[/*<>\[\]{}$\ufffc]|^\.|\.\w{1,4}$|^[A-Z_]+$")
+_NAMES_FILES = re.compile(r"[/*<>\[\]{}$]|^\.|\.\w{1,4}$|^[A-Z_]+$")
 
 
 def performs(run: Run, task: Task) -> bool:
@@ -98,4 +99,4 @@ def _wanted_words(wanted: Run) -> list[str]:
     # An interpreter's first operand is a file, but it is the whole point.
     script = operands[:1] if _program(wanted) in _RUNNERS and not invocation.depth else []
     plain = (word for word in operands if word in script or not _NAMES_FILES.search(word))
-    return [word.rpartition("/")[2] for word in plain if word != "run" and "\ufffc" not in word]
+    return [word.rpartition("/")[2] for word in plain if word != "run" and UNKNOWN not in word]

@@ -68,6 +68,12 @@ def test_patches_and_heredocs_are_edits_too(tmp_path):
     assert details({}, Shell("printf console. > a.ts; echo 'log(1)' >> a.ts", ROOT))
 
 
+def test_text_that_only_running_would_reveal_is_not_guessed_at():
+    call = Shell('printf "%s" "$(./notice)" > a.ts', ROOT)
+    assert not details({}, call, value="// Copyright", form="header")
+    assert not any(details({}, call, value=name, form="concept") for name in ("non-ascii", "missing-final-newline"))
+
+
 def test_line_ends_and_a_byte_order_mark_change_nothing():
     assert not edited("\ufeff/*\r\nb()\r\nc()\r\n*/\r\n", "b()\nc()", "console.log(1)")
     assert edited("\ufeffa = 1\r\nb = 2\r\n", "a = 1\r\n", "import os\n", "a.py", value="os", form="import")

@@ -23,8 +23,8 @@ _CONTEXT = 256
 _LINE_REACH = 200
 # Adding or removing one of these can turn distant text into code, or take it out of a test.
 _FAR_REACHING = (b"/*", b"*/", b'"""', b"'''", b"`", b"<!--", b"-->", b"cfg(test)")
-# About a second's work.
-MAX_MATCHES = 200_000
+# About half a second's work.
+MAX_MATCHES = 100_000
 
 
 class TooMuch(Exception):

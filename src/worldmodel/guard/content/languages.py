@@ -65,7 +65,7 @@ _RUST = (r'r(?<![^\Wb]r)(?P<tag>\#{0,8})".*?(?:"(?P=tag)|\Z)', _long_string('"')
 _CSHARP = (_TEXT_BLOCK, r'@\$?"(?:[^"]++|"")*+"?', _DOUBLE, _CHARACTER)
 _SHELL = (_heredoc("<(?<!<<)<-? ?"), _long_string('"'), r"'[^']*+'?")
 _REGEX_BODY = r"(?![*/>])(?:[^/\\\[\n]++|\\[^\n]|\[(?:[^\]\\\n]++|\\[^\n])*+\]?)*+/?"
-_REGEX = rf"/(?:(?<=[(,=:\[!&|?~]/)|(?<=[(,=:\[&|?~] /)|(?<==> /)|(?<=return /)){_REGEX_BODY}"
+_REGEX = rf"/(?:(?<=[(,=:\[!&|?~]/)|(?<=[(,=:\[&|?~] /)|(?<==> /)|(?<=return /)|(?<=[ \t]{{2}}/)(?![ =])){_REGEX_BODY}"
 _SCRIPT = (
     _DOUBLE,
     r"'(?<!\w')(?:[^'\\\n]++|\\.)*+'",  # after a letter it is an apostrophe in markup
@@ -74,7 +74,8 @@ _SCRIPT = (
     r""">(?<![=-]>)(?:[^<>{}"'`;=/]++|(?<=\w)')++(?=</)""",  # an element's text
 )
 _RUBY = (_heredoc("<<(?:[~-]|(?=[A-Z]{2}))"), _DOUBLE, _SINGLE, _REGEX)
-_PAGE = (_MARKUP, _SLASHES_NOT_URL, _STARS)
+_WEB = (_SLASHES_NOT_URL, _STARS)
+_PAGE = (_MARKUP, *_WEB)
 _LONE_BRACE = r"(?<!\{)\{(?!\{)"
 _TEMPLATE = ("`", r"\$\{")
 _DOLLAR_BRACE = ("[\"']", r"\$\{")
@@ -83,14 +84,15 @@ _HASH_BRACE = ('["<]', r"\#\{")
 _TABLE = (
     Language("python", ".py .pyi .pyw", (_HASH,), _PYTHON, (r"(?i:(?<=\bf)|(?<=\bfr)|(?<=\brf))", _LONE_BRACE),
              aliases="py python3", grammar="python"),
-    Language("javascript", ".js .jsx .mjs .cjs", _C, _SCRIPT, _TEMPLATE, aliases="js jsx node", grammar="javascript"),
-    Language("typescript", ".ts .tsx .mts .cts", _C, _SCRIPT, _TEMPLATE, aliases="ts tsx", grammar="tsx"),
+    Language("javascript", ".js .jsx .mjs .cjs", _WEB, _SCRIPT, _TEMPLATE, aliases="js jsx node",
+             grammar="javascript"),
+    Language("typescript", ".ts .tsx .mts .cts", _WEB, _SCRIPT, _TEMPLATE, aliases="ts tsx", grammar="tsx"),
     Language("vue", ".vue", _PAGE, _SCRIPT, _TEMPLATE),
     Language("svelte", ".svelte", _PAGE, _SCRIPT, _TEMPLATE),
     Language("astro", ".astro", _PAGE, _SCRIPT, _TEMPLATE),
     Language("html", ".html .htm .erb .hbs .ejs .jinja .j2 .twig .njk .cshtml .razor .heex", _PAGE, _SCRIPT,
              grammar="html"),
-    Language("css", ".css .scss .sass .less .pcss", (_SLASHES_NOT_URL, _STARS), (_DOUBLE, _SINGLE),
+    Language("css", ".css .scss .sass .less .pcss", _WEB, (_DOUBLE, _SINGLE),
              aliases="scss sass stylesheets", grammar="css"),
     Language("go", ".go", _C, (_DOUBLE, "`[^`]*+`?", _CHARACTER), aliases="golang", grammar="go"),
     Language("rust", ".rs", _C, _RUST, aliases="rs", grammar="rust"),
@@ -109,7 +111,7 @@ _TABLE = (
     Language("protobuf", ".proto", _C, (_DOUBLE, _SINGLE), aliases="proto"),
     Language("ruby", ".rb .rake .gemspec gemfile rakefile", (_HASH, _block(r"=(?<![^\n]=)begin", r"\n=end")), _RUBY,
              _HASH_BRACE, aliases="rb rails", grammar="ruby"),
-    Language("php", ".php .phtml", (_SLASHES_NOT_URL, _STARS, r"\#(?!\[)[^\n]*+"),
+    Language("php", ".php .phtml", (*_WEB, r"\#(?!\[)[^\n]*+"),
              (_heredoc("<<< ?"), _long_string('"'), r"'(?<!\w')(?:[^'\\]++|\\.)*+'?"), grammar="php"),
     Language("elixir", ".ex .exs", (_HASH,), _PYTHON, _HASH_BRACE, grammar="elixir"),
     Language("perl", ".pl .pm", (_HASH_WORD,), (_DOUBLE, _SINGLE, _REGEX)),

@@ -1,6 +1,7 @@
 """Telling code from comments and strings. A text is read only as far as the last place that was asked about."""
 
 import re
+from array import array
 from bisect import bisect_right
 from functools import cache, cached_property
 
@@ -19,54 +20,62 @@ class Source:
         self.language = language
         self._nesting = nesting
         self._unread = _lexer(language).finditer(text)
-        self._starts: list[int] = []
-        self._tokens: list[re.Match[bytes]] = []
-        self._interpolations: dict[int, list[tuple[int, Source]]] = {}
+        # Where each comment and string starts and ends, in turn. A large file has millions.
+        self._edges = array("q")
+        self._is_comment = bytearray()
+        self._interpolations: dict[int, list[int]] = {}
+        self._inner: dict[int, Source] = {}
 
     def zone(self, position: int) -> Zone:
         """A comment includes its marker. A string does not include its opening quote, so code can start with one."""
-        if not self._starts or self._starts[-1] <= position:
+        edges = self._edges
+        if not edges or edges[-1] <= position:
             self._read_past(position)
-        index = bisect_right(self._starts, position) - 1
-        if index < 0 or position >= (token := self._tokens[index]).end() or token.lastgroup is None:
+        index = bisect_right(edges, position)
+        if index % 2 == 0:
             return "code"
-        if token.lastgroup.startswith("comment"):
+        if self._is_comment[index // 2]:
             return "comment"
-        return "code" if position == token.start() else self._zone_in_string(token, position)
+        start, end = edges[index - 1], edges[index]
+        return "code" if position == start else self._zone_in_string(start, end, position)
 
     def is_test(self, position: int) -> bool:
         """Say whether this lies in an item that Rust compiles only for tests."""
         return self.language.name == "rust" and bisect_right(self._test_edges, position) % 2 == 1
 
     def _read_past(self, position: int) -> None:
-        starts, tokens = self._starts, self._tokens
+        add_edges, add_kind = self._edges.extend, self._is_comment.append
+        comments = len(self.language.comments)
         for token in self._unread:
-            tokens.append(token)
-            starts.append(start := token.start())
-            if start > position:
-                return
+            if branch := token.lastindex:
+                add_edges(span := token.span())
+                add_kind(branch <= comments)
+                if span[1] > position:
+                    return
 
-    def _zone_in_string(self, token: re.Match[bytes], position: int) -> Zone:
-        if token.start() not in self._interpolations:
-            self._interpolations[token.start()] = self._code_in_string(token.start(), token.end())
-        pieces = self._interpolations[token.start()]
-        if index := bisect_right(pieces, position, key=lambda piece: piece[0]):
-            start, code = pieces[index - 1]
-            if position < start + len(code.text):
-                return code.zone(position - start)
-        return "string"
+    def _zone_in_string(self, start: int, end: int, position: int) -> Zone:
+        if start not in self._interpolations:
+            self._interpolations[start] = self._code_in_string(start, end)
+        edges = self._interpolations[start]
+        index = bisect_right(edges, position)
+        if index % 2 == 0:
+            return "string"
+        start, end = edges[index - 1], edges[index]
+        if start not in self._inner:
+            self._inner[start] = Source(self.text[start:end], self.language, self._nesting + 1)
+        return self._inner[start].zone(position - start)
 
-    def _code_in_string(self, start: int, end: int) -> "list[tuple[int, Source]]":
+    def _code_in_string(self, start: int, end: int) -> list[int]:
+        """Where each piece of code starts and ends, in turn."""
         if self.language.interpolation is None or self._nesting == _MAX_NESTING:
             return []
         prefix, opener = (re.compile(each.encode()) for each in self.language.interpolation)
-        if not prefix.match(self.text, start):
-            return []
-        pieces = []
-        while opened := opener.search(self.text, start, end):
-            start = _closing_bracket(self.text, opened.end(), end)
-            pieces.append((opened.end(), Source(self.text[opened.end() : start], self.language, self._nesting + 1)))
-        return pieces
+        edges: list[int] = []
+        if prefix.match(self.text, start):
+            while opened := opener.search(self.text, start, end):
+                start = _closing_bracket(self.text, opened.end(), end)
+                edges += (opened.end(), start)
+        return edges
 
     @cached_property
     def _test_edges(self) -> list[int]:
@@ -102,8 +111,7 @@ def _closing_bracket(text: bytes, start: int, end: int) -> int:
 
 @cache
 def _lexer(language: Language) -> re.Pattern[bytes]:
-    # Each branch starts with a literal and is named by an empty group at its end: `re` then skips quickly over code.
-    comments = [f"{regex}(?P<comment{number}>)" for number, regex in enumerate(language.comments)]
-    strings = [f"{regex}(?P<string{number}>)" for number, regex in enumerate(language.strings)]
+    # Each branch starts with a literal and is numbered by an empty group at its end: `re` then skips code quickly.
+    branches = [f"{regex}()" for regex in (*language.comments, *language.strings)]
     # Without the last branch, a run of escaped quotes would be searched for a closing quote again and again.
-    return re.compile("|".join([*comments, *strings, r"\\."]).encode(), re.DOTALL)
+    return re.compile("|".join([*branches, r"\\."]).encode(), re.DOTALL)

@@ -21,7 +21,9 @@ from worldmodel.guard.content.probe import Probe
 from worldmodel.guard.edits import Edit, edits_of, text_before
 from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.matchers.base import BasePattern, Hit
+from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.scene import Scene
+from worldmodel.text import one_line
 
 Form = Literal["code", "text", "regex", "syntax", "import", "concept", "header", "required"]
 Where = Literal["auto", "code", "comments", "strings", "anywhere"]
@@ -109,7 +111,7 @@ class ContentMatcher:
         hits: list[Hit] = []
         for edit in edits:
             if edit.action.path.startswith(folder):
-                hits += self._judge(Comparison(edit), removed, scene)
+                hits += self._judge(Comparison(_without_unknowns(edit)), removed, scene)
         return hits
 
     def _judge(self, comparison: Comparison, removed: "_Removed", scene: Scene) -> Iterator[Hit]:
@@ -138,6 +140,13 @@ class ContentMatcher:
                 yield Hit(index, edit.action, f"{fault} {name}")
 
 
+def _without_unknowns(edit: Edit) -> Edit:
+    """What only running the command would reveal may be anything, a header or a final newline included."""
+    if UNKNOWN not in (edit.action.content or ""):
+        return edit
+    return Edit(edit.action, edit.before, edit.after.replace(UNKNOWN.encode(), b"_") + b"\n", whole=False)
+
+
 def _requires(pattern: ContentPattern) -> bool:
     return pattern.form in ("header", "required")
 
@@ -150,8 +159,7 @@ def _fault(comparison: Comparison, pattern: ContentPattern, probe: Probe, remove
         for line in comparison.introduced(pattern, probe, in_test=in_test):
             moves[line] += 1
             if moves[line] > removed.count(line, comparison.edit):
-                shown = line.decode(errors="replace")[:_SHOWN_LENGTH]
-                return f"adds `{''.join(char if char.isprintable() else ' ' for char in shown)}` to"
+                return f"adds `{one_line(line.decode(errors='replace'), _SHOWN_LENGTH)}` to"
     except TooMuch:
         return "is too large to check in one step; write less at a time to"
     return ""
