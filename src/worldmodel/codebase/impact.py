@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from worldmodel.codebase.languages import is_test, topic_of
+from worldmodel.codebase.languages import is_code, is_test, topic_of
 from worldmodel.codebase.lookup import Lookup, is_called, split_name
 from worldmodel.codebase.model import Source, Symbol
 from worldmodel.codebase.names import parts_of
@@ -19,6 +19,8 @@ from worldmodel.errors import UserError
 if TYPE_CHECKING:
     from worldmodel.store.index_reader import IndexReader
 
+RECENT_COMMITS = 500
+BROAD_TEST_COMMITS, BROAD_TEST_SHARE = 8, 0.08
 MAX_DEPTH = 6
 # Past this many dependants, the search goes no deeper.
 MAX_REACH = 3000
@@ -126,12 +128,17 @@ def _tests(
         found = reach[test]
         strength = score * (0.05 + 0.15 * _shared_words(words, test) + 0.3 / math.sqrt(len(tests)))
         evidence[test].append((strength, _why(found, paths, of_symbol=False)))
+    counts, total = index.test_changes(RECENT_COMMITS)
+    for test, count in counts.items():
+        # A test that drives the whole program imports none of it, and shows itself by changing with everything.
+        if test in evidence or (is_code(path) and count >= max(BROAD_TEST_COMMITS, BROAD_TEST_SHARE * total)):
+            evidence[test].append((0.3 * count / (total + 3), f"changed in {count} recent commits" * (count > 2)))
     return evidence
 
 
 def _combined(file: str, evidence: list[tuple[float, str]]) -> Ranked:
     score = 1 - math.prod(1 - strength for strength, _ in evidence)
-    return Ranked(file, round(score, 4), "; ".join(reason for _, reason in sorted(evidence, reverse=True)))
+    return Ranked(file, round(score, 4), "; ".join(reason for _, reason in sorted(evidence, reverse=True) if reason))
 
 
 def best(ranked: list[Ranked], limit: int) -> list[Ranked]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 RECENT_COMMITS = 100
 # A commit counts a quarter once this many have followed it.
-FADING_COMMITS = 300
+FADING_COMMITS = 1000
 MAX_FIXES = 100
 # Below these, a partner is not worth interrupting an agent for.
 USUAL_COMMITS, USUAL_SHARE = 3, 0.4
@@ -43,7 +43,7 @@ def partners(index: "IndexReader", root: str, path: str, limit: int) -> list[Par
     for age, paths in commits:
         weight = 1 / (1 + (age - commits[0][0]) / FADING_COMMITS) ** 2
         total += weight
-        weight *= min(1.0, 3 / len(paths)) ** 0.7
+        weight *= min(1.0, 3 / len(paths)) ** 0.5
         for other in paths:
             weights[other] += weight
             counts[other] += 1

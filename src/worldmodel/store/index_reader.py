@@ -101,9 +101,6 @@ class IndexReader:
     def stamp(self, path: str) -> str:
         return "".join(self._column("SELECT stamp FROM files WHERE path = ?", path))
 
-    def digest(self, path: str) -> str:
-        return "".join(self._column("SELECT digest FROM files WHERE path = ?", path))
-
     def paths_with_digest(self, digest: str) -> list[str]:
         return self._column("SELECT path FROM files WHERE digest = ?", digest)
 
@@ -148,9 +145,6 @@ class IndexReader:
 
     def member_names(self, file: int, scope: str) -> list[str]:
         return self._column("SELECT DISTINCT name FROM symbols WHERE file = ? AND scope = ? LIMIT 150", file, scope)
-
-    def symbols_with_digest(self, digest: int) -> list[Symbol]:
-        return self._symbols("s.digest = ? LIMIT 10", digest)
 
     def neighbours(self, name: str, limit: int) -> set[str]:
         """The names that sort next to this one, forwards or backwards. One slip leaves its start or its end whole."""
@@ -204,6 +198,13 @@ class IndexReader:
                 (SELECT group_concat(path, char(10)) FROM changes WHERE commit_id = own.commit_id)
             FROM changes own WHERE path = ? ORDER BY commit_id DESC LIMIT ?"""
         return [(age, paths.split("\n")) for age, paths in self._db.execute(statement, (path, limit))]
+
+    def test_changes(self, commits: int) -> tuple[dict[str, int], int]:
+        """Of the latest commits, how many touched each test, and how many touched any."""
+        recent = """FROM changes c CROSS JOIN files f ON f.path = c.path AND test_topic IS NOT NULL
+            WHERE commit_id > (SELECT max(id) FROM commits) - ?"""
+        counts = dict(self._db.execute(f"SELECT c.path, count(*) {recent} GROUP BY +c.path", (commits,)))
+        return counts, self._db.execute(f"SELECT count(DISTINCT commit_id) {recent}", (commits,)).fetchone()[0]
 
     def fixes(self, path: str, limit: int) -> list[Bug]:
         statement = """SELECT subject, date(time, 'unixepoch'), substr(hash, 1, 10) FROM changes

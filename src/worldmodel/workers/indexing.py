@@ -1,7 +1,6 @@
 """Bring one worktree's index up to date. This runs in a worker process, which may be killed at any point."""
 
 import gc
-import hashlib
 import os
 import time
 from contextlib import closing, suppress
@@ -15,16 +14,13 @@ from worldmodel.codebase.manifests import is_manifest, read_manifest
 from worldmodel.codebase.model import Manifest, Outline, Source
 from worldmodel.codebase.modules import Resolver, alias_keys, module_and_package, stands_for_folder, stems_of
 from worldmodel.codebase.outline import outline, unparsed
-from worldmodel.codebase.scope import outermost
+from worldmodel.codebase.scope import digest_of, is_settled, outermost, read_file
 from worldmodel.codebase.survey import Entry, Survey
 from worldmodel.git import Git, GitError
 from worldmodel.redaction import redact
 from worldmodel.store.index_file import IndexFile
 
-MAX_READ_BYTES = 64_000_000
 BATCH = 100
-# A file that is written twice within one tick of its file system's clock keeps its stamp.
-COARSEST_TICK_SECONDS = 2
 # With more new or removed files than this, it is quicker to resolve every import again.
 FEW_FILES = 20
 
@@ -124,19 +120,18 @@ def _write(index: IndexFile, reads: list[_Read]) -> None:
 def _load(root: str, path: str, stamp: str) -> tuple[bytes, str, str]:
     """A file's content, the stamp to keep for it, and why it was skipped."""
     try:
-        with open(os.open(f"{root}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-            status = os.fstat(file.fileno())
-            if status.st_size > MAX_READ_BYTES:
-                return b"", stamp, "too large to read"
-            return file.read(), "" if abs(time.time() - status.st_ctime) < COARSEST_TICK_SECONDS else stamp, ""
+        content = read_file(f"{root}/{path}")
     except OSError:
         return b"", "", "unreadable"
+    if content is None:
+        return b"", stamp, "too large to read"
+    return content, stamp if is_settled(stamp, time.time()) else "", ""
 
 
 def _read(root: str, job: _Job) -> _Read:
     path, entry = job.path, job.entry
     content, stamp, skipped = (b"", entry.skipped, entry.skipped) if entry.skipped else _load(root, path, entry.stamp)
-    digest = skipped or hashlib.sha256(content + b"\0" * entry.in_submodule).hexdigest()[:20]
+    digest = skipped or digest_of(content) + " in a submodule" * entry.in_submodule
     read = _Read(Source(0, path, "", "", ""), stamp, digest)
     if digest == job.old_digest:
         return read

@@ -1,0 +1,109 @@
+"""Notice that the code which a fact is about has changed, moved or gone.
+
+A pin records what the code was when the fact was last affirmed. It is never updated by a change, so a fact is fresh
+again once the code is back as it was, as after a switch of branches.
+"""
+
+import os
+import posixpath
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from worldmodel.codebase.lookup import Lookup, is_called, split_name
+from worldmodel.codebase.model import Symbol
+from worldmodel.codebase.reports import Pin
+from worldmodel.codebase.scope import digest_of, read_file
+from worldmodel.errors import UserError
+
+if TYPE_CHECKING:
+    from worldmodel.store.index_reader import IndexReader
+
+MAX_RENAMES = 10
+MAX_SIBLINGS = 200
+
+
+def _file_digest(root: str, path: str) -> str:
+    with suppress(OSError):
+        return digest_of(read_file(f"{root}/{path}") or b"")
+    return ""
+
+
+def _digest(symbols: list[Symbol]) -> str:
+    """Of all the overloads of a name."""
+    return " ".join(str(symbol.digest) for symbol in symbols)
+
+
+def _in_file(index: "IndexReader", path: str, qualified: str) -> list[Symbol]:
+    source = index.source(path)
+    found = index.named_in(source.id, qualified.rpartition(".")[2]) if source else []
+    return [symbol for symbol in found if symbol.qualified == qualified and symbol.kind != "extension"]
+
+
+def pin_files(root: str, files: tuple[str, ...]) -> list[Pin]:
+    """A file that does not exist, or a folder, gets no pin."""
+    return [Pin(path, digest=digest) for path in files if (digest := _file_digest(root, path))]
+
+
+def pin_symbols(index: "IndexReader", files: tuple[str, ...], written: tuple[str, ...]) -> list[Pin]:
+    """A symbol is sought in the fact's files first. One that is not found, or not in one place, gets no pin."""
+    pins = []
+    for name in written:
+        with suppress(UserError):
+            parts = split_name(name)
+            sources = filter(None, map(index.source, files))
+            near = [s for source in sources for s in index.named_in(source.id, parts[-1]) if is_called(s, parts)]
+            places = {(s.source.path, s.qualified) for s in near or Lookup(index).definitions(parts)}
+            if len(places) == 1:
+                ((path, qualified),) = places
+                pins.append(Pin(path, qualified, name, _digest(_in_file(index, path, qualified))))
+    return pins
+
+
+def _moved_file(index: "IndexReader", root: str, pin: Pin) -> str:
+    path = pin.file
+    for _ in range(MAX_RENAMES):
+        if not (path := index.renamed_to(path)):
+            break
+        if os.path.isfile(f"{root}/{path}"):
+            return path
+    if pin.symbol or pin.digest == digest_of(b""):
+        return ""
+    twins = index.paths_with_digest(pin.digest)
+    if not twins:
+        folder = posixpath.dirname(pin.file)
+        with suppress(OSError):
+            siblings = (posixpath.join(folder, name) for name in os.listdir(f"{root}/{folder}")[:MAX_SIBLINGS])
+            twins = [sibling for sibling in siblings if _file_digest(root, sibling) == pin.digest]
+    return twins[0] if len(twins) == 1 else ""
+
+
+def _moved_symbol(index: "IndexReader", pin: Pin) -> Symbol | None:
+    """The same code under another name in its file, or under its name in another file."""
+    scope, _, name = pin.symbol.rpartition(".")
+    source = index.source(pin.file)
+    nearby = [s for s in (index.symbols_in(source.id) if source else ()) if s.scope == scope or s.name == name]
+    twins = [s for s in {*nearby, *index.named(name, 100)} if s.digest and str(s.digest) == pin.digest]
+    return twins[0] if len(twins) == 1 else None
+
+
+class Fate(Struct, frozen=True):
+    pin: Pin
+    """Where the code is now, with the digest that it had."""
+    stale: str = ""
+
+
+def fate_of(index: "IndexReader", root: str, pin: Pin) -> Fate:
+    if not os.path.isfile(f"{root}/{pin.file}"):
+        pin = replace(pin, file=_moved_file(index, root, pin) or pin.file)
+    if not pin.symbol:
+        digest = _file_digest(root, pin.file)
+        return Fate(pin, "" if digest == pin.digest else f"{pin.file} {'has changed' if digest else 'is gone'}")
+    if symbols := _in_file(index, pin.file, pin.symbol):
+        return Fate(pin, "" if _digest(symbols) == pin.digest else f"{pin.symbol} in {pin.file} has changed")
+    if moved := _moved_symbol(index, pin):
+        written = pin.written if moved.qualified == pin.symbol else moved.qualified
+        return Fate(Pin(moved.source.path, moved.qualified, written, pin.digest))
+    return Fate(pin, f"{pin.symbol} is gone from {pin.file}")
