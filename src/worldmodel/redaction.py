@@ -123,13 +123,16 @@ def _spans(text: str, rules: tuple[_Rule, ...]) -> Iterator[tuple[int, int]]:
                     yield match.span(match.lastindex or 0)
 
 
+def without_private(text: str) -> str:
+    return _PRIVATE.sub("", text) if "<" in text else text
+
+
 def redact(text: str, *, contacts: bool = False) -> Redacted:
     """Drop `<private>` passages and replace secrets; with `contacts`, e-mail addresses and phone numbers too."""
     if not text.isascii():
         # JSON can carry half a surrogate pair, which neither the scanner nor SQLite takes.
         text = text.encode(errors="replace").decode()
-    if "<" in text:
-        text = _PRIVATE.sub("", text)
+    text = without_private(text)
     pieces, position = [], 0
     for start, end in sorted(_spans(text, _SECRETS + _CONTACTS if contacts else _SECRETS)):
         if start >= position:

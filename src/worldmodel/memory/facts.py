@@ -59,11 +59,9 @@ class Assertion(Struct, frozen=True, omit_defaults=True, order=True, gc=False):
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True, order=True, gc=False):
-    """Something outside memory that a reader can go and check."""
-
     kind: Literal["commit", "test", "transcript", "file", "event", "url", "note"]
     ref: str
-    """A hash, a test's name, `PATH:FIRST-LAST`, an event's id..."""
+    """What a reader can go and check: a hash, a test's name, `PATH:FIRST-LAST`, an event's id..."""
 
 
 class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -73,7 +71,7 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """When it was first stored. Never changes."""
     observed_at: float
     assertions: tuple[Assertion, ...]
-    """Oldest first, one for each source. The first is its author's."""
+    """One for each source. The first is its author's."""
     kind: Kind = "fact"
     layer: Layer = "project"
     lifecycle: Lifecycle = "accepted"
@@ -98,8 +96,9 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     stale: str = ""
     """Why it may no longer hold, when the code that it is anchored to has changed."""
     forgotten: bool = False
+    """Hidden everywhere, for good. A purged fact is a forgotten one with no text."""
     revision: int = 0
-    """Counts its changes, so that replicas can order them without trusting clocks."""
+    """Counts its changes, so that replicas can order them without clocks. Assertions and evidence just add up."""
 
     @property
     def author(self) -> Source:
@@ -109,6 +108,11 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     def settled(self) -> bool:
         """A settled fact never retires or expires."""
         return bool(self.confirmed_by)
+
+    @property
+    def current(self) -> bool:
+        """Whether its states let it be recalled. The clock has a say too: see `standing.labels`."""
+        return self.lifecycle == "accepted" and self.verification != "refuted" and not self.forgotten
 
     @property
     def affirmed_at(self) -> float:
@@ -124,3 +128,32 @@ class Link(Struct, frozen=True, omit_defaults=True, gc=False):
     target: str
     created_at: float = 0.0
     reason: str = ""
+    dismissed: bool = False
+    """It was wrong. It is kept so that it is not made again."""
+
+
+class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """Something said, before it is redacted and becomes a new fact or corroborates an old one."""
+
+    text: str
+    source: Source
+    kind: Kind = "fact"
+    layer: Layer = "project"
+    candidate: bool = False
+    """It waits for review, and is not recalled until then."""
+    confidence: float = 1.0
+    observed_at: float | None = None
+    valid_from: float | None = None
+    valid_until: float | None = None
+    session: str = ""
+    worktree: str = ""
+    key: str = ""
+    tags: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    evidence_type: EvidenceType | None = None
+    """By default it follows from the source, the kind and the evidence."""
+
+
+USER = Source("user")

@@ -1,0 +1,13 @@
+"""Stand behind a fact or a candidate, which settles it."""
+
+from argparse import Namespace
+
+from worldmodel.cli.facts import review, review_arguments
+
+GROUP = "Memory"
+
+arguments = review_arguments
+
+
+def run(args: Namespace) -> None:
+    review(args, "accept")

@@ -1,0 +1,60 @@
+"""Read facts from a JSON Lines file, or from another program with --from.
+
+Each line is {"text": ..., "kind": ..., "session": ..., "observed_at": ...}, of which only the text is needed, or a
+line that `export` wrote. What is there already is not added again.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
+from importlib import import_module
+
+from worldmodel.cli.output import add_json, say, show
+from worldmodel.discovery import module_names
+from worldmodel.errors import UserError
+from worldmodel.ipc.client import Client
+from worldmodel.ipc.messages.memory import Imported, ImportFacts
+from worldmodel.text import counted
+
+GROUP = "Sharing"
+
+_SOURCES = "worldmodel.cli.sources"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    sources = [module.replace("_", "-") for module in module_names(_SOURCES)]
+    parser.add_argument("path", nargs="?", default="", help="the file, or - for standard input; or where SOURCE is")
+    parser.add_argument("--from", dest="source", choices=sources, metavar="SOURCE", help=", ".join(sources))
+    add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    if args.source:
+        import_module(f"{_SOURCES}.{args.source.replace('-', '_')}").run(args)
+    elif not args.path:
+        raise UserError("Name a JSON Lines file, or a program with --from.")
+    elif os.path.isfile(args.path) and not args.path.startswith("/dev/"):
+        _import(args, args.path)
+    else:  # The daemon reads it twice, and cannot reach our pipes.
+        with (
+            nullcontext(sys.stdin.buffer) if args.path == "-" else open(args.path, "rb") as stream,
+            tempfile.NamedTemporaryFile(prefix="input-") as copy,
+        ):
+            shutil.copyfileobj(stream, copy)
+            copy.flush()
+            _import(args, copy.name)
+
+
+def _import(args: Namespace, path: str) -> None:
+    with Client() as client:
+        show(args, client.call(ImportFacts(path)), say_imported)
+
+
+def say_imported(imported: Imported) -> None:
+    links = f" and {counted(imported.links, 'link')}" if imported.links else ""
+    others = {"updated": imported.changed, "known already": imported.known}
+    rest = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
+    say(f"Imported {counted(imported.added, 'fact')}{links}{rest}.")

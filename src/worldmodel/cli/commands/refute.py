@@ -1,0 +1,13 @@
+"""Mark a fact as shown to be false."""
+
+from argparse import Namespace
+
+from worldmodel.cli.facts import review, review_arguments
+
+GROUP = "Memory"
+
+arguments = review_arguments
+
+
+def run(args: Namespace) -> None:
+    review(args, "refute")

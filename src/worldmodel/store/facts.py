@@ -1,0 +1,253 @@
+"""Facts. A project sees its own and the user layer's, whose project is ''."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from worldmodel.belief.credibility import TrackRecord
+from worldmodel.errors import UserError
+from worldmodel.ids import new_id
+from worldmodel.ipc.messages.memory import Count, Selection
+from worldmodel.memory.facts import Fact
+from worldmodel.memory.topics import topic_of
+from worldmodel.store.journal import Change
+from worldmodel.store.sql import Sql, to_json
+
+SEEN_BY = "project IN (:project, '')"
+CURRENT = "{0}.lifecycle = 'accepted' AND {0}.verification != 'refuted' AND NOT {0}.forgotten"
+
+_COLUMNS = (
+    *("project", "id", "fingerprint", "kind", "layer", "lifecycle", "verification", "forgotten", "settled", "agent"),
+    *("topic", "session", "observed_at", "body", "examined"),
+)
+_FIELD = {name: f"json_extract(value, '$[{place}]')" for place, name in enumerate((*_COLUMNS, "change_id"))}
+_SAVE = f"""INSERT INTO facts ({", ".join(_COLUMNS)})
+    SELECT {", ".join(_FIELD[name] for name in _COLUMNS)} FROM json_each(?) WHERE true
+    ON CONFLICT (id, project) DO UPDATE SET examined = min(examined, excluded.examined),
+    {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[2:-1])}"""
+_JOURNAL = f"""INSERT INTO journal (id, project, entity, entity_id, change, at, author, machine, body)
+    SELECT {_FIELD["change_id"]}, {_FIELD["project"]}, 'fact', {_FIELD["id"]}, ?, ?, ?, (SELECT id FROM machine),
+           {_FIELD["body"]} FROM json_each(?)"""
+
+decode = msgspec.json.Decoder(Fact).decode
+
+
+class Stored(NamedTuple):
+    number: int
+    project: str
+    fact: Fact
+
+
+def snapshot(change: Change) -> Fact:
+    """The fact as it was just after a change."""
+    assert isinstance(change.body, msgspec.Raw)
+    return decode(change.body)
+
+
+def owner(project: str, fact: Fact) -> str:
+    return "" if fact.layer == "user" else project
+
+
+def row(project: str, fact: Fact, fingerprint: int, *, examined: bool) -> tuple[object, ...]:
+    agent = "" if fact.author.role == "user" or fact.kind == "turn" else str(fact.author)
+    states = fact.kind, fact.layer, fact.lifecycle, fact.verification, fact.forgotten, fact.settled
+    return (
+        *(project, fact.id, fingerprint, *states, agent, topic_of(fact), fact.session, fact.observed_at),
+        *(to_json(fact), examined, new_id()),
+    )
+
+
+async def save(db: Sql, rows: str, change: str, at: float, author: str) -> None:
+    """Add or replace facts and journal each one whole. `rows` is a JSON list of `row`s, which SQLite alone reads."""
+    await db.run(_SAVE, [rows])
+    await db.run(_JOURNAL, [change, at, author, rows])
+
+
+def _stored(rows: Iterable[Any]) -> list[Stored]:
+    return [Stored(number, project, decode(body)) for number, project, body in rows]
+
+
+async def _where(db: Sql, condition: str, **parameters: object) -> list[Stored]:
+    return _stored(await db.run(f"SELECT number, project, body FROM facts WHERE {condition}", parameters))
+
+
+async def by_id(db: Sql, project: str, ids: Iterable[str]) -> dict[str, Stored]:
+    """Forgotten ones too."""
+    condition = f"id IN (SELECT value FROM json_each(:ids)) AND +{SEEN_BY}"
+    return {each.fact.id: each for each in await _where(db, condition, project=project, ids=to_json(list(ids)))}
+
+
+async def find(db: Sql, project: str, prefix: str, *, forgotten: bool = False) -> Stored:
+    """The fact with this id, or whose id alone begins so."""
+    prefix, found = prefix.strip().lower(), []
+    if len(prefix) >= 4 and prefix.isprintable():
+        condition = f"id >= :prefix AND id < :prefix || '~' AND +{SEEN_BY} ORDER BY id LIMIT 2"
+        found = await _where(db, condition, project=project, prefix=prefix)
+    if len(found) > 1 and found[0].fact.id != prefix:
+        raise UserError(f"More than one fact's id begins with {prefix}. Give more of it.")
+    if not found or (found[0].fact.forgotten and not forgotten):
+        raise UserError(f"There is no fact {prefix[:40]!r} in this project. Search for it to get its id.")
+    return found[0]
+
+
+async def anywhere(db: Sql, ids: Iterable[str]) -> list[Stored]:
+    """An export can put one fact into several projects."""
+    return await _where(db, "id IN (SELECT value FROM json_each(:ids))", ids=to_json(list(ids)))
+
+
+async def by_number(db: Sql, numbers: Sequence[int]) -> dict[int, Stored]:
+    found = await _where(db, "number IN (SELECT value FROM json_each(:numbers))", numbers=to_json(numbers))
+    return {each.number: each for each in found}
+
+
+async def by_fingerprint(db: Sql, project: str, fingerprints: Sequence[int]) -> dict[int, list[Fact]]:
+    """Newest first."""
+    rows = await db.run(
+        f"""SELECT fingerprint, body FROM facts
+            WHERE fingerprint IN (SELECT value FROM json_each(:prints)) AND +{SEEN_BY} ORDER BY number DESC""",
+        {"project": project, "prints": to_json(fingerprints)},
+    )
+    found: dict[int, list[Fact]] = {}
+    for fingerprint, body in rows:
+        found.setdefault(fingerprint, []).append(decode(body))
+    return found
+
+
+async def after(db: Sql, project: str | None, number: int, limit: int) -> list[Stored]:
+    """A page of everything, in the order stored. A project of None means all of them."""
+    condition = f"number > :number AND {'true' if project is None else '+' + SEEN_BY} ORDER BY number LIMIT :limit"
+    return await _where(db, condition, project=project, number=number, limit=limit)
+
+
+async def last_change(db: Sql) -> int:
+    seq: int = await db.value("SELECT coalesce(max(seq), 0) FROM journal")
+    return seq
+
+
+async def changed(db: Sql, project: str | None, *, since: int, up_to_number: int) -> list[Stored]:
+    rows = await db.run(
+        f"""SELECT DISTINCT number, f.project, f.body
+            FROM journal j CROSS JOIN facts f ON f.id = j.entity_id AND f.project = j.project
+            WHERE seq > :since AND entity = 'fact' AND number <= :number
+              AND {"true" if project is None else "+f." + SEEN_BY}""",
+        {"project": project, "since": since, "number": up_to_number},
+    )
+    return _stored(rows)
+
+
+async def exist(db: Sql, project: str, accepted_kinds: Sequence[str] = ()) -> bool:
+    among = "AND lifecycle = 'accepted' AND kind IN (SELECT value FROM json_each(:kinds))" if accepted_kinds else ""
+    query = f"SELECT 1 FROM facts WHERE {SEEN_BY} {among} LIMIT 1"
+    return bool(await db.value(query, {"project": project, "kinds": to_json(accepted_kinds)}))
+
+
+async def select(db: Sql, project: str, selection: Selection) -> list[Stored]:
+    """Newest first."""
+    lists = {"lifecycle": selection.lifecycles, "kind": selection.kinds, "layer": selection.layers}
+    parameters: dict[str, object] = msgspec.structs.asdict(selection) | {"project": project}
+    conditions = [SEEN_BY, "NOT forgotten"]
+    for column, values in lists.items():
+        if values:
+            parameters |= {f"{column}{place}": value for place, value in enumerate(values)}
+            conditions.append(f"{column} IN ({', '.join(f':{column}{place}' for place in range(len(values)))})")
+    optional = {
+        "settled = :settled": selection.settled is not None,
+        "verification = :verification": selection.verification,
+        "topic = :topic": selection.topic,
+        "session = :session": selection.session,
+        ":tag IN (SELECT value FROM json_each(body, '$.tags'))": selection.tag,
+        "number IN (SELECT fact FROM fact_files WHERE file IN (SELECT value FROM json_each(:files)))": selection.files,
+    }
+    conditions += [condition for condition, wanted in optional.items() if wanted]
+    parameters["files"] = to_json(selection.files)
+    return await _where(
+        db, f"{' AND '.join(conditions)} ORDER BY number DESC LIMIT :limit OFFSET :offset", **parameters
+    )
+
+
+async def anchored_files(db: Sql, project: str) -> list[str]:
+    """Every file that a current fact is about."""
+    rows = await db.run(
+        f"""SELECT DISTINCT file FROM fact_files CROSS JOIN facts ON number = fact
+            WHERE project = ? AND {CURRENT.format("facts")}""",
+        [project],
+    )
+    return [file for (file,) in rows]
+
+
+async def count_accepted(db: Sql, project: str, kinds: Sequence[str]) -> int:
+    count: int = await db.value(
+        f"""SELECT count(*) FROM facts
+            WHERE {SEEN_BY} AND {CURRENT.format("facts")} AND kind IN (SELECT value FROM json_each(:kinds))""",
+        {"project": project, "kinds": to_json(kinds)},
+    )
+    return count
+
+
+async def counts(db: Sql, project: str) -> list[Count]:
+    columns = "layer, topic, kind, lifecycle, verification"
+    query = f"SELECT {columns}, count(*) FROM facts WHERE {SEEN_BY} AND NOT forgotten GROUP BY {columns}"
+    return [Count(*found) for found in await db.run(query, {"project": project})]
+
+
+async def totals(db: Sql) -> dict[str, int]:
+    """By project."""
+    return dict(await db.run("SELECT project, count(*) FROM facts WHERE NOT forgotten GROUP BY project"))
+
+
+async def track_records(db: Sql) -> dict[str, TrackRecord]:
+    """A claim is wrong once it is refuted or rejected, and right while it stands. Being superseded is neither."""
+    rows = await db.run(
+        """SELECT agent, sum(lifecycle = 'accepted' AND verification IN ('unverified', 'supported')),
+                  sum(lifecycle = 'rejected' OR verification = 'refuted')
+           FROM facts WHERE agent != '' GROUP BY agent"""
+    )
+    return {agent: TrackRecord(right, wrong) for agent, right, wrong in rows}
+
+
+async def unsettled(db: Sql, number: int, limit: int) -> list[Stored]:
+    """A page of all projects' facts that could retire."""
+    condition = f"number > :number AND NOT settled AND {CURRENT.format('facts')} ORDER BY number LIMIT :limit"
+    return await _where(db, condition, number=number, limit=limit)
+
+
+async def unexamined(db: Sql, limit: int) -> list[Stored]:
+    return await _where(db, "NOT examined ORDER BY number LIMIT :limit", limit=limit)
+
+
+async def count_unexamined(db: Sql) -> int:
+    count: int = await db.value("SELECT count(*) FROM facts WHERE NOT examined")
+    return count
+
+
+async def filed_under(db: Sql, project: str, key: int, limit: int) -> list[Fact]:
+    """The newest that are accepted. A user-layer fact meets only the user layer: a project may differ from it."""
+    rows = await db.run(
+        f"""SELECT body FROM fact_keys CROSS JOIN facts ON number = fact
+            WHERE key = ? AND project = ? AND lifecycle IN ('accepted', 'candidate') AND NOT forgotten
+            ORDER BY fact DESC LIMIT {limit}""",
+        [key, project],
+    )
+    return [decode(body) for (body,) in rows]
+
+
+async def keys_in_use(db: Sql, keys: Sequence[int]) -> set[int]:
+    rows = await db.run(
+        "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM fact_keys WHERE key = value)", [to_json(keys)]
+    )
+    return {key for (key,) in rows}
+
+
+async def file_keys(db: Sql, keys: str) -> None:
+    """`keys` is a JSON list of [project, id, [key...]]."""
+    await db.run(
+        """INSERT OR IGNORE INTO fact_keys SELECT k.value, number FROM json_each(?) e
+           CROSS JOIN facts f ON f.project = json_extract(e.value, '$[0]') AND f.id = json_extract(e.value, '$[1]')
+           CROSS JOIN json_each(e.value, '$[2]') k WHERE NOT forgotten""",
+        [keys],
+    )
+
+
+async def mark_examined(db: Sql, numbers: Sequence[int]) -> None:
+    await db.run("UPDATE facts SET examined = 1 WHERE number IN (SELECT value FROM json_each(?))", [to_json(numbers)])
