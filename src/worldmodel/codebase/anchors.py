@@ -7,19 +7,16 @@ again once the code is back as it was, as after a switch of branches.
 import os
 import posixpath
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from worldmodel.codebase.index import Index
 from worldmodel.codebase.lookup import Lookup, is_called, split_name
 from worldmodel.codebase.model import Symbol
 from worldmodel.codebase.reports import Pin
 from worldmodel.codebase.scope import digest_of, read_file
 from worldmodel.errors import UserError
-
-if TYPE_CHECKING:
-    from worldmodel.store.index_reader import IndexReader
 
 MAX_RENAMES = 10
 MAX_SIBLINGS = 200
@@ -36,7 +33,7 @@ def _digest(symbols: list[Symbol]) -> str:
     return " ".join(str(symbol.digest) for symbol in symbols)
 
 
-def _in_file(index: "IndexReader", path: str, qualified: str) -> list[Symbol]:
+def _in_file(index: Index, path: str, qualified: str) -> list[Symbol]:
     source = index.source(path)
     found = index.named_in(source.id, qualified.rpartition(".")[2]) if source else []
     return [symbol for symbol in found if symbol.qualified == qualified and symbol.kind != "extension"]
@@ -47,7 +44,7 @@ def pin_files(root: str, files: tuple[str, ...]) -> list[Pin]:
     return [Pin(path, digest=digest) for path in files if (digest := _file_digest(root, path))]
 
 
-def pin_symbols(index: "IndexReader", files: tuple[str, ...], written: tuple[str, ...]) -> list[Pin]:
+def pin_symbols(index: Index, files: tuple[str, ...], written: tuple[str, ...]) -> list[Pin]:
     """A symbol is sought in the fact's files first. One that is not found, or not in one place, gets no pin."""
     pins = []
     for name in written:
@@ -62,7 +59,7 @@ def pin_symbols(index: "IndexReader", files: tuple[str, ...], written: tuple[str
     return pins
 
 
-def _moved_file(index: "IndexReader", root: str, pin: Pin) -> str:
+def _moved_file(index: Index, root: str, pin: Pin) -> str:
     path = pin.file
     for _ in range(MAX_RENAMES):
         if not (path := index.renamed_to(path)):
@@ -80,7 +77,7 @@ def _moved_file(index: "IndexReader", root: str, pin: Pin) -> str:
     return twins[0] if len(twins) == 1 else ""
 
 
-def _moved_symbol(index: "IndexReader", pin: Pin) -> Symbol | None:
+def _moved_symbol(index: Index, pin: Pin) -> Symbol | None:
     """The same code under another name in its file, or under its name in another file."""
     scope, _, name = pin.symbol.rpartition(".")
     source = index.source(pin.file)
@@ -95,7 +92,7 @@ class Fate(Struct, frozen=True):
     stale: str = ""
 
 
-def fate_of(index: "IndexReader", root: str, pin: Pin) -> Fate:
+def fate_of(index: Index, root: str, pin: Pin) -> Fate:
     if not os.path.isfile(f"{root}/{pin.file}"):
         pin = replace(pin, file=_moved_file(index, root, pin) or pin.file)
     if not pin.symbol:

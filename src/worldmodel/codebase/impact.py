@@ -4,10 +4,10 @@ import heapq
 import math
 import os
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from worldmodel.codebase.index import Index
 from worldmodel.codebase.languages import is_code, is_test, topic_of
 from worldmodel.codebase.lookup import Lookup, is_called, split_name
 from worldmodel.codebase.model import Source, Symbol
@@ -15,9 +15,6 @@ from worldmodel.codebase.names import parts_of
 from worldmodel.codebase.past import Partner, partners
 from worldmodel.codebase.reports import Impact, Ranked
 from worldmodel.errors import UserError
-
-if TYPE_CHECKING:
-    from worldmodel.store.index_reader import IndexReader
 
 RECENT_COMMITS = 500
 BROAD_TEST_COMMITS, BROAD_TEST_SHARE = 8, 0.08
@@ -42,7 +39,7 @@ class Dependant(Struct, gc=False):
         return 1 - (1 - nearness) * (0.55 / (1 + 0.1 * len(self.names) + self.rarity) if self.names else 1)
 
 
-def _reach(index: "IndexReader", start: dict[int, Dependant]) -> dict[int, Dependant]:
+def _reach(index: Index, start: dict[int, Dependant]) -> dict[int, Dependant]:
     found, frontier = dict(start), list(start)
     for _ in range(MAX_DEPTH):
         fresh = []
@@ -62,7 +59,7 @@ def _is_exported(symbol: Symbol) -> bool:
     return (loose_method or not symbol.scope) and symbol.kind not in ("extension", "namespace") and symbol.name != "_"
 
 
-def dependants(index: "IndexReader", source: Source, symbols: list[Symbol]) -> dict[int, Dependant]:
+def dependants(index: Index, source: Source, symbols: list[Symbol]) -> dict[int, Dependant]:
     """Of the symbols or, with none, of the whole file."""
     reach = _reach(index, {source.id: Dependant(0, source.id)})
     changed = symbols or [symbol for symbol in index.symbols_in(source.id) if _is_exported(symbol)]
@@ -109,7 +106,7 @@ def _path_words(path: str) -> set[str]:
 
 
 def _tests(
-    index: "IndexReader", path: str, together: list[Partner], reach: dict[str, Dependant], paths: dict[int, str]
+    index: Index, path: str, together: list[Partner], reach: dict[str, Dependant], paths: dict[int, str]
 ) -> dict[str, list[tuple[float, str]]]:
     """For each test, its pieces of evidence: a strength and a reason."""
     evidence: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
@@ -145,7 +142,7 @@ def best(ranked: list[Ranked], limit: int) -> list[Ranked]:
     return heapq.nsmallest(limit, ranked, key=lambda entry: (-entry.score, entry.file))
 
 
-def _symbols_named(index: "IndexReader", path: str, name: str) -> list[Symbol]:
+def _symbols_named(index: Index, path: str, name: str) -> list[Symbol]:
     parts, source = split_name(name), index.source(path)
     if source:
         found = [symbol for symbol in index.named_in(source.id, parts[-1]) if is_called(symbol, parts)]
@@ -158,7 +155,7 @@ def _symbols_named(index: "IndexReader", path: str, name: str) -> list[Symbol]:
     return found
 
 
-def _note(index: "IndexReader", root: str, path: str, source: Source | None) -> str:
+def _note(index: Index, root: str, path: str, source: Source | None) -> str:
     if not os.path.lexists(f"{root}/{path}"):
         gap = "There is no such file yet."
     elif not (source and source.family):
@@ -168,7 +165,7 @@ def _note(index: "IndexReader", root: str, path: str, source: Source | None) -> 
     return f"{gap} {index.note('history')}".strip()
 
 
-def impact(index: "IndexReader", root: str, path: str, symbol: str, limit: int) -> Impact:
+def impact(index: Index, root: str, path: str, symbol: str, limit: int) -> Impact:
     """Of changing a file, or one symbol. A symbol that only one file defines needs no path."""
     symbols = _symbols_named(index, path, symbol) if symbol else []
     path = path or symbols[0].source.path

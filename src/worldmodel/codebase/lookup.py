@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from worldmodel.codebase.index import Index
 from worldmodel.codebase.languages import FAMILIES
 from worldmodel.codebase.model import DYNAMIC, TYPE_KINDS, UNREAD, Source, Symbol, Use
 from worldmodel.codebase.modules import module_path
 from worldmodel.codebase.names import closest, package_key
 from worldmodel.codebase.reports import Found, SymbolReport
 from worldmodel.errors import UserError
-
-if TYPE_CHECKING:
-    from worldmodel.store.index_reader import IndexReader
 
 MAX_DEFINITIONS = 10
 MAX_NEAR = 5
@@ -38,7 +35,7 @@ def split_name(written: str) -> list[str]:
     return [part for part in parts[:-1] if part not in _OWN_PREFIXES] + parts[-1:]
 
 
-def find_symbol(index: "IndexReader", written: str) -> SymbolReport:
+def find_symbol(index: Index, written: str) -> SymbolReport:
     if route := _ROUTE.fullmatch(written.strip()):
         return _route(index, (route[1] or "").upper(), route[2])
     return Lookup(index).answer(split_name(written))
@@ -49,7 +46,7 @@ def _yes(symbols: list[Symbol], reason: str = "") -> SymbolReport:
     return SymbolReport("yes", reason, found, len(symbols) > MAX_DEFINITIONS)
 
 
-def _route(index: "IndexReader", verb: str, path: str) -> SymbolReport:
+def _route(index: Index, verb: str, path: str) -> SymbolReport:
     symbols = index.named(path, 100) or index.named(path[:-1] if path.endswith("/") else f"{path}/", 100)
     if fitting := [symbol for symbol in symbols if symbol.signature.startswith((verb, "ANY"))]:
         return _yes(fitting)
@@ -78,7 +75,7 @@ def _spellings(symbol: Symbol) -> Iterator[list[str]]:
 class Lookup:
     """One question. Wherever the search loses the trail, it records a doubt."""
 
-    def __init__(self, index: "IndexReader") -> None:
+    def __init__(self, index: Index) -> None:
         self._index = index
         self._doubts: list[str] = []
         self._seen: set[tuple[int, str]] = set()

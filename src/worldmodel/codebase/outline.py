@@ -22,6 +22,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import resources
+from itertools import chain, pairwise
 from pkgutil import resolve_name
 from zlib import crc32
 
@@ -49,6 +50,7 @@ _USES = {"member": Use.MEMBER, "call": Use.CALL, "reference": Use.REFERENCE}
 _LOCAL = frozenset({"function", "method", "closure"})
 _TYPE_NAME = re.compile(r"(?:[&*]\s*|'\w+\s+|mut\s+|dyn\s+)*([\w$.:]+)\s*(?:[<\[].*)?", re.DOTALL)
 _NO_OWNER = re.compile(r"^(module\.exports|module|exports|this|window|globalThis)$|\.prototype$")
+_PARAGRAPH = re.compile(rb"\n\n(?=[A-Za-z@/])")
 _VERB = re.compile(r"get|post|put|patch|delete|head|options", re.IGNORECASE)
 _PATH_TOKEN = re.compile(r"//[^\n]*|/\*.*?\*/|(as\s+\w+|(?:r#)?\w+|[{},*])", re.DOTALL)
 
@@ -97,6 +99,23 @@ def _tools(grammar: str, queries: tuple[str, ...]) -> tuple[tree_sitter.Parser, 
     return tree_sitter.Parser(language), tree_sitter.Query(language, text)
 
 
+def _in_pieces(parser: tree_sitter.Parser, root: Node, content: bytes) -> Iterator[Node]:
+    """One error can swallow the rest of a file, so each unindented paragraph is parsed by itself."""
+    starts = [0]
+    for match in _PARAGRAPH.finditer(content):
+        token = root.descendant_for_byte_range(match.end(), match.end() + 1)
+        if token and token.start_byte == match.end():  # not inside a comment or a string
+            starts.append(match.end())
+    row = 0
+    try:
+        for start, end in pairwise([*starts, len(content)]):
+            first, row = row, row + content.count(b"\n", start, end)
+            parser.included_ranges = [tree_sitter.Range((first, 0), (row + 1, 0), start, end)]
+            yield parser.parse(content).root_node
+    finally:
+        del parser.included_ranges
+
+
 class _Reader:
     def __init__(self, content: bytes) -> None:
         self.content = content
@@ -109,7 +128,8 @@ class _Reader:
         root = parser.parse(self.content).root_node
         used: dict[tuple[str, bytes], Node] = {}
         content = self.content
-        for _, captures in tree_sitter.QueryCursor(query).matches(root):
+        roots = _in_pieces(parser, root, content) if root.has_error else [root]
+        for _, captures in chain.from_iterable(map(tree_sitter.QueryCursor(query).matches, roots)):
             # Most matches are uses, so they are spared a method call.
             if len(captures) == 1 and (label := next(iter(captures))) in _USES:
                 node = captures[label][0]

@@ -2,14 +2,11 @@
 
 import os
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from worldmodel.codebase.index import Index
 from worldmodel.codebase.reports import Past, Ranked
-
-if TYPE_CHECKING:
-    from worldmodel.store.index_reader import IndexReader
 
 RECENT_COMMITS = 100
 # A commit counts a quarter once this many have followed it.
@@ -34,7 +31,7 @@ class Partner(Struct, frozen=True):
         return self.together >= max(USUAL_COMMITS, USUAL_SHARE * self.out_of)
 
 
-def partners(index: "IndexReader", root: str, path: str, limit: int) -> list[Partner]:
+def partners(index: Index, root: str, path: str, limit: int) -> list[Partner]:
     """By the share of the file's commits that they were in. Recent and small commits count for more."""
     commits = index.commits_with(path, RECENT_COMMITS)
     weights: defaultdict[str, float] = defaultdict(float)
@@ -56,12 +53,12 @@ def partners(index: "IndexReader", root: str, path: str, limit: int) -> list[Par
     return found
 
 
-def past_of(index: "IndexReader", root: str, path: str, limit: int) -> Past:
+def past_of(index: Index, root: str, path: str, limit: int) -> Past:
     found = [partner.ranked for partner in partners(index, root, path, limit)]
     return Past(found, index.fixes(path, MAX_FIXES), index.note("history"))
 
 
-def highlights(index: "IndexReader", root: str, path: str) -> Past:
+def highlights(index: Index, root: str, path: str) -> Past:
     """Only what is worth saying unasked."""
     usual = [partner.ranked for partner in partners(index, root, path, 3) if partner.is_usual]
     return Past(usual, index.fixes(path, 2))

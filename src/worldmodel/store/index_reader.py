@@ -85,11 +85,9 @@ class IndexReader:
         return dict(self._db.execute(statement, (to_json(list(ids)),)))
 
     def sources_of(self, module: str) -> list[Source]:
-        """The files of a module or a package."""
         return self._sources("module = ? OR (package = ? AND package != '') LIMIT 200", module, module)
 
     def modules_ending(self, path: str, limit: int) -> list[Source]:
-        """One file of each module whose path ends in this one, the most imported first."""
         statement = f"""SELECT {SOURCE} FROM files f
             WHERE id IN (SELECT min(file) FROM module_keys WHERE key >= ? AND key < ? GROUP BY key LIMIT 500)
             ORDER BY (SELECT count(*) FROM (SELECT 1 FROM imports WHERE target = f.module LIMIT 50)) DESC LIMIT ?"""
@@ -130,7 +128,6 @@ class IndexReader:
         return self._symbols("s.name = ? ORDER BY s.rank LIMIT ?", name, limit)
 
     def named_within(self, name: str, qualifier: str, limit: int) -> list[Symbol]:
-        """Those whose scope or file holds the qualifier somewhere."""
         within = "instr(s.scope, ?2) OR s.scope = '' AND instr(replace(f.module || f.path, '-', '_'), ?2)"
         return self._symbols(f"s.name = ?1 AND ({within}) ORDER BY s.rank LIMIT ?3", name, qualifier, limit)
 
@@ -147,52 +144,43 @@ class IndexReader:
         return self._column("SELECT DISTINCT name FROM symbols WHERE file = ? AND scope = ? LIMIT 150", file, scope)
 
     def neighbours(self, name: str, limit: int) -> set[str]:
-        """The names that sort next to this one, forwards or backwards. One slip leaves its start or its end whole."""
         found = (self._db.execute(_NEIGHBOURS, {"key": key, "limit": limit}) for key in spellings(name))
         return {row[0] for rows in found for row in rows}
 
     def uses_of(self, name: str, limit: int) -> list[tuple[Source, Use, int]]:
-        """Uses as a member come first."""
         statement = f"""SELECT {SOURCE}, u.how, u.line FROM uses u JOIN files f ON f.id = u.file
             WHERE u.name = ? ORDER BY u.how DESC LIMIT ?"""
         return [(Source(*row[:5]), Use(row[5]), row[6]) for row in self._db.execute(statement, (name, limit))]
 
     def mentioned_in(self, name: str) -> tuple[str, str] | None:
-        """A file whose unparsed part holds the name, and why it was not parsed."""
         statement = "SELECT path, skipped FROM mentions(?) m CROSS JOIN files ON id = m.rowid LIMIT 1"
         found: tuple[str, str] | None = self._db.execute(statement, (str(word_hash(name)),)).fetchone()
         return found
 
     def declared_in(self, name: str) -> str:
-        """The manifest that declares a dependency."""
         statement = "SELECT path FROM dependencies JOIN files ON id = file WHERE name = ? LIMIT 1"
         return "".join(self._column(statement, name))
 
     # Imports
 
     def bindings(self, file: int, name: str) -> list[Binding]:
-        """The imports that may give a file this name."""
         statement = """SELECT module, alias, target, member FROM imports
             WHERE file = ?1 AND (alias IN (?2, '*') OR name = ?2 OR alias = '' AND instr(module, ?2))"""
         return [Binding(*row) for row in self._db.execute(statement, (file, name))]
 
     def aliases(self, module: str, name: str) -> list[str]:
-        """What importers call one of a module's names."""
         return self._column("SELECT DISTINCT alias FROM imports WHERE target = ? AND member = ?", module, name)
 
     def importers(self, files: Iterable[int]) -> list[tuple[int, int]]:
-        """Each file that depends directly on one of these, and that one."""
         return self._db.execute(_IMPORTERS, {"files": to_json(list(files)), "member": Use.MEMBER}).fetchall()
 
     def users(self, names: Iterable[str]) -> list[tuple[int, str, int]]:
-        """Each use of these names: file, name and line."""
         statement = "SELECT file, name, line FROM uses WHERE name IN (SELECT value FROM json_each(?))"
         return self._db.execute(statement, (to_json(list(names)),)).fetchall()
 
     # History
 
     def commits_with(self, path: str, limit: int) -> list[tuple[int, list[str]]]:
-        """The newest commits that touched a file: how many commits ago, and all their files."""
         statement = """
             SELECT (SELECT max(id) FROM commits) - commit_id,
                 (SELECT group_concat(path, char(10)) FROM changes WHERE commit_id = own.commit_id)
@@ -200,7 +188,6 @@ class IndexReader:
         return [(age, paths.split("\n")) for age, paths in self._db.execute(statement, (path, limit))]
 
     def test_changes(self, commits: int) -> tuple[dict[str, int], int]:
-        """Of the latest commits, how many touched each test, and how many touched any."""
         recent = """FROM changes c CROSS JOIN files f ON f.path = c.path AND test_topic IS NOT NULL
             WHERE commit_id > (SELECT max(id) FROM commits) - ?"""
         counts = dict(self._db.execute(f"SELECT c.path, count(*) {recent} GROUP BY +c.path", (commits,)))

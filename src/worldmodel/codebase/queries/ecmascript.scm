@@ -13,7 +13,7 @@
   value: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)]
 ) @function
 (pair
-  key: (property_identifier) @name
+  key: [(property_identifier) @name (string . (string_fragment) @name .)]
   value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @method
 (assignment_expression
   left: (member_expression object: (_) @owner property: (_) @name)
