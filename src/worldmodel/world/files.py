@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 
 from worldmodel.errors import UserError
-from worldmodel.world.definition import Definition, Snapshot
+from worldmodel.world.definition import Definition, Snapshot, merged
 from worldmodel.world.model import World
 from worldmodel.world.planner import find_heuristic
-from worldmodel.world.planning.sources import read_text
+from worldmodel.world.planning.sources import FORMATS, Format, read_text
 from worldmodel.world.vocabulary import PlacedError, placed
 
 
@@ -27,12 +27,7 @@ def _yaml(text: str) -> object:
         raise ValueError(" ".join(str(error).replace('in "<unicode string>",', "at").split())) from None
 
 
-_READERS: dict[str, Callable[[str], object]] = {
-    ".toml": tomllib.loads,
-    ".json": json.loads,
-    ".yaml": _yaml,
-    ".yml": _yaml,
-}
+_READERS: dict[Format, Callable[[str], object]] = {"toml": tomllib.loads, "json": json.loads, "yaml": _yaml}
 
 
 def _locate(document: object, error: msgspec.ValidationError) -> PlacedError:
@@ -76,19 +71,32 @@ def _located(text: str, name: str) -> Iterator[None]:
         raise UserError(f"{name}: it is nested too deeply") from None
 
 
+def _read(text: str, name: str) -> Snapshot:
+    if (form := FORMATS.get(Path(name).suffix.lower())) is None:
+        raise UserError(f"a world's file name ends in one of {', '.join(FORMATS)}")
+    return to_snapshot(_READERS[form](text.removeprefix("\ufeff")))
+
+
 def parse_world(
     text: str, name: str = "world.toml", combine: Callable[[Snapshot], Snapshot] = lambda read: read
 ) -> World:
     """The ending of `name` gives the format. `combine` may join what was read with what is known already."""
-    if (reader := _READERS.get(Path(name).suffix.lower())) is None:
-        raise UserError(f"{name}: a world's file name ends in one of {', '.join(_READERS)}")
     with _located(text, name):
-        snapshot = combine(to_snapshot(reader(text.removeprefix("\ufeff"))))
-        world = World(snapshot.definition, snapshot.log)
+        snapshot = combine(_read(text, name))
         with placed("heuristic"):
-            find_heuristic(world.definition.heuristic)
-    return world
+            find_heuristic(snapshot.definition.heuristic)
+        return World(snapshot.definition, snapshot.log)
 
 
-def load_world(path: str | Path) -> World:
-    return parse_world(read_text(str(path)), str(path))
+def load_world(path: str | Path, addition: str | Path | None = None) -> World:
+    """A second file is merged into the first, which need not be whole: laws in one, and entities in the other."""
+    text = read_text(str(path))
+    if addition is None:
+        return parse_world(text, str(path))
+    with _located(text, str(path)):
+        base = _read(text, str(path))
+    more = read_text(str(addition))
+    with _located(more, str(addition)):
+        definition = merged(base.definition, _read(more, str(addition)).definition)
+    with _located("", f"{path} with {addition}"):
+        return World(definition, base.log)

@@ -131,7 +131,7 @@ class Examiner:
     def better_heuristic(
         self, snapshot: Snapshot, names: Iterable[str] = HEURISTICS
     ) -> Review[Definition, Snapshot] | None:
-        """The review of the heuristic that does best on the suite, if that beats the one in use. Commit it at a gate."""
+        """The review of the heuristic that does best on the suite, if that beats the one in use."""
         reviews = [self.sandbox.evaluate(snapshot, Definition(heuristic=name)) for name in names]
         better = [
             each for each in reviews if each.passed and self.score(each.trial.after).rank > self.score(snapshot).rank

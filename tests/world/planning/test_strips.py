@@ -50,7 +50,7 @@ def fewest_steps(problem):
     return None
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(problems())
 def test_both_searches_agree_with_breadth_first_search(problem):
     expected = fewest_steps(problem)

@@ -1,8 +1,14 @@
 """The text of a user's file."""
 
+from typing import Literal
+
 from worldmodel.errors import UserError
 
 MAX_CHARACTERS = 64_000_000
+
+Format = Literal["toml", "yaml", "json"]
+FORMATS: dict[str, Format] = {".toml": "toml", ".yaml": "yaml", ".yml": "yaml", ".json": "json"}
+"""The endings of a world's file."""
 
 
 def read_text(path: str) -> str:

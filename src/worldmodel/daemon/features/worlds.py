@@ -1,0 +1,161 @@
+"""The MCP set `world`, and what only the user may do to a world."""
+
+from functools import partial
+
+from worldmodel.daemon.constraints import Constraints
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.table import operation
+from worldmodel.durations import spell_duration
+from worldmodel.errors import UserError
+from worldmodel.guard.overrides import Override
+from worldmodel.ids import new_id
+from worldmodel.ipc.messages import worlds as m
+from worldmodel.ipc.request import Done
+from worldmodel.store import journal
+from worldmodel.store.sql import to_json
+from worldmodel.workers.indexer import Indexer
+from worldmodel.workers.world_orders import LoadCode, SurveyWorld, encoded_graph
+from worldmodel.workers.worlds import Worlds, override_key
+from worldmodel.world.reports import Alternative, Change, Experience, Gap, Knowledge, Plan, Policy, Review
+
+reads = operation(tools="world", read_only=True)
+changes = operation(tools="world")
+
+
+@changes
+async def save_world(context: Context, request: m.SaveWorld) -> m.WorldSummary:
+    return await context.daemon.service(Worlds).change(context, request, saving=True)
+
+
+@changes
+async def save_codebase_world(context: Context, request: m.SaveCodebaseWorld) -> m.WorldSummary:
+    worktree = await context.daemon.service(Indexer).open(context.checkout)
+    order = LoadCode(request.world, await worktree.ask(encoded_graph), request.restart)
+    return await context.daemon.service(Worlds).change(context, order, saving=True)
+
+
+@reads
+async def list_worlds(context: Context, request: m.ListWorlds) -> m.WorldList:
+    found = await context.daemon.service(Worlds).of(context.project.id)
+    return m.WorldList([m.WorldEntry(row.name, row.changed_at, row.by_user) for row in found.values()])
+
+
+@changes
+async def remove_world(context: Context, request: m.RemoveWorld) -> Done:
+    await context.daemon.service(Worlds).remove(context, request.world)
+    return Done(f"Removed {request.world}.")
+
+
+@reads
+async def get_world(context: Context, request: m.GetWorld) -> m.WorldView:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@reads
+async def ask_world(context: Context, request: m.AskWorld) -> Knowledge:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@reads
+async def predict_step(context: Context, request: m.PredictStep) -> m.Outcomes:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@changes
+async def take_step(context: Context, request: m.TakeStep) -> Change:
+    return await context.daemon.service(Worlds).change(context, request)
+
+
+@changes
+async def report_step(context: Context, request: m.ReportStep) -> m.Reported:
+    return await context.daemon.service(Worlds).change(context, request)
+
+
+@reads
+async def find_plan(context: Context, request: m.FindPlan) -> Plan:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@reads
+async def find_policy(context: Context, request: m.FindPolicy) -> Policy:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@reads
+async def check_plan(context: Context, request: m.CheckPlan) -> Review:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@reads
+async def what_if(context: Context, request: m.WhatIf) -> Alternative:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@reads
+async def ask_causes(context: Context, request: m.AskCauses) -> m.Causes:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@changes
+async def learn_world_rules(context: Context, request: m.LearnWorldRules) -> m.Learned:
+    return await context.daemon.service(Worlds).change(context, request)
+
+
+@changes
+async def record_episode(context: Context, request: m.RecordEpisode) -> Done:
+    return await context.daemon.service(Worlds).change(context, request)
+
+
+@reads
+async def recall_episodes(context: Context, request: m.RecallEpisodes) -> Experience:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@changes
+async def record_claim(context: Context, request: m.RecordClaim) -> Done:
+    return await context.daemon.service(Worlds).change(context, request)
+
+
+@reads
+async def choose_goal(context: Context, request: m.ChooseGoal) -> m.Rulings:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@operation(read_only=True)
+async def export_world(context: Context, request: m.ExportWorld) -> m.Exported:
+    return await context.daemon.service(Worlds).read(context, request)
+
+
+@changes
+async def find_gaps(context: Context, request: m.FindGaps) -> m.GapMap:
+    memory: list[Gap] = []
+    if request.world is None:
+        return m.GapMap(memory)
+    return await context.daemon.service(Worlds).change(context, SurveyWorld(request.world, memory))
+
+
+@operation()
+async def allow_state(context: Context, request: m.AllowState) -> Done:
+    worlds, overrides = context.daemon.service(Worlds), context.daemon.service(Constraints)
+    row = await worlds.find(context, request.world)
+    key = override_key(row, request.rule)
+    forbidden = (await worlds.read(context, m.GetWorld(request.world))).laws.forbidden
+    if request.rule not in forbidden:
+        raise UserError(
+            f"{row.name} has no forbidden state {request.rule!r}. It has: {', '.join(forbidden) or 'none'}."
+        )
+    if not request.seconds:
+        await overrides.withdraw(row.project, key, context.now)
+        return Done(f"{request.rule} is in force.")
+    if forbidden[request.rule].severity == "inviolable":
+        raise UserError(f"{request.rule} is inviolable, so it cannot be lifted.")
+    override = Override(id=new_id(), rule=key, scope="timed", until=context.now + request.seconds)
+    await overrides.override(row.project, override, context.now)
+    return Done(f"Plans may pass through {request.rule} for {spell_duration(request.seconds)}.")
+
+
+@operation(read_only=True)
+async def get_world_history(context: Context, request: m.GetWorldHistory) -> m.WorldChanges:
+    row = await context.daemon.service(Worlds).find(context, request.world)
+    found = await context.daemon.store.read(partial(journal.history, entity_id=row.id))
+    return m.WorldChanges([m.WorldChange(each.at, each.author, each.change, to_json(each.body)) for each in found])
