@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ _REMOTE = re.compile(r'^\s*\[remote\s+"([^"]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n
 _URL = re.compile(r"(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:]+):(?!//))(.+)")
 
 
-class Checkout(Struct, frozen=True):
+class Checkout(Struct, frozen=True, dict=True):
     """One worktree or clone of a project, or a folder with no git."""
 
     root: str
@@ -23,7 +24,7 @@ class Checkout(Struct, frozen=True):
     remote: str = ""
     """As `host/owner/name`, with no credentials."""
 
-    @property
+    @cached_property
     def local_id(self) -> str:
         return derived_id("path", self.git_dir or self.root)
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Literal
@@ -81,8 +82,8 @@ class Guard:
         self._daemon = daemon
         self.stored = daemon.service(Constraints)
         self.rulebooks = Rulebooks(daemon.home, self._journal_files)
-        self.last_stopped: dict[str, tuple[str, Constraint]] = {}
-        """Each constraint that has stopped a call, by id, with the session in which it last did."""
+        self.last_stopped: defaultdict[str, dict[str, tuple[str, Constraint]]] = defaultdict(dict)
+        """By project and id, each constraint that has stopped a call, with the session in which it last did."""
 
     @property
     def settings(self) -> GuardSettings:

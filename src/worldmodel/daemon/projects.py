@@ -44,6 +44,10 @@ class Projects:
         project = self.by_id.get(self._by_remote.get(checkout.remote, "")) or self._first_sight(checkout)
         while project.merged_into:
             project = self.by_id[project.merged_into]
+        local = self.by_id.get(checkout.local_id)
+        if local and local.id != project.id and not local.remote and not local.merged_into:
+            self._remember(replace(local, merged_into=project.id))  # It has gained a remote that a clone had already.
+            self._supervisor.spawn("merge projects", lambda: self.merge(local, project))
         if project.id not in self._saved and self._store.opened.is_set():
             self._saved.add(project.id)
             self._supervisor.spawn("save project", lambda: self.save(self.by_id[project.id]))

@@ -37,7 +37,7 @@ async def check(context: Context, hook: BeforeCall) -> Reply | None:
             guard.stored.spend(context.project.id, reason.override, context.now, context.author)
     if not stops:
         return _advise(context, hook, verdict)
-    guard.last_stopped |= {violation.constraint.id: (hook.session, violation.constraint) for violation in violations}
+    guard.last_stopped[context.project.id] |= {v.constraint.id: (hook.session, v.constraint) for v in violations}
     asks = verdict.decision == "ask" and hook.can_ask
     return Reply(
         decision="ask" if asks else "deny",

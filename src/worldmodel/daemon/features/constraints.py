@@ -84,10 +84,10 @@ async def all_pages(context: Context) -> list[Page]:
 async def find_constraint(context: Context, code: str) -> Constraint:
     guard, code = context.daemon.service(Guard), code.strip().lower()
     known = [*guard.stored.of(context.project.id).values(), *guard.stored.of("").values(), *guard.builtins()]
-    if code in guard.last_stopped:  # It may come from a checkout that the session only reached into.
-        known.append(guard.last_stopped[code][1])
     if not any(constraint.id == code for constraint in known):
         known = [constraint for page in await all_pages(context) for constraint in page.constraints.values()]
+        # It may come from another checkout, which a session here reached into.
+        known += [constraint for _, constraint in guard.last_stopped[context.project.id].values()]
     for constraint in known:
         if constraint.id == code:
             return constraint

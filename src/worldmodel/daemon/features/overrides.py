@@ -26,9 +26,9 @@ async def lift_constraint(context: Context, request: LiftConstraint) -> Done:
         raise UserError(f"{constraint.id} is inviolable ({constraint.origin}), so it cannot be lifted or muted.")
     session = context.session_id if request.scope in ("once", "session") else ""
     if request.scope == "session" and not session:
-        if constraint.id not in guard.last_stopped:
+        if constraint.id not in (stopped := guard.last_stopped[context.project.id]):
             raise UserError(f"{constraint.id} has stopped no session yet. Lift it for a time with --for.")
-        session = guard.last_stopped[constraint.id][0]
+        session = stopped[constraint.id][0]
     until = None if muting else context.now + LIFETIME_SECONDS.get(request.scope, request.seconds)
     override = Override(id=new_id(), rule=constraint.id, scope=request.scope, session=session, until=until)
     is_users_own = constraint.origin.file.startswith("~") or constraint.id in guard.stored.of("")
