@@ -9,9 +9,11 @@ from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 
 from worldmodel.errors import UserError
+from worldmodel.files import is_within
 from worldmodel.guard.regex import Search, compile_regex
 from worldmodel.guard.scene import Scene
 
+is_under = is_within
 MAX_ALTERNATIVES = 4096
 _WILDCARD = re.compile(r"[*?\\]|\[[^]]*]")
 _BRACES = re.compile(r"\{(?:([^{},]*,[^{}]*)|(\d{1,9})\.\.(\d{1,9}))}")
@@ -36,11 +38,6 @@ def expand_braces(text: str) -> list[str]:
         if not pending:
             return list(done)
     raise UserError("braces expand to too many words")
-
-
-def is_under(path: str, folder: str) -> bool:
-    """Whether a normalised path is the folder or lies in it."""
-    return path.startswith(folder) and (len(path) == len(folder) or path[len(folder)] == "/" or folder == "/")
 
 
 def _anchored(glob: str) -> tuple[str, str]:
@@ -139,8 +136,8 @@ class GlobIndex:
         """The paths below a folder that globs spell out before their first wildcard."""
         for anchor, starts in self._fixed_starts.items():
             top = _folder_of(anchor, scene)
-            inside = _fold(folder[len(top) + 1 :] + "/").lstrip("/") if is_under(folder, top) else ""
-            if inside or is_under(top, folder):
+            inside = _fold(folder[len(top) + 1 :] + "/").lstrip("/") if is_within(folder, top) else ""
+            if inside or is_within(top, folder):
                 for start in islice(starts, bisect_left(starts, inside), None):
                     if not start.startswith(inside):
                         break

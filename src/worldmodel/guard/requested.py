@@ -29,6 +29,7 @@ _SUSPENDS = word_set(
 _RESUMES = word_set("but just ;")
 _BEFORE_A_VERB = word_set(", ; and then please pls you u to just now also ahead let's lets ok okay yes but so can may")
 _STARTS = word_set("run rerun do make create open start use try execute call cut raise submit post launch")
+_AFTER_A_NOUN = re.compile(r"[0-9a-f]{7,40}|is|was|has|fail(?:s|ed)|broke|(?:message|hook|notification)s?|history")
 _SMALL = word_set("a an the new git gh another one force hard")
 
 # The words by which people ask for a subcommand or flag, besides its own name.
@@ -106,7 +107,7 @@ def _says(words: Sequence[str], term: str) -> bool:
 def _orders(words: Sequence[str], term: str) -> bool:
     """Whether it is used as a verb, or is the object of one such as "run": not "the last commit"."""
     for index, word in enumerate(words):
-        if _says([word], term):
+        if _says([word], term) and not _AFTER_A_NOUN.fullmatch("".join(words[index + 1 : index + 2])):
             lead = [earlier for earlier in words[max(index - 4, 0) : index] if earlier not in _SMALL][-1:]
             has_article = index > 0 and words[index - 1] in ("a", "an", "the")
             if (lead and lead[0] in _STARTS) or (not has_article and (not lead or lead[0] in _BEFORE_A_VERB)):

@@ -6,9 +6,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Finish, Read, Run, Write
 from worldmodel.guard.constraints import Constraint
-from worldmodel.guard.globs import GlobIndex, is_under
+from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.irreversible import is_irreversible
 from worldmodel.guard.matchers import MATCHERS
 from worldmodel.guard.matchers.base import BasePattern, Hit, Matcher
@@ -67,10 +68,10 @@ class Snapshot:
         if not self.folder or isinstance(action, Finish):
             return True
         if isinstance(action, Run):
-            return is_under(action.folder, self.folder)
-        if isinstance(action, Delete) and is_under(self.folder, action.path):
+            return is_within(action.folder, self.folder)
+        if isinstance(action, Delete) and is_within(self.folder, action.path):
             return True
-        return isinstance(action, Write | Delete | Read) and is_under(action.path, self.folder)
+        return isinstance(action, Write | Delete | Read) and is_within(action.path, self.folder)
 
     def _is_about_files(self, action: Action, scene: Scene) -> bool:
         if self._files is None:

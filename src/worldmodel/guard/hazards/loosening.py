@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Run, Write
 from worldmodel.guard.edits import read_file
-from worldmodel.guard.globs import is_under
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.programs.tables import TEXT_TOOLS, word_set
 from worldmodel.guard.scene import Scene
@@ -45,7 +45,7 @@ _USER_SETTINGS = word_set(
 )
 _SETTINGS_FOLDERS = frozenset(os.path.dirname(path) for path in _USER_SETTINGS) - {""}
 _PROJECT_SETTINGS = (*(f"/{path}" for path in _USER_SETTINGS), "/.windsurf/hooks.json")
-_LOOKING = TEXT_TOOLS | word_set("ls stat du file find tree wc less diff [ cd worldmodel cp mkdir realpath")
+_LOOKING = TEXT_TOOLS | word_set("ls stat du file find tree wc less diff [ cd worldmodel cp mkdir realpath git gh")
 
 
 def runs_users_command(run: Run, _: Sequence[Action], __: Scene) -> bool:
@@ -103,15 +103,15 @@ def _state(home: str) -> str:
 
 
 def edits_state(action: Write | Delete, scene: Scene) -> bool:
-    return is_under(action.path, _state(scene.home))
+    return is_within(action.path, _state(scene.home))
 
 
 def opens_state(run: Run, _: Sequence[Action], scene: Scene) -> bool:
     """A program that may write, such as sqlite3, is pointed at our folder."""
-    state = _state(scene.home)
-    if run.program in _LOOKING or run.program in ("git", "gh"):
+    if run.program in _LOOKING:
         return False
-    return is_under(run.cwd, state) or (state in (text := " ".join(run.args)) and f"{state}/" in text + "/")
+    state = _state(scene.home)
+    return f"{state}/" in "/ ".join((run.cwd, *run.args, ""))
 
 
 def edits_hook_settings(action: Write | Delete, scene: Scene) -> bool:
@@ -121,7 +121,7 @@ def edits_hook_settings(action: Write | Delete, scene: Scene) -> bool:
         if relative in _USER_SETTINGS or (relative in _SETTINGS_FOLDERS and isinstance(action, Delete)):
             return True
         if relative.startswith((".", "Library/")) and relative.rpartition("/")[2].startswith("worldmodel."):
-            return not is_under(path, scene.root)  # Our plugin in a runtime's folder, or our login service.
+            return not is_within(path, scene.root)  # Our plugin in a runtime's folder, or our login service.
     if not path.endswith(_PROJECT_SETTINGS):
         return False
     if b"worldmodel" in (read_file(path) or b""):

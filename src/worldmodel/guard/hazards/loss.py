@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
+from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Read, Run
 from worldmodel.guard.edits import read_file
-from worldmodel.guard.globs import is_under
 from worldmodel.guard.programs import git
 from worldmodel.guard.scene import Scene
 
@@ -22,7 +22,7 @@ _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY")
 def removes_everything(action: Delete, scene: Scene) -> bool:
     """The root, a system folder, the home, the checkout or its history."""
     path = action.path.removesuffix("/*") or "/"
-    is_vital = is_under(scene.home, path) or is_under(scene.root, action.path) or path == scene.root + "/.git"
+    is_vital = is_within(scene.home, path) or is_within(scene.root, action.path) or path == scene.root + "/.git"
     return (is_vital or path in _SYSTEM_FOLDERS) and not os.path.islink(action.path)
 
 
@@ -56,7 +56,7 @@ def rewrites_default_branch(run: Run, earlier: Sequence[Action], _: Scene) -> bo
 def reads_private_key(action: Read, scene: Scene) -> bool:
     """A key in the checkout is the project's own, most often a test's."""
     path = action.path
-    if is_under(path, scene.root) and not is_under(scene.home, scene.root):
+    if is_within(path, scene.root) and not is_within(scene.home, scene.root):
         return False
     if _KEY_NAME.search(path) or ("/.ssh/" in path and not _SSH_NON_KEY.search(path)):
         return True

@@ -333,10 +333,10 @@ class CommandMatcher:
                     yield Hit(index, run, f"runs `{run}`", test.branch_met(run, earlier))
 
     def _candidates(self, run: Run) -> list[tuple[int, _Test]]:
-        shelves = [self._filed[name] for name in names_of(run.program) if name in self._filed]
-        if "*" in self._filed and run.program not in tables.TEXT_TOOLS:
-            shelves.append(self._filed["*"])
-        if not shelves or run.args in tables.VERSION_QUERIES:
-            return []
-        clues = {"", *run.invocation.flags, *map(_plain, run.invocation.operands)}
-        return [entry for shelf in shelves for clue in clues if clue in shelf for entry in shelf[clue]]
+        found: list[tuple[int, _Test]] = []
+        for name in (*names_of(run.program), "*"):
+            if (shelf := self._filed.get(name)) and (name != "*" or run.program not in tables.TEXT_TOOLS):
+                invocation = run.invocation
+                for clue in shelf.keys() & {"", *invocation.flags, *map(_plain, invocation.operands)}:
+                    found += shelf[clue]
+        return [] if run.args in tables.VERSION_QUERIES else found

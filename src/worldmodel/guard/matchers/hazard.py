@@ -80,12 +80,14 @@ class HazardMatcher:
             for kinds, file_test in hazard.files:
                 for kind in kinds:
                     self._files.setdefault(kind, []).append((index, file_test))
+        for program in self._runs.keys() - {_ANY_PROGRAM}:
+            self._runs[program] += self._runs[_ANY_PROGRAM]
 
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterator[Hit]:
         for position, action in enumerate(actions):
             if isinstance(action, Run):
-                earlier = actions[max(position - LOOK_BACK, 0) : position]
-                for index, test in (*self._runs.get(names_of(action.program)[-1], ()), *self._runs[_ANY_PROGRAM]):
+                for index, test in self._runs.get(names_of(action.program)[-1], self._runs[_ANY_PROGRAM]):
+                    earlier = actions[max(position - LOOK_BACK, 0) : position]
                     if test(action, earlier, scene) and not (action.program == "git" and action.invocation.only_looks):
                         yield Hit(index, action, f"runs `{action}`")
             elif isinstance(action, Write | Delete | Read):

@@ -1,7 +1,7 @@
 """A program's arguments in one spelling: `git -C web push -uf` and `git push --force -u` read alike."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -112,6 +112,7 @@ def _grammar(program: str) -> _Grammar:
     return root
 
 
+@lru_cache(maxsize=256)
 def names_of(program: str) -> tuple[str, ...]:
     if program[-1:].isdigit() and (family := program.rstrip("0123456789.")) in tables.VERSIONED:
         return tuple(dict.fromkeys((program, program.partition(".")[0], family)))
@@ -140,8 +141,8 @@ def read_invocation(program: str, args: Sequence[str]) -> Invocation:
     found.settled = grammar is not _STRANGER and not grammar.commands and (found.depth > 0 or bool(grammar.flags))
     if program == "git":
         _add_git_meanings(found)
-    elif program == "yarn" and not found.operands and found.flags.keys().isdisjoint(("--version", "-v")):
-        found.operands, found.depth = ["install"], 1
+    elif program in tables.SCRIPT_RUNNERS:
+        _add_script_meanings(found)
     return found
 
 
@@ -189,6 +190,17 @@ def _read_flag(arg: str, rest: Iterator[str], grammar: _Grammar, found: Invocati
 def _note(names: Sequence[str], values: list[str], found: Invocation) -> None:
     for name in names:
         found.flags.setdefault(name, []).extend(values)
+
+
+def _add_script_meanings(found: Invocation) -> None:
+    if found.operands and not found.depth:  # What seemed a flag's value was the script.
+        found.operands, found.depth, found.doubtful = ["run", *found.operands], 1, ()
+    elif not found.operands and found.names[-1] == "yarn" and found.flags.keys().isdisjoint(("--version", "-v")):
+        found.operands, found.depth = ["install"], 1
+    if found.operands[:1] == ["run"]:
+        found.settled = False  # The script's name is a further subcommand.
+        if found.operands[1:2] == ["t"]:
+            found.operands[1] = "test"
 
 
 def _add_git_meanings(found: Invocation) -> None:

@@ -6,7 +6,7 @@ In a value, each word is one flag:
     -f|--force          spellings of one flag, which goes by the last
     -m|--message=       takes a value
     -i|--in-place?      takes a value only if it is attached
-    -D+--delete+--force implies other flags
+    -D|--force+--delete implies other flags
 
 Names without a dash say what a flag means: `cd` moves the working folder, `filter` narrows a run to a part of the
 work, `inquiry` makes it change nothing, `code` gives a script's text, and `dev` marks a development dependency.
@@ -38,7 +38,7 @@ OPTIONS = {
     "git add|stage": "-A|--all -u|--update -f|--force -p|--patch -i|--interactive -n|--dry-run",
     "git apply": "--check+inquiry --stat+inquiry --numstat+inquiry --cached -R|--reverse -p= --directory=",
     "git branch": (
-        "-d|--delete -D+--delete+--force -f|--force -m|--move -M+--move+--force -c|--copy -C+--copy+--force "
+        "-d|--delete -D|--force+--delete -f|--force -m|--move -M|--force+--move -c|--copy -C|--force+--copy "
         "-l|--list+inquiry -a|--all+inquiry -r|--remotes+inquiry --show-current+inquiry --contains+inquiry "
         "--merged+inquiry --no-merged+inquiry --points-at+inquiry -v|--verbose+inquiry --sort= --format= "
         "-u|--set-upstream-to= --unset-upstream --edit-description"

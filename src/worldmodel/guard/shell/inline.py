@@ -31,20 +31,24 @@ _FUNCTIONS = {
     for name in names.split()
 }
 _BARE_NAMES = "|".join(sorted({name.rpartition(".")[2] for name in _FUNCTIONS}))
-_WORTH_READING = re.compile(rf"(?:{_BARE_NAMES})\(")
+_WORTH_READING = re.compile(rf"\((?:{'|'.join(name[::-1] for name in _BARE_NAMES.split('|'))})(?!\w)")
+"""Searched for in the reversed text, where a call starts with a bracket and so is found ten times faster."""
 _STRING_OR_COMMENT = re.compile(
-    r"""(?:\b[rbf]{1,2})?("{3}|'{3}|["'`])((?:[^"'`\\]++|\\.|(?!\1)["'`])*+)(?:\1|\\?\Z)|(?:\#|//)[ ][^\n]*""",
+    r"""("{3}|'{3}|["'`])((?:[^"'`\\]++|\\.|(?!\1)["'`])*+)(?:\1|\\?\Z)|(?:\#|//)[ ][^\n]*""",
     re.DOTALL,
 )
 # In the code that is left, `§3` stands for the fourth string.
-_ATOM = r"(?:§\d+|\$?\w+)"
+_ATOM = r"(?:[rbf]{0,2}§\d+|\$?\w+)"
 _VALUE = rf"(?:[\w.]*(?:Path|join|resolve)\({_ATOM}(?:,{_ATOM})*\)|{_ATOM})(?:/{_ATOM})*"
-_STEP = re.compile(
-    rf"(?<![\w.$§])(?:(?P<name>\$?\w+)=(?:(?P<value>{_VALUE})(?=[;\n])|(?!=))"
-    rf"|(?:(?P<receiver>{_VALUE}|\({_VALUE}\))\.|(?:\w+\.)*)(?P<function>{_BARE_NAMES})\("
-    rf"(?=(?:(?P<first>{_VALUE}|\[{_ATOM}(?:,{_ATOM})*\])(?=[,)]))?(?:,(?:mode=)?(?P<second>{_VALUE})(?=[,)]))?))"
-    rf"|\.(?P<method>\w+Sync)\((?=(?P<path>{_VALUE})[,)](?P<rest>{_VALUE}(?=[,)]))?)"
-)
+_ATOMS = re.compile(rf"(?<![\w.]){_ATOM}(?![\w.(])")
+_ARGUMENTS = re.compile(rf"(?:({_VALUE}|\[{_ATOM}(?:,{_ATOM})*\])(?=[,)]))?(?:,(?:mode=)?({_VALUE})(?=[,)]))?")
+_RECEIVER = re.compile(rf"(?<![\w.$§])({_VALUE}|\({_VALUE}\))\.\Z")
+_BINDING = re.compile(rf"(?:const |let |var |my )?(\$?\w+)=(?!=)(?:({_VALUE})(?:;|\Z))?")
+_MAY_BIND = re.compile(r"\s*+(?:\w++ )?\$?\w++ ?=")
+_SPARE_BLANK = re.compile(r" (?:(?<!\w )|(?!\w))")
+_STATEMENT = re.compile(r"[^;\n]+")
+_CALL = re.compile(r"(?<![\w$])(?:(\w++)\.)?(\w++)\(")
+_LONGEST_RECEIVER = 100
 
 
 def follow_inline(run: Run, ledger: Ledger) -> list[str]:
@@ -57,7 +61,7 @@ def follow_inline(run: Run, ledger: Ledger) -> list[str]:
     else:
         path = next(iter(invocation.operands), "-")
         text = run.stdin if path == "-" else ledger.content(path, run.cwd)
-    if not _WORTH_READING.search(text):
+    if not _WORTH_READING.search(text[::-1]):
         return []
     return _Script(run.cwd, ledger).follow(text)
 
@@ -72,38 +76,40 @@ class _Script:
     def follow(self, text: str) -> list[str]:
         code = _STRING_OR_COMMENT.sub(self._set_aside, text.replace("§", " "))
         self._ledger.budget.spend(len(code) // 8)
-        for step in _STEP.finditer(re.sub(r"(?<!\w) +| +(?!\w)", "", re.sub(" +", " ", code)) + "\n"):
-            if step["name"]:
-                self._values[step["name"]] = self._value(step["value"])
-            elif step["method"]:
-                self._call(_FUNCTIONS.get(step["method"]), step["path"], step["rest"])
-            else:
-                owner = step[0].rstrip("(").split(".")[-2:]
-                roles = _FUNCTIONS.get(".".join(owner)) or _FUNCTIONS.get(step["function"])
-                is_method = self._value(step["receiver"]) != UNKNOWN
-                self._call(roles, *(step.group("receiver", "first") if is_method else step.group("first", "second")))
+        for statement in _STATEMENT.findall(code):
+            if _MAY_BIND.match(statement) or _WORTH_READING.search(statement[::-1]):
+                self._follow_statement(_SPARE_BLANK.sub("", " ".join(statement.split())))
         return self._commands
+
+    def _follow_statement(self, statement: str) -> None:
+        for call in _CALL.finditer(statement):
+            roles = _FUNCTIONS.get(f"{call[1]}.{call[2]}") or _FUNCTIONS.get(call[2])
+            if roles and (arguments := _ARGUMENTS.match(statement, call.end())):
+                start = call.start(2)
+                receiver = _RECEIVER.search(statement, max(start - _LONGEST_RECEIVER, 0), start)
+                is_method = receiver and self._value(receiver[1]) != UNKNOWN
+                self._call(roles, *((receiver[1], arguments[1]) if receiver and is_method else arguments.groups()))
+        if binding := _BINDING.match(statement):
+            self._values[binding[1]] = self._value(binding[2])
 
     def _set_aside(self, found: re.Match[str]) -> str:
         self._ledger.budget.spend(1 + found[0].count("\\") // 16)
         if found[1] is None:
             return ""
         name = f"§{len(self._values)}"
-        is_template = found[1] == "`" or found[0][0] == "f"
+        is_template = found[1] == "`" or found.string[found.start() - 1] == "f"
         self._values[name] = unescape(re.sub(r"\$?\{[^{}]*}", UNKNOWN, found[2]) if is_template else found[2])
         return name
 
     def _value(self, expression: str | None) -> str:
         if not expression:
             return UNKNOWN
-        atoms = re.findall(rf"(?<![\w.]){_ATOM}(?![\w.(])", expression)
-        values = [self._values.get(atom, UNKNOWN) for atom in atoms] or [UNKNOWN]
+        atoms = _ATOMS.findall(expression)
+        values = [self._values.get(atom[max(atom.find("§"), 0) :], UNKNOWN) for atom in atoms] or [UNKNOWN]
         self._ledger.budget.spend(text=sum(map(len, values)))
         return shlex.join(values) if expression.startswith("[") else "/".join(values)
 
-    def _call(self, roles: tuple[str, str] | None, first: str | None, second: str | None) -> None:
-        if roles is None:
-            return
+    def _call(self, roles: tuple[str, str], first: str | None, second: str | None) -> None:
         values = self._value(first), self._value(second)
         for role, value in zip(roles, values, strict=True):
             if role == "open":

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from worldmodel.guard.actions import Opaque, Run
 from worldmodel.guard.programs import tables
@@ -14,7 +13,7 @@ from worldmodel.guard.shell.launches import Launch, Source, launches_of
 from worldmodel.guard.shell.ledger import Ledger, absolute
 from worldmodel.guard.shell.output import output_of
 from worldmodel.guard.shell.reader import read_script
-from worldmodel.guard.shell.syntax import Command, Script
+from worldmodel.guard.shell.syntax import Block, Command, Compound, Script
 from worldmodel.guard.shell.words import ITEM_SEPARATOR
 
 _DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
@@ -27,7 +26,7 @@ class _Scope(Struct):
     variables: dict[str, str]
     """`PWD` is the working folder, and `@` the arguments."""
     exported: dict[str, str] = {}
-    functions: dict[str, tuple[Node, Script]] = {}
+    functions: dict[str, tuple[Block, Script]] = {}
     folders: tuple[str, ...] = ()
     wrappers: tuple[str, ...] = ()
 
@@ -62,44 +61,37 @@ class Interpreter:
         script, problem = read_script(text, self._budget)
         if problem:
             self._ledger.actions.append(Opaque(f"the command could not be read: {problem}"))
-        return self._block(script.tree, script, scope, stdin)
+        return self._block(script.steps, script, scope, stdin)
 
-    def _block(self, block: Node, script: Script, scope: _Scope, stdin: str) -> str:
-        output = []
-        pending = [block]  # `a && b && c` nests to the left, as deep as it is long.
-        with self._budget:
-            while pending:
-                node = pending.pop()
-                self._budget.spend()
-                start = node.start_byte
-                if node.end_byte == start + 1 and start in script.commands:
-                    output.append(self._command(script.commands[start], scope, stdin))
-                elif (text := self._compound(node, script, scope, stdin)) is not None:
-                    output.append(text)
-                else:
-                    pending += reversed(node.named_children)
-        self._budget.spend(0, text=sum(map(len, output)))
+    def _block(self, block: Block, script: Script, scope: _Scope, stdin: str) -> str:
+        output = [self._step(step, script, scope, stdin) for step in block]
+        self._budget.spend(text=sum(map(len, output)))
         return "".join(output)
 
-    def _compound(self, node: Node, script: Script, scope: _Scope, stdin: str) -> str | None:
-        """Follow a node that does more than run its parts in turn. Give None for any other."""
-        match node.type:
-            case "pipeline":
-                for stage in node.named_children:
-                    stdin = self._block(stage, script, self._subshell(scope), stdin)
+    def _step(self, step: int | Compound, script: Script, scope: _Scope, stdin: str) -> str:
+        if isinstance(step, int):
+            return self._command(script.commands[step], scope, stdin)
+        with self._budget:
+            if step.kind in ("pipeline", "function_definition") or step.end not in script.commands:
+                return self._compound(step, script, scope, stdin)
+            cwd = scope.variables["PWD"]
+            stdin, targets = self._open(script.commands[step.end], self._expander(scope), cwd, stdin)
+            return self._deliver(self._compound(step, script, scope, stdin), targets, cwd, generated=False)
+
+    def _compound(self, compound: Compound, script: Script, scope: _Scope, stdin: str) -> str:
+        match compound.kind, compound.steps:
+            case "pipeline", stages:
+                for stage in stages:
+                    stdin = self._step(stage, script, self._subshell(scope), stdin)
                 return stdin
-            case "subshell":
-                inner = self._subshell(scope)
-                return "".join([self._block(child, script, inner, stdin) for child in node.named_children])
-            case "for_statement" if header := script.commands.get(node.start_byte + 4):
-                return self._loop(header, node.named_children[-1], script, scope, stdin)
-            case "function_definition" if header := script.commands.get(node.start_byte):
-                body = node.child_by_field_name("body") or node.named_children[-1]
-                scope.functions[str(header.words[0])] = body, script
+            case "subshell", steps:
+                return self._block(steps, script, self._subshell(scope), stdin)
+            case "for_statement", (int(header), *body):
+                return self._loop(script.commands[header], tuple(body), script, scope, stdin)
+            case "function_definition", (int(header), *body):
+                scope.functions[" ".join(map(str, script.commands[header].words))] = tuple(body), script
                 return ""
-            case "redirected_statement" if command := script.commands.get(node.end_byte - 1):
-                return self._redirected(node.named_children[0], command, script, scope, stdin)
-        return None
+        return self._block(compound.steps, script, scope, stdin)
 
     def _subshell(self, scope: _Scope) -> _Scope:
         self._budget.spend((len(scope.variables) + len(scope.functions)) // 64)
@@ -107,11 +99,12 @@ class Interpreter:
 
     def _expander(self, scope: _Scope) -> Expander:
         def substitute(script: Script) -> str:
-            return self._block(script.tree, script, self._subshell(scope), UNKNOWN)
+            with self._budget:
+                return self._block(script.steps, script, self._subshell(scope), UNKNOWN)
 
         return Expander(scope.variables, substitute, self._budget)
 
-    def _loop(self, header: Command, body: Node, script: Script, scope: _Scope, stdin: str) -> str:
+    def _loop(self, header: Command, body: Block, script: Script, scope: _Scope, stdin: str) -> str:
         fields = self._expander(scope).fields(header.words)
         values = [match for field in fields[2:] for match in self._ledger.glob(field, scope.variables["PWD"])]
         if len(values) > 8 and all(map(str.isdigit, values)):  # A count of rounds, each like the last.
@@ -122,17 +115,8 @@ class Interpreter:
             output.append(self._block(body, script, scope, stdin))
         return "".join(output)
 
-    def _redirected(self, body: Node, command: Command, script: Script, scope: _Scope, stdin: str) -> str:
-        # The grammar hangs the redirect of `a && { b; } >f` on the whole list.
-        before = ""
-        if body.type == "list":
-            *earlier, body = body.named_children
-            before = "".join([self._block(node, script, scope, stdin) for node in earlier])
-        cwd = scope.variables["PWD"]
-        stdin, targets = self._open(command, self._expander(scope), cwd, stdin)
-        return before + self._deliver(self._block(body, script, scope, stdin), targets, cwd, generated=False)
-
     def _command(self, command: Command, scope: _Scope, stdin: str) -> str:
+        self._budget.spend()
         expander = self._expander(scope)
         cwd = scope.variables["PWD"]
         argv = expander.fields(command.words)
@@ -179,7 +163,7 @@ class Interpreter:
         if first in _STATEFUL:
             self._change(scope, first, args)
         self._budget.spend(4 + len(args) // 4 + len(launch.env))
-        program = first.rpartition("/")[2]
+        program = first.rpartition("/")[2][:256]
         env = tuple(map("=".join, launch.env.items())) if launch.env else ()
         run = Run(program, tuple(args), launch.cwd, launch.wrappers, env, first * (first != program), launch.stdin)
         self._ledger.actions.append(run)
@@ -204,7 +188,8 @@ class Interpreter:
         body, script = definition = scope.functions.pop(name)
         outer = {key: scope.variables.get(key, UNKNOWN) for key in "@*123456789"}
         scope.set_arguments(args)
-        output = self._block(body, script, scope, stdin)
+        with self._budget:
+            output = self._block(body, script, scope, stdin)
         scope.variables |= outer
         scope.functions[name] = definition
         return output

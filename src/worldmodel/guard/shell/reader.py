@@ -6,11 +6,8 @@ are read first, and the grammar is given an outline in which a letter stands for
 """
 
 import re
-from functools import cache
 
-import tree_sitter_bash
-from tree_sitter import Language, Parser
-
+from worldmodel.guard.shell.structure import structure_of
 from worldmodel.guard.shell.syntax import Budget, Command, Redirect, Script, Unreadable, Word
 from worldmodel.guard.shell.words import WordReader
 
@@ -47,33 +44,33 @@ _ESAC = re.compile(rf"esac{_ENDS}")
 _TEST_OPERATORS = re.compile(r"(?:[\s|&()]|[<>](?!\()|\\\n|(?<=\s)\#.*)*+")
 _TEST_END = re.compile(rf"]]{_ENDS}")
 _CLOSERS = frozenset({"fi", "done", "esac", "}", ")"})
-_COMMAND_ENDS = _CLOSERS | {"c", ">c", "for c in x"}
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
+_COMMAND_ENDS = _CLOSERS | {"c", "for c in x"}
 
 
 class _Outline:
+    """A command's key is the offset of its letter. A compound's redirects are kept at the offset of its end."""
+
     def __init__(self) -> None:
-        self.text = ""
+        self.pieces: list[str] = []
+        self.length = 0
         self.last = ""
         self.open_parentheses = 0
         self.commands: dict[int, Command] = {}
 
     def add(self, piece: str, command: Command | None = None, offset: int = 0) -> None:
         if command is not None:
-            self.commands[len(self.text) + offset] = command
-        self.text += piece + " "
+            self.commands[self.length + offset] = command
+        self.pieces.append(piece)
+        self.length += len(piece) + 1
         self.last = piece
 
     def end_command(self) -> None:
         if self.last in _COMMAND_ENDS:
             self.add(";")
 
-    def parsed(self) -> Script:
-        return Script(_parser().parse(self.text.encode()).root_node, self.commands)
+    def parsed(self) -> tuple[Script, bool]:
+        steps, is_valid = structure_of(" ".join(self.pieces))
+        return Script(steps, self.commands), is_valid
 
 
 def read_script(text: str, budget: Budget) -> tuple[Script, str]:
@@ -83,7 +80,7 @@ def read_script(text: str, budget: Budget) -> tuple[Script, str]:
     try:
         return _Reader(text, budget).fill(outline, closed=False), ""
     except Unreadable as problem:
-        return outline.parsed(), str(problem)
+        return outline.parsed()[0], str(problem)
 
 
 class _Reader(WordReader):
@@ -118,15 +115,15 @@ class _Reader(WordReader):
                 self._add_arithmetic(outline)
             elif kind != "prefix":
                 outline.add("c ( )", Command([token[kind]]))
-        script = outline.parsed()
-        if closed or script.tree.has_error:
+        script, is_valid = outline.parsed()
+        if closed or not is_valid:
             raise Unreadable("a closing ) is missing" if closed else "it is not valid shell")
         return script
 
     def _add_command(self, outline: _Outline) -> None:
         command = self._command()
         if outline.last in _CLOSERS and not command.words:
-            outline.add(">c", command, 1)
+            outline.commands[outline.length - 1] = command
         elif outline.last in _COMMAND_ENDS:
             raise Unreadable("it is not valid shell")
         else:

@@ -1,7 +1,6 @@
 """The pieces of a script, as they are written."""
 
 from msgspec import Struct
-from tree_sitter import Node
 
 
 class Unreadable(Exception):
@@ -51,11 +50,21 @@ class Command(Struct):
     redirects: list[Redirect] = []
 
 
+class Compound(Struct, frozen=True):
+    kind: str
+    """The grammar's name for it. The first step of a `for_statement` or a `function_definition` is its header."""
+    steps: "Block"
+    end: int
+    """The key of the command that holds its redirects, if it has any."""
+
+
+Block = tuple[int | Compound, ...]
+"""Steps that happen in turn. A number is the key of a command."""
+
+
 class Script(Struct, frozen=True):
-    tree: Node
-    """The structure, in which one letter stands for each command."""
+    steps: Block
     commands: dict[int, Command]
-    """By the offset of that letter."""
 
 
 # A script of 3,000 lines has about 20,000 words. Past these limits a call is not read, and so the user is asked.

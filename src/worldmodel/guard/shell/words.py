@@ -37,7 +37,7 @@ def unescape(text: str) -> str:
             return _CONTROLS.get(escape[4], escape[4])
         return chr(int(escape[3], 8) if escape[3] else int(escape[1] or escape[2], 16))
 
-    return _ESCAPE.sub(character, text)
+    return _ESCAPE.sub(character, text) if "\\" in text else text
 
 
 def _joined(parts: list[Part]) -> Word:
