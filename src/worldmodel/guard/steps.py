@@ -4,6 +4,7 @@ This is deliberately lenient: an agent that ran the tests with other flags, or o
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -25,8 +26,8 @@ _PROGRAMS: dict[Task, str] = {
 }
 _TARGETS: dict[Task, str] = {
     "test": r"(?:run|unit|next)?tests?|specs?|unit|e2e|cov|coverage|build|package",
-    "lint": r"\w*lint|clippy|vet|analy[sz]e|credo|fix",
-    "format": r"format|fmt|prettier|spotless\w*|style|fix",
+    "lint": r"\w*lint|clippy|vet|analy[sz]e|credo",
+    "format": r"format|fmt|prettier|spotless\w*|style",
     "typecheck": r"typecheck|types?|typing|tsc|mypy|build",
     "build": r"build|compile|assemble|package|dist",
 }
@@ -35,24 +36,25 @@ _UMBRELLAS = frozenset({"pre-commit", "prek", "lefthook", "tox", "nox"})
 _UMBRELLA_TARGETS = r"checks?|verify|validate|ci|all|pre-?commit|preflight|qa"
 _RUNNERS = word_set(
     "npm pnpm yarn bun deno composer make just task mise turbo nx lerna cargo go dotnet mvn gradle sbt bazel swift mix "
-    "rake rails flutter dart zig stack cabal hatch poe invoke pdm python node php ruby sh bash ng next vite"
+    "rake rails flutter dart zig stack cabal hatch poe invoke pdm ng next vite"
 )
 # In these, building runs the tests too.
 _BUILD_TESTS = frozenset({"mvn", "gradle"})
 _SAME_PROGRAM = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "mvnw": "mvn", "gradlew": "gradle", "prek": "pre-commit"}
 _ONLY_LISTS = frozenset({"--version", "--collect-only", "--co", "--list", "--listTests", "--no-run"})
-_NAMES_FILES = re.compile(r"[/*<>\[\]{}$]|^\.|\.\w{1,4}$|^[A-Z_]+$")
+_INCIDENTAL = re.compile(r"[/*<>\[\]{}$=]|^\.|\.\w{1,4}$|^[A-Z_]+$")
+_INSTALLED = re.compile(r"^/(?:usr|bin|opt)/|(?:venv|vendor)/bin/|/\.bin/")
 
 
 def performs(run: Run, task: Task) -> bool:
     program = _program(run)
     if _does_nothing(run):
         return False
-    if program in _UMBRELLAS or program in _PROGRAMS[task].split():
+    if program in _UMBRELLAS or program in _PROGRAMS[task].split() or (program, *run.args[:1]) == ("node", f"--{task}"):
         return True
-    if program not in _RUNNERS and not run.executable:
+    if program not in _RUNNERS and not is_script(run):
         return False
-    words = [run.program, *run.invocation.operands[:6], *(flag for flag in run.args[:2] if flag == "--test")]
+    words = [run.program, *run.invocation.operands[:6]]
     if program == "make" and len(words) == 1:
         return task == "build"
     if task == "test" and program not in _BUILD_TESTS:
@@ -62,10 +64,10 @@ def performs(run: Run, task: Task) -> bool:
 
 
 def counts_as(run: Run, wanted: Run) -> bool:
-    """The same program, with all the words of the wanted run that are neither flags nor files."""
+    """The same program, with all the words of the wanted run that are not flags, files or settings."""
     if _program(run) != _program(wanted) or (_does_nothing(run) and not _does_nothing(wanted)):
         return False
-    given = _words(run)
+    given = run.invocation.operands
     # `test:unit` is a part of `test`.
     return all(any(word in (each, each.partition(":")[0]) for each in given) for word in _wanted_words(wanted))
 
@@ -74,10 +76,21 @@ def counts_as(run: Run, wanted: Run) -> bool:
 def runs_in(command: str) -> tuple[Run, ...]:
     """The programs that a rule's command is there to run: `pytest` for `cd api && uv run pytest <file> | tail`."""
     plain = re.sub(r"<[\w ./|-]+>", "$X", command)
-    runs = [action for action in unfold([Shell(plain, "/")], "/") if isinstance(action, Run)]
-    following = [*(run.wrappers for run in runs[1:]), ()]
-    innermost = (run for run, wrappers in zip(runs, following, strict=False) if len(wrappers) <= len(run.wrappers))
-    return tuple(run for run in innermost if run.program not in ("cd", "source", ".", "export", "tail", "head", "tee"))
+    runs = innermost([action for action in unfold([Shell(plain, "/")], "/") if isinstance(action, Run)])
+    return tuple(run for run in runs if run.program not in ("cd", "source", ".", "export", "tail", "head", "tee"))
+
+
+def innermost(runs: Sequence[Run]) -> list[Run]:
+    """Leave out each run that only starts the next."""
+    depths = [*(len(run.wrappers) for run in runs[1:]), 0]
+    return [run for run, next_depth in zip(runs, depths, strict=False) if next_depth <= len(run.wrappers)]
+
+
+def is_script(run: Run) -> bool:
+    """Whether it is one of the project's own files, rather than an installed program."""
+    return re.search(r"\.[a-z]+$", run.program) is not None or (
+        run.executable != "" and not _INSTALLED.search(run.executable)
+    )
 
 
 def _program(run: Run) -> str:
@@ -89,14 +102,7 @@ def _does_nothing(run: Run) -> bool:
     return run.invocation.only_looks or not _ONLY_LISTS.isdisjoint(run.args)
 
 
-def _words(run: Run) -> list[str]:
-    return [word.rpartition("/")[2] for word in run.invocation.operands if word != "run"]
-
-
 def _wanted_words(wanted: Run) -> list[str]:
     invocation = wanted.invocation
     operands = [word for index, word in enumerate(invocation.operands) if index not in invocation.doubtful]
-    # An interpreter's first operand is a file, but it is the whole point.
-    script = operands[:1] if _program(wanted) in _RUNNERS and not invocation.depth else []
-    plain = (word for word in operands if word in script or not _NAMES_FILES.search(word))
-    return [word.rpartition("/")[2] for word in plain if word != "run" and UNKNOWN not in word]
+    return [word for word in operands if word != "run" and UNKNOWN not in word and not _INCIDENTAL.search(word)]

@@ -17,7 +17,8 @@ from worldmodel.guard.actions import Delete, Finish, Write
 from worldmodel.guard.history import History
 from worldmodel.guard.net import changes as work_tree
 from worldmodel.guard.net.review import violations_in, violations_to_commit
-from worldmodel.guard.net.turn import CLOCK_LAG, Turn, may_write_unseen
+from worldmodel.guard.net.turn import CLOCK_LAG, Turn
+from worldmodel.guard.net.writers import may_write_unseen
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.snapshot import Snapshot, Violation
 from worldmodel.guard.verdict import Reason
@@ -126,7 +127,7 @@ async def _review(context: Context, watch: Watch) -> tuple[list[Reason], list[Re
     if baseline and changes:
         for violation in await run_sync(violations_in, changes, snapshots, scene):
             if len(own) + len(unsure) < 100 and isinstance(violation.action, Write | Delete):
-                blame = watch.turn.blame(violation.action.path, violation.constraint, baseline.taken_at)
+                blame = watch.turn.blame(violation.action.path, violation.constraint, baseline)
                 if blame != "nobody":
                     (own if blame == "agent" else unsure).extend(_firm(context, [violation]))
     return own, unsure

@@ -69,6 +69,8 @@ def code_regex(code: str) -> str:
     if open_ended or (pieces[0] == "<" and pieces[-1] == ">"):
         pieces.pop()
     regex = r"\b" if _is_word(pieces[0][0]) else ""
+    if not _needle(code):  # with no real name in it, `[x]` would stand for every subscript
+        return regex + r"\s*".join(map(re2.escape, pieces)) + r"\b" * _is_word(pieces[-1][-1])
     for index in range(len(pieces)):
         previous, piece = pieces[index - 1] if index else "", pieces[index]
         if previous and spaced[index] != piece:

@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import get_args
 
 from worldmodel.errors import UserError
+from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Finish, Run, Write
-from worldmodel.guard.globs import GlobIndex, is_under
+from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.history import History
 from worldmodel.guard.matchers.base import BasePattern, Hit
 from worldmodel.guard.matchers.command import CommandMatcher, command_pattern
@@ -144,7 +145,7 @@ class OrderMatcher:
             if pattern.if_changed:
                 calls_for_it = index in self._if_changed.matching(path, scene)
             else:
-                calls_for_it = is_under(path, folder) and not _BY_PRODUCT.search(path[len(folder) :])
+                calls_for_it = is_within(path, folder) and not _BY_PRODUCT.search(path[len(folder) :])
             if calls_for_it:
                 yield tick, path
                 if pattern.if_changed or not path.endswith(_PROSE):
