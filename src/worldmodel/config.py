@@ -27,7 +27,9 @@ class ClientSettings(Struct, frozen=True):
     """Read by the hook client and the relay themselves, since they matter when there is no daemon."""
 
     wait_seconds: Annotated[float, Meta(gt=0)] = fallback.WAIT_SECONDS
+    """How long a hook waits for a verdict."""
     fail_closed: bool = False
+    """Deny a call that could not be checked."""
 
 
 section("client", ClientSettings)

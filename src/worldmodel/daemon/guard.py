@@ -17,7 +17,7 @@ from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.rulebooks import Rulebooks, folders_down_to
 from worldmodel.files import is_within
-from worldmodel.guard.actions import Action, Call, Delete, Finish, Opaque, Patch, Run, Shell, UseTool, Write
+from worldmodel.guard.actions import Action, Call, Delete, Opaque, Patch, Read, Run, Shell, Write
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.history import History
@@ -34,6 +34,8 @@ from worldmodel.workers.events import EventLog
 
 # Past this many characters a call is judged in a thread, so that other agents' checks need not wait for it.
 LARGE = 200_000
+# How long it may go unnoticed that a subfolder has become a repository of its own.
+NESTING_SECONDS = 30
 
 
 class GuardSettings(Struct, frozen=True):
@@ -133,14 +135,20 @@ class Guard:
 
     def _reach(self, own: Checkout, actions: Sequence[Action]) -> dict[Checkout, tuple[set[str], list[Action]]]:
         reach: dict[Checkout, tuple[set[str], list[Action]]] = {own: (set(), list(actions))}
+        projects = self._daemon.projects
         for action in actions:
-            if isinstance(action, UseTool | Opaque | Finish):
+            if isinstance(action, Run):
+                folder = action.folder
+            elif isinstance(action, Write | Delete | Read):
+                folder = action.path.rpartition("/")[0] or "/"
+            else:
                 continue
-            folder = action.folder if isinstance(action, Run) else os.path.dirname(action.path)
-            checkout = self._daemon.projects.checkout(folder)
-            if is_within(folder, own.root):
+            if folder == own.root:
+                continue
+            if inside := is_within(folder, own.root):
                 reach[own][0].add(folder)
-            if checkout != own and checkout.git_dir and not self._daemon.projects.is_ignored(checkout):
+            checkout = projects.checkout(folder, NESTING_SECONDS) if inside else projects.checkout(folder)
+            if checkout.root != own.root and checkout.git_dir and not projects.is_ignored(checkout):
                 folders, reaching = reach.setdefault(checkout, (set(), []))
                 folders.add(folder)
                 reaching.append(action)

@@ -12,7 +12,7 @@ import anyio
 import structlog
 
 from worldmodel import __version__
-from worldmodel.daemon import logs, tools  # noqa: F401 - `tools` declares a section of the settings
+from worldmodel.daemon import lean_sdk, logs, tools  # noqa: F401 - `tools` declares a section of the settings
 from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.core import DATABASE, Daemon
 from worldmodel.daemon.listener import BUILD, Listener
@@ -36,6 +36,7 @@ def run(folder: Path, lock: int, sock: socket.socket) -> None:
     os.chdir(folder)  # Never a repository: worker processes import from their working directory.
     os.environ["WORLDMODEL_HOME"] = str(folder)
     logs.configure(folder)
+    lean_sdk.defer()
     modules("worldmodel.daemon.features")
     with suppress(OSError):  # A full disk stops no checks.
         launch.note_newest(str(folder), __version__, BUILD, sys.executable)

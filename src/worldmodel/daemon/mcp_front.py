@@ -8,9 +8,11 @@ from typing import Any
 
 import msgspec
 import structlog
-from mcp import MCPError, types
-from mcp.server import Server, ServerRequestContext
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel.server import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from worldmodel import __version__
 from worldmodel.daemon.context import Context

@@ -14,6 +14,7 @@ from worldmodel.store.actor import Store
 from worldmodel.store.sql import Sql
 
 RECHECK_SECONDS = 0.25
+FOLDER_LIMIT = 4096
 
 
 class Projects:
@@ -21,8 +22,7 @@ class Projects:
         self._store, self._supervisor, self._home = store, supervisor, home
         self.by_id: dict[str, Project] = {}
         self._by_remote: dict[str, str] = {}
-        self._checkouts: dict[str, Checkout] = {}
-        self._checkouts_expire = 0.0
+        self._checkouts: dict[str, tuple[Checkout, float]] = {}
         self._saved: set[str] = set()
         self.on_change: list[Callable[[str], None]] = []
         """Called with a project's id after its rows were moved or removed wholesale."""
@@ -32,12 +32,13 @@ class Projects:
             self._remember(project)
             self._saved.add(project.id)
 
-    def checkout(self, folder: str) -> Checkout:
-        if (now := time.monotonic()) > self._checkouts_expire:
-            self._checkouts, self._checkouts_expire = {}, now + RECHECK_SECONDS
-        if folder not in self._checkouts:
-            self._checkouts[folder] = find_checkout(folder, self._home)
-        return self._checkouts[folder]
+    def checkout(self, folder: str, max_age: float = RECHECK_SECONDS) -> Checkout:
+        known, now = self._checkouts.get(folder), time.monotonic()
+        if known is None or now - known[1] > max_age:
+            if len(self._checkouts) > FOLDER_LIMIT:
+                self._checkouts.clear()
+            known = self._checkouts[folder] = find_checkout(folder, self._home), now
+        return known[0]
 
     def of(self, checkout: Checkout) -> Project:
         """Ids are derived, so they are right even before the row is stored, or when the store is down."""

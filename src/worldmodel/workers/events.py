@@ -1,7 +1,7 @@
 """The event log actor: stores events in batches, behind the replies that they record.
 
 While the store refuses them they wait here, up to a limit past which the oldest go. Events are not acknowledged
-writes: kill -9 loses those of the last tenth of a second.
+writes: kill -9 loses those of the last half second.
 """
 
 import time
@@ -19,14 +19,16 @@ from worldmodel.store import events
 from worldmodel.store.actor import StoreError, Work
 from worldmodel.store.sql import Sql
 
-BATCH_SECONDS = 0.1
+BATCH_SECONDS = 0.5
 BACKLOG_LIMIT = 20_000
 PRUNE_SECONDS = 600
 
 
 class EventSettings(Struct, frozen=True):
     keep_days: Annotated[float, Meta(gt=0)] = 30
+    """How long events are kept."""
     keep_at_most: Annotated[int, Meta(gt=0)] = 250_000
+    """Past this many, the oldest go."""
 
 
 section("events", EventSettings)
