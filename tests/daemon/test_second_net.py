@@ -119,6 +119,13 @@ def test_what_the_user_may_have_written_is_only_mentioned(begin):
     assert "generated/api.ts" in reply.notice
 
 
+def test_what_is_typed_into_an_open_shell_is_the_agents(begin):
+    turn = begin()
+    turn.agent.bash("bash")
+    write_files(turn.root, BAD)
+    assert "a.ts" in turn.end().block
+
+
 def test_a_turn_that_did_nothing_is_not_checked(begin):
     turn = begin()
     turn.user_writes(BAD)

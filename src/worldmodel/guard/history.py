@@ -34,7 +34,7 @@ class History:
             self.tick += 1
             match action:
                 case Run() if outcome != "failed":
-                    self._note(self.runs, _shortened(action))
+                    self._note(self.runs, shortened(action))
                 case Read():
                     self._note(self.reads, action.path)
                 case Write() | Delete() if wrote:
@@ -55,6 +55,7 @@ class History:
             del table[next(iter(table))]
 
 
-def _shortened(run: Run) -> Run:
+def shortened(run: Run) -> Run:
+    """As much of a run as is worth remembering."""
     args = tuple(arg[:_ARGUMENT_LENGTH] for arg in run.args[:_ARGUMENTS_KEPT])
     return Run(run.program, args, run.cwd, run.wrappers, executable=run.executable)

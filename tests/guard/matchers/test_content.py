@@ -51,6 +51,7 @@ def test_a_fragment_is_read_where_it_lands():
     assert not edited(f"/*\n{FILLER}HERE\n*/", "HERE", "console.log(1)")
     assert not edited(f"`{FILLER}HERE`", "HERE", "console.log(1)")
     assert edited(f"{FILLER}console.info(1)\n{FILLER}", "info", "log")
+    assert not edited(f"{FILLER}`\nHERE\n`\nconsole.log(1)", "HERE", "b()")
     assert edited("// console.log(1)\n", "// ", "")
     assert edited(f"/* off\n{FILLER}console.log(1)\n// */", "/* off", "")
 

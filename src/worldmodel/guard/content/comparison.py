@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 # A match may start or end this far outside the changed bytes.
 _CONTEXT = 256
 _LINE_REACH = 200
-# Adding or removing one of these can turn distant text into code, or take it out of a test.
+_FEW = 16
+# Removing one of these can turn distant text into code, or take it out of a test.
 _FAR_REACHING = (b"/*", b"*/", b'"""', b"'''", b"`", b"<!--", b"-->", b"cfg(test)")
 # About half a second's work.
 MAX_MATCHES = 100_000
@@ -37,6 +38,10 @@ class Comparison:
         self.language = language_of(edit.action.path, edit.after)
         self._before = edit.before or b""
         self._start, self._tail = _changed_lines(self._before, edit.after)
+        old, new = self._before[self._start : len(self._before) - self._tail], self.changed
+        self._far_reaching = any(old.count(mark) > new.count(mark) for mark in _FAR_REACHING if mark[0] in old)
+        if self._far_reaching:
+            self._tail = 0
         self._examined = 0
 
     @property
@@ -46,6 +51,8 @@ class Comparison:
 
     def introduced(self, pattern: ContentPattern, probe: Probe, *, in_test: bool) -> Iterator[bytes]:
         """Give a line for each match that the file has more of than it had. Raises `TooMuch`."""
+        if pattern.form != "syntax" and self._is_untouched(probe):
+            return
         old, new = self._sources
         found = self._matches(new, pattern, probe, in_test)
         if (first := next(found, None)) is None:
@@ -56,6 +63,16 @@ class Comparison:
             old_lines = set(kept)
             yield from [line for line in lines if line not in old_lines] or lines[-1:]
             yield from (_line_at(new.text, position) for position in found)
+
+    def _is_untouched(self, probe: Probe) -> bool:
+        """Whether the lines that match are the same as before, so that nobody need know if they are code."""
+
+        def matching_lines(text: bytes) -> list[bytes]:
+            matches = islice(compiled(probe.regex).finditer(text, self._start, len(text) - self._tail), _FEW)
+            return [_line_at(text, match.start()) + match[0] for match in matches]
+
+        new = matching_lines(self.edit.after)
+        return not new or (len(new) < _FEW and not self._far_reaching and new == matching_lines(self._before))
 
     @cached_property
     def _sources(self) -> tuple[Source, Source]:
@@ -99,7 +116,7 @@ def _is_allowed(pattern: ContentPattern, text: bytes, start: int, end: int) -> b
 
 
 def _changed_lines(before: bytes, after: bytes) -> tuple[int, int]:
-    """Give the lengths of a head and a tail, in whole lines, that both texts share and in which no match can differ."""
+    """Give the lengths of a head and a tail, in whole lines, that both texts share and no changed match reaches."""
     shorter = min(len(before), len(after))
     if shorter <= 2 * _CONTEXT:
         return 0, 0
@@ -107,11 +124,7 @@ def _changed_lines(before: bytes, after: bytes) -> tuple[int, int]:
     tail = _shared_length(before, after, shorter - head, from_end=True)
     start = after.rfind(b"\n", 0, max(0, head - _CONTEXT)) + 1
     line_end = after.find(b"\n", len(after) - tail + _CONTEXT)
-    tail = 0 if line_end < 0 else len(after) - line_end - 1
-    old, new = before[start : len(before) - tail], after[start : len(after) - tail]
-    if any(old.count(mark) != new.count(mark) for mark in _FAR_REACHING if mark[0] in old or mark[0] in new):
-        return start, 0
-    return start, tail
+    return start, 0 if line_end < 0 else len(after) - line_end - 1
 
 
 def _shared_length(first: bytes, second: bytes, limit: int, *, from_end: bool) -> int:

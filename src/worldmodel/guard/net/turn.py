@@ -1,19 +1,25 @@
 """Who made a change. A file's change time is set against the times at which the agent's calls ran."""
 
 import os
+from collections import deque
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from itertools import islice
 
 from msgspec import Struct
 
 from worldmodel.guard.actions import Action, Delete, Opaque, Run, Write
 from worldmodel.guard.constraints import Constraint
+from worldmodel.guard.history import shortened
 from worldmodel.guard.net.changes import Baseline, changed_at
-from worldmodel.guard.net.writers import Blame, blame_for, takes_input
+from worldmodel.guard.net.writers import Blame, blame_for, is_inert, takes_input
 from worldmodel.guard.steps import innermost
 
 # The kernel stamps files from a clock that lags by up to one tick.
 CLOCK_LAG = 0.01
-MAX_CALLS = 2000
+# A call that the user refuses is never reported as finished.
+MAX_RUNNING = 32
+MAX_FINISHED = 500
 
 
 class _Call(Struct):
@@ -38,44 +44,43 @@ class _Call(Struct):
 
 
 class Turn:
-    """The calls of one turn that could change a file."""
+    """The calls of one turn that could change a file. What has been forgotten of a very long one is `unsure`."""
 
     def __init__(self) -> None:
-        self._calls: dict[str, _Call] = {}
+        self.is_idle = True
+        self._running: dict[str, _Call] = {}
+        self._finished: deque[_Call] = deque(maxlen=MAX_FINISHED)
         # When each file had last changed before the agent's edit of it overwrote that time.
-        self._earlier_times: list[tuple[str, float]] = []
-
-    @property
-    def is_idle(self) -> bool:
-        return not self._calls
+        self._earlier_times: deque[tuple[str, float]] = deque(maxlen=MAX_FINISHED)
 
     def begin(self, call_id: str, actions: Sequence[Action], objections: Collection[str], now: float) -> None:
         runs = [action for action in actions if isinstance(action, Run)]
         paths = frozenset(action.path for action in actions if isinstance(action, Write | Delete))
         opaque = any(isinstance(action, Opaque) for action in actions)
-        if not (runs or paths or opaque):
+        self.is_idle = self.is_idle and not (runs or paths or opaque)
+        if not paths and not opaque and all(map(is_inert, runs)):
             return
-        self._calls[call_id] = _Call(runs, paths, opaque, frozenset(objections), now)
-        if len(self._calls) > MAX_CALLS:
-            del self._calls[next(iter(self._calls))]
-        if len(self._earlier_times) + len(paths) <= MAX_CALLS:
-            self._earlier_times += ((path, changed_at(path)) for path in paths if os.path.lexists(path))
+        self._running[call_id] = _Call(runs, paths, opaque, frozenset(objections), now)
+        if len(self._running) > MAX_RUNNING:
+            del self._running[next(iter(self._running))]
+        for path in islice(paths, MAX_FINISHED):
+            with suppress(OSError, ValueError):
+                self._earlier_times.append((path, os.lstat(path).st_ctime))
 
     def end(self, call_id: str, now: float) -> None:
-        if call := self._calls.get(call_id):
-            call.ended = now
+        if call := self._running.pop(call_id, None):
+            call.runs, call.ended = [shortened(run) for run in call.runs], now
+            self._finished.append(call)
 
     def blame(self, path: str, constraint: Constraint, baseline: Baseline) -> Blame:
-        finished = [call for call in self._calls.values() if call.ended is not None]
-        if any(constraint.id in call.objections and call.names(path) for call in finished):
+        if any(constraint.id in call.objections and call.names(path) for call in self._finished):
             return "nobody"
         times = [time for edited, time in self._earlier_times if edited == path and time >= baseline.taken_at]
-        written = {each for call in finished for each in call.paths}
+        calls = (*self._finished, *self._running.values())
+        written = {each for call in self._finished for each in call.paths}
         name = os.path.relpath(path, baseline.root)
         verdicts = {
-            _firmest(
-                _blame_of(call, path, name, constraint, written) for call in self._calls.values() if call.ran_at(time)
-            )
+            _firmest(_blame_of(call, path, name, constraint, written) for call in calls if call.ran_at(time))
             for time in (*times, changed_at(path))
         }
         if "nobody" in verdicts:

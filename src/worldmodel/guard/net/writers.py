@@ -40,7 +40,7 @@ def blame_for(run: Run, path: str, constraint: Constraint, written: Collection[s
     if run.program == "git":
         brings_commits = verb in _GIT_BRINGS_COMMITS and run.invocation.flags.keys().isdisjoint(("-b", "--create"))
         return "nobody" if brings_commits else "agent" if verb in _GIT_WRITES else "unsure"
-    if run.program in _INERT:
+    if is_inert(run):
         return "unsure"
     if _is_interpreter(run) or (is_script(run) and any(each.endswith(f"/{run.program}") for each in written)):
         return "agent"
@@ -60,8 +60,12 @@ def blame_for(run: Run, path: str, constraint: Constraint, written: Collection[s
     return "unsure" if checks else "agent"
 
 
+def is_inert(run: Run) -> bool:
+    return run.program in _INERT
+
+
 def may_write_unseen(actions: Sequence[Action]) -> bool:
-    return any(isinstance(run, Run) and run.program not in _INERT and run.program != "git" for run in actions)
+    return any(isinstance(run, Run) and not is_inert(run) and run.program != "git" for run in actions)
 
 
 def takes_input(run: Run) -> bool:
