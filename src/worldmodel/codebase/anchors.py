@@ -7,14 +7,15 @@ again once the code is back as it was, as after a switch of branches.
 import os
 import posixpath
 from contextlib import suppress
+from functools import cache, partial
 
-from msgspec import Struct
+from msgspec import json
 from msgspec.structs import replace
 
 from worldmodel.codebase.index import Index
 from worldmodel.codebase.lookup import Lookup, is_called, split_name
 from worldmodel.codebase.model import Symbol
-from worldmodel.codebase.reports import Pin
+from worldmodel.codebase.reports import Anchor, Pin
 from worldmodel.codebase.scope import digest_of, read_file
 from worldmodel.errors import UserError
 
@@ -23,7 +24,7 @@ MAX_SIBLINGS = 200
 
 
 def _file_digest(root: str, path: str) -> str:
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         return digest_of(read_file(f"{root}/{path}") or b"")
     return ""
 
@@ -40,8 +41,9 @@ def _in_file(index: Index, path: str, qualified: str) -> list[Symbol]:
 
 
 def pin_files(root: str, files: tuple[str, ...]) -> list[Pin]:
-    """A file that does not exist, or a folder, gets no pin."""
-    return [Pin(path, digest=digest) for path in files if (digest := _file_digest(root, path))]
+    """What is not a file of this worktree gets no pin."""
+    inside = (path for path in files if not path.startswith(("/", "../")))
+    return [Pin(path, digest=digest) for path in inside if (digest := _file_digest(root, path))]
 
 
 def pin_symbols(index: Index, files: tuple[str, ...], written: tuple[str, ...]) -> list[Pin]:
@@ -86,21 +88,32 @@ def _moved_symbol(index: Index, pin: Pin) -> Symbol | None:
     return twins[0] if len(twins) == 1 else None
 
 
-class Fate(Struct, frozen=True):
-    pin: Pin
-    """Where the code is now, with the digest that it had."""
-    stale: str = ""
-
-
-def fate_of(index: Index, root: str, pin: Pin) -> Fate:
+def _fate(index: Index, root: str, pin: Pin) -> tuple[Pin, str]:
+    """Where the code is now, with the digest that it had; and why facts about it may be stale."""
     if not os.path.isfile(f"{root}/{pin.file}"):
         pin = replace(pin, file=_moved_file(index, root, pin) or pin.file)
     if not pin.symbol:
         digest = _file_digest(root, pin.file)
-        return Fate(pin, "" if digest == pin.digest else f"{pin.file} {'has changed' if digest else 'is gone'}")
+        return pin, "" if digest == pin.digest else f"{pin.file} {'has changed' if digest else 'is gone'}"
     if symbols := _in_file(index, pin.file, pin.symbol):
-        return Fate(pin, "" if _digest(symbols) == pin.digest else f"{pin.symbol} in {pin.file} has changed")
+        return pin, "" if _digest(symbols) == pin.digest else f"{pin.symbol} in {pin.file} has changed"
     if moved := _moved_symbol(index, pin):
         written = pin.written if moved.qualified == pin.symbol else moved.qualified
-        return Fate(Pin(moved.source.path, moved.qualified, written, pin.digest))
-    return Fate(pin, f"{pin.symbol} is gone from {pin.file}")
+        return Pin(moved.source.path, moved.qualified, written, pin.digest), ""
+    return pin, f"{pin.symbol} is gone from {pin.file}"
+
+
+def compare(index: Index, root: str, packed: str) -> tuple[list[tuple[Anchor, Anchor]], set[str]]:
+    """Each anchor that is no longer as it was, before and after; and all the files that are pinned."""
+    fate = cache(partial(_fate, index, root))
+    moved = []
+    files: set[str] = set()
+    for anchor in json.decode(packed, type=list[Anchor]):
+        if anchor.root == root or not os.path.isdir(anchor.root):
+            fates = list(map(fate, anchor.pins))
+            stale = "; ".join(reason for _, reason in fates if reason)
+            after = Anchor(anchor.fact, root, tuple(pin for pin, _ in fates), stale)
+            files |= {pin.file for pin in after.pins}
+            if after != anchor:
+                moved.append((anchor, after))
+    return moved, files

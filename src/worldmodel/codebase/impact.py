@@ -13,7 +13,7 @@ from worldmodel.codebase.lookup import Lookup, is_called, split_name
 from worldmodel.codebase.model import Source, Symbol
 from worldmodel.codebase.names import parts_of
 from worldmodel.codebase.past import Partner, partners
-from worldmodel.codebase.reports import Impact, Ranked
+from worldmodel.codebase.reports import Exposure, Impact, Ranked
 from worldmodel.errors import UserError
 
 RECENT_COMMITS = 500
@@ -185,3 +185,7 @@ def impact(index: Index, root: str, path: str, symbol: str, limit: int) -> Impac
         tests=[Ranked(test.file, round(test.score, 2), test.reason) for test in best(tests, limit)],
         note=_note(index, root, path, source),
     )
+
+
+def exposures(index: Index, root: str, paths: list[str], limit: int) -> list[Exposure]:
+    return [Exposure(impact(index, root, path, "", limit), *index.churn(path)) for path in paths]

@@ -74,3 +74,6 @@ class Index(Protocol):
     def fixes(self, path: str, limit: int) -> list[Bug]: ...
 
     def renamed_to(self, path: str) -> str: ...
+
+    def churn(self, path: str) -> tuple[int, int]:
+        """How many commits touched a file, and how many of them were fixes."""

@@ -122,3 +122,11 @@ class Pin(Struct, frozen=True, omit_defaults=True):
     written: str = ""
     """The symbol as the fact names it."""
     digest: str = ""
+
+
+class Anchor(Struct, frozen=True):
+    fact: str
+    root: str
+    """The worktree whose code the fact follows. Another branch elsewhere says nothing about it."""
+    pins: tuple[Pin, ...]
+    stale: str = ""

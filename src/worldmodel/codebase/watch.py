@@ -7,6 +7,7 @@ is unknown, which a watcher with a thread and a delay of its own cannot promise.
 
 import posixpath
 import sys
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,8 +70,8 @@ class Watch:
             self.is_exact = False
             return None
 
-    def read(self) -> tuple[set[str], bool]:
-        """The paths that may have changed since the last call, and whether the history may have."""
+    def read(self, also: Container[str]) -> tuple[set[str], bool]:
+        """The code, and the files in `also`, that may have changed since the last call; and whether HEAD has."""
         paths: set[str] = set()
         moved_head = False
         for number, mask, _, name in self.queue.read(timeout=0) if self.queue else ():
@@ -79,15 +80,16 @@ class Watch:
                 moved_head = True
             elif number in self._git_folders:
                 moved_head |= name.startswith(("HEAD", "shallow", "tables.list"))
-            elif (folder := self._folders.get(number)) is None:
+            if (folder := self._folders.get(number)) is None:
                 continue
-            elif mask & _GONE or name in FOLDER_MARKERS:
+            path = posixpath.join(folder, name)
+            if mask & _GONE or name in FOLDER_MARKERS:
                 paths.add(folder)
                 moved_head |= not folder
                 if mask & flags.IGNORED:
                     del self._folders[number]
-            elif name not in NEVER_ENTERED and (mask & flags.ISDIR or is_wanted(name)):
-                paths.add(posixpath.join(folder, name))
+            elif name not in NEVER_ENTERED and (mask & flags.ISDIR or is_wanted(name) or path in also):
+                paths.add(path)
         return paths, moved_head
 
     def close(self) -> None:

@@ -199,7 +199,6 @@ class IndexReader:
         return [Bug(*row) for row in self._db.execute(statement, (path, limit))]
 
     def churn(self, path: str) -> tuple[int, int]:
-        """How many commits touched a file, and how many of them were fixes."""
         statement = "SELECT count(*), total(is_fix) FROM changes JOIN commits ON id = commit_id WHERE path = ?"
         commits, fixes = self._db.execute(statement, (path,)).fetchone()
         return commits, int(fixes)

@@ -15,10 +15,11 @@ from typing import TypeVar, TypeVarTuple
 import anyio
 import structlog
 
-from worldmodel.codebase.impact import impact
+from worldmodel.codebase import anchors
+from worldmodel.codebase.impact import exposures, impact
 from worldmodel.codebase.lookup import find_symbol
 from worldmodel.codebase.past import highlights, past_of
-from worldmodel.codebase.reports import Impact, ImportGraph, IndexReport, Past, SymbolReport
+from worldmodel.codebase.reports import Anchor, Exposure, Impact, ImportGraph, IndexReport, Past, Pin, SymbolReport
 from worldmodel.codebase.scope import is_unchanged
 from worldmodel.codebase.watch import Watch
 from worldmodel.errors import UserError
@@ -71,6 +72,8 @@ class Worktree:
         self._watch: Watch | None = None
         self._inodes = (0, 0)
         self._dirty, self._head_moved = {""}, True
+        self._pinned: set[str] = set()
+        self._has_news = True
         self._current, self._next = _Pass(), _Pass()
         self._wake = anyio.Event()
         self._wake.set()
@@ -111,11 +114,20 @@ class Worktree:
 
     def _notice(self) -> None:
         if self._watch:
-            paths, head_moved = self._watch.read()
+            paths, head_moved = self._watch.read(self._pinned)
+            self._has_news |= bool(paths) or head_moved
             self._dirty |= paths
             self._head_moved |= head_moved
         if self._reader and self._inodes != (_inode(self.root), _inode(self.path)):
             self._close_reader()
+
+    def suspect(self, paths: list[str]) -> None:
+        """Look at these paths soon, unless the kernel would have reported their change."""
+        if paths and self._watch and not self._watch.is_exact:
+            self._dirty.update(paths)
+            self._head_moved |= "" in paths
+            self._has_news = True
+            self._wake.set()
 
     def _close_reader(self) -> None:
         if self._reader:
@@ -131,28 +143,29 @@ class Worktree:
         self._current, self._next, self._wake = self._next, _Pass(), anyio.Event()
         try:
             try:
-                changed = await self._update(watch)
+                await self._update(watch)
             except IndexFault as error:
                 log.warning("rebuilding a code index", root=self.root, error=str(error))
                 self._discard()
-                changed = await self._update(watch)
+                await self._update(watch)
         except (UserError, OSError, IndexFault, anyio.BrokenWorkerProcess) as error:
             log.warning("indexing failed", root=self.root, error=repr(error))
             self._dirty, self._head_moved = {""}, True
             self._current.end(f"Indexing failed: {error or 'its process died'}")
         else:
             self._current.end()
-            if changed:
+            if self._has_news:
+                self._has_news = False
                 self._on_change(self)
 
-    async def _update(self, watch: Watch) -> bool:
+    async def _update(self, watch: Watch) -> None:
         self._notice()
         scopes = list(self._dirty) if len(self._dirty) <= MAX_SCOPES else [""]
-        head_moved, changed = self._head_moved, self._reader is None
+        head_moved = self._head_moved
         self._dirty, self._head_moved = set(), False
         while scopes and os.path.isdir(self.root):
             plan = await in_process(indexing.begin, self.path, self.root, scopes)
-            changed |= plan.changed
+            self._has_news |= plan.changed
             if self._reader is None:
                 self._inodes = (_inode(self.root), _inode(self.path))
                 self._reader = await anyio.to_thread.run_sync(IndexReader, self.path)
@@ -167,7 +180,6 @@ class Worktree:
             git_folder = await in_process(indexing.update_history, self.path, self.root)
             self._has_history = self._reader is not None
             head_moved = bool(git_folder) and watch.add_git(git_folder)
-        return changed
 
     async def _read(self, batches: list[bytes]) -> None:
         self.progress = (0, indexing.BATCH * len(batches))
@@ -250,6 +262,23 @@ class Worktree:
 
     async def impact(self, path: str, symbol: str, limit: int) -> Impact:
         return await self.ask(impact, self.root, path, symbol, limit)
+
+    async def exposures(self, paths: list[str], limit: int) -> list[Exposure]:
+        return await self.ask(exposures, self.root, paths, limit)
+
+    async def pin(self, files: tuple[str, ...], symbols: tuple[str, ...]) -> tuple[Pin, ...]:
+        """A fact about a symbol is not about the rest of its file."""
+        self._pinned.update(files)
+        whole = await anyio.to_thread.run_sync(anchors.pin_files, self.root, files)
+        if not symbols:
+            return tuple(whole)
+        await self.catch_up(history=False, seconds=math.inf)
+        parts = self._glance(lambda index: anchors.pin_symbols(index, files, symbols)) or []
+        return (*parts, *(pin for pin in whole if all(pin.file != part.file for part in parts)))
+
+    async def moved(self, packed_anchors: str) -> list[tuple[Anchor, Anchor]]:
+        moved, self._pinned = await self.ask(anchors.compare, self.root, packed_anchors)
+        return moved
 
     async def past(self, path: str, limit: int) -> Past:
         behind = await self.catch_up(history=True)

@@ -46,8 +46,10 @@ async def expect_project(context: Context, hook: SessionStarted) -> None:
 
 
 @reaction()
-async def keep_project(context: Context, hook: PromptSubmitted) -> None:
-    context.daemon.service(Indexer).known(context.checkout)
+async def look_again(context: Context, hook: PromptSubmitted) -> None:
+    """The user may have changed anything since the last turn."""
+    if worktree := context.daemon.service(Indexer).known(context.checkout):
+        worktree.suspect([""])
 
 
 @operation(tools="default", read_only=True)

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from worldmodel.codebase.reports import Bug, Impact, IndexReport, Ranked, SymbolReport
 from worldmodel.ipc.messages.guard import Entry
+from worldmodel.ipc.messages.memory import FactView
 from worldmodel.ipc.request import Request
 
 Name = Annotated[str, Meta(max_length=500)]
@@ -73,18 +74,11 @@ class GetRelatedBugs(Request[Bugs], frozen=True):
     limit: Limit = 10
 
 
-class Remark(Struct, frozen=True, omit_defaults=True):
-    id: str
-    kind: str
-    text: str
-    stale: str = ""
-
-
 class ActionContext(Struct, frozen=True, kw_only=True):
     file: str
     constraints: list[Entry]
-    decisions: list[Remark]
-    facts: list[Remark]
+    decisions: list[FactView]
+    facts: list[FactView]
     bugs: list[Bug]
     partners: list[Ranked]
     note: str
