@@ -28,6 +28,7 @@ log = structlog.get_logger()
 # How long a check can be kept from the GIL by an import or a compilation in a thread. Python's default is 5 ms.
 SWITCH_SECONDS = 0.0002
 FLUSH_SECONDS = 1
+ORPHAN_SECONDS = 30
 
 
 def run(folder: Path, lock: int, sock: socket.socket) -> None:
@@ -43,10 +44,10 @@ def run(folder: Path, lock: int, sock: socket.socket) -> None:
         os.pwrite(lock, f"{os.getpid()} ready\n".encode(), 0)
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()
-    anyio.run(_serve, folder, sock)
+    anyio.run(_serve, folder, lock, sock)
 
 
-async def _serve(folder: Path, sock: socket.socket) -> None:
+async def _serve(folder: Path, lock: int, sock: socket.socket) -> None:
     store = Store(folder / DATABASE)
     async with anyio.create_task_group() as outer:  # The store outlives all who write to it.
         Supervisor(outer).supervise("store", store.run)
@@ -54,6 +55,7 @@ async def _serve(folder: Path, sock: socket.socket) -> None:
             daemon = Daemon(folder, store, Supervisor(tasks))
             listener = Listener(daemon, sock)
             tasks.start_soon(_stop_on_signal, daemon)
+            tasks.start_soon(_stop_when_deleted, daemon, lock)
             daemon.supervisor.supervise("listener", listener.run)
             daemon.supervisor.supervise("loading", lambda: _load(daemon))
             log.info("started", version=__version__, pid=os.getpid())
@@ -85,3 +87,10 @@ async def _stop_on_signal(daemon: Daemon) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async for _ in signals:
             daemon.stopping.set()
+
+
+async def _stop_when_deleted(daemon: Daemon, lock: int) -> None:
+    """With its folder gone, no new client can find this daemon and nothing can stop it."""
+    while os.fstat(lock).st_nlink:
+        await anyio.sleep(ORPHAN_SECONDS)
+    daemon.stopping.set()

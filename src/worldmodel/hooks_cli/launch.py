@@ -106,6 +106,8 @@ def _spawn(python: str, folder: str, lock: int, listener: int) -> None:
 
     script = 'exec "$@" & echo $! >&0'  # The shell's stdin is the lock file; the daemon's is /dev/null.
     command = [python, *DAEMON_ARGUMENTS, f"--inherit={lock},{listener}"]
+    # The agent's environment is some project's, and must not decide what the daemon imports.
+    env = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
     with open(f"{folder}/{START_LOG}", "wb") as log:
         subprocess.run(
             ["/bin/sh", "-c", script, "sh", *command],
@@ -113,7 +115,7 @@ def _spawn(python: str, folder: str, lock: int, listener: int) -> None:
             stdout=log,
             stderr=log,
             cwd=folder,
-            env={**os.environ, "WORLDMODEL_HOME": folder},
+            env=env | {"WORLDMODEL_HOME": folder},
             pass_fds=(lock, listener),
             start_new_session=True,
             check=False,
@@ -135,10 +137,19 @@ def answers(folder: str) -> bool:
         link.close()
 
 
-def kill_if_frozen(folder: str) -> bool:
+def _cpu_ticks(pid: int) -> object:
+    with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:
+        return file.read().rpartition(b")")[2].split()[11:13]
+    return None
+
+
+def kill_if_frozen(folder: str, *, even_if_busy: bool) -> bool:
     """End a daemon that has started and yet cannot answer a ping. Its clients then see a hangup."""
     found = holder(folder)
-    if not found or not found[1] or answers(folder) or holder(folder) != found:
+    if not found or not found[1]:
+        return False
+    ticks = _cpu_ticks(found[0])
+    if answers(folder) or holder(folder) != found or (_cpu_ticks(found[0]) != ticks and not even_if_busy):
         return False
     with suppress(ProcessLookupError):
         os.kill(found[0], signal.SIGKILL)
@@ -158,11 +169,10 @@ class Attempt:
 
     def __init__(self, folder: str, seconds: float) -> None:
         self.folder, self.seconds = folder, seconds
-        self.deadline = time.monotonic() + seconds
+        self.since = time.monotonic()
         self.launches = 0
 
     def connect(self) -> wire.Link:
-        refused_since = time.monotonic()
         while True:
             self.check_deadline()
             with suppress(OSError):
@@ -176,16 +186,20 @@ class Attempt:
             self.launches += started
             if not started:
                 time.sleep(0.01)
-                if time.monotonic() - refused_since > 2 * PROBE_SECONDS:  # Stuck on its way out, or its socket is gone.
+                if time.monotonic() - self.since > 2 * PROBE_SECONDS:  # Stuck on its way out, or its socket is gone.
                     self.replace_if_frozen()
 
     def check_deadline(self) -> None:
-        if time.monotonic() > self.deadline:
+        if time.monotonic() - self.since > self.seconds:
             raise Unavailable(f"its daemon did not answer within {self.seconds:g} s")
 
-    def replace_if_frozen(self) -> None:
-        if kill_if_frozen(self.folder):
-            self.deadline = time.monotonic() + self.seconds
+    def replace_if_frozen(self) -> bool:
+        """One that is silent but working, as on a loaded machine, gets nearly all of the call's time."""
+        patience = min(self.seconds, START_SECONDS) - PROBE_SECONDS
+        killed = kill_if_frozen(self.folder, even_if_busy=time.monotonic() - self.since > patience)
+        if killed:
+            self.since = time.monotonic()
+        return killed
 
     def send(self, link: wire.Link, data: bytes) -> None:
         rest = memoryview(data)

@@ -87,9 +87,8 @@ class Relay:
 
     def _from_agent(self, line: bytes) -> None:
         message, request = _parse(line), None
+        self.attempt = launch.Attempt(self.folder, self.wait_seconds)
         if "method" in message and isinstance(message.get("id"), (str, int)):
-            if not self.pending:
-                self.attempt = launch.Attempt(self.folder, self.wait_seconds)
             request = self.pending[message["id"]] = _Request(line, message)
         elif message.get("method") == "notifications/cancelled" and isinstance(params := message.get("params"), dict):
             with suppress(TypeError):
@@ -137,7 +136,7 @@ class Relay:
         """Replace a frozen daemon, and let no hook wait longer than it should."""
         now = time.monotonic()
         late = [request for request in self.pending.values() if now - request.since >= launch.PROBE_SECONDS]
-        if late and launch.kill_if_frozen(self.folder):
+        if late and self.attempt.replace_if_frozen():
             for request in self.pending.values():
                 request.since = time.monotonic()
             return
@@ -150,7 +149,7 @@ class Relay:
         self._disconnect()
         for request in [request for request in self.pending.values() if not request.repeatable]:
             self._answer_alone(request, "its daemon stopped during the call, so the outcome is unknown")
-        self.attempt.deadline = time.monotonic() + self.wait_seconds
+        self.attempt.since = time.monotonic()
         if not self.pending:
             return
         try:

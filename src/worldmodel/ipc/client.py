@@ -49,7 +49,7 @@ class Client:
         return result
 
     def _exchange(self, request: bytes) -> tuple[int, bytes]:
-        if self._link and select.select([self._link.sock], [], [], 0)[0]:  # Only a hangup arrives unasked.
+        if self._link and _has_hung_up(self._link):
             self.close()
         try:
             if not self._link:
@@ -66,3 +66,10 @@ class Client:
         except KeyboardInterrupt:
             self.close()
             raise
+
+
+def _has_hung_up(link: wire.Link) -> bool:
+    """Between calls nothing else arrives."""
+    poll = select.poll()
+    poll.register(link.sock.fileno(), select.POLLIN)
+    return bool(poll.poll(0))
