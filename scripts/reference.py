@@ -44,9 +44,7 @@ def commands():
 def operations(*, for_agents):
     for operation in sorted(OPERATIONS.values(), key=lambda o: (o.tools != "default", o.tools, o.name)):
         if bool(operation.tools) == for_agents:
-            fields = ", ".join(
-                f"{field.name}{'*' * field.required}" for field in msgspec.structs.fields(operation.request)
-            )
+            fields = ", ".join(f.name + "*" * f.required for f in msgspec.structs.fields(operation.request))
             yield (*([operation.tools] * for_agents), f"`{operation.name}`", fields, operation.description)
 
 
@@ -64,12 +62,12 @@ def render():
         "# Reference",
         "Generated from the code by `python -m scripts.reference`.",
         "## Commands",
-        "Each acts on the project of its working directory and takes `--help`; those that print data take `--json`.",
+        "Each acts on the project of its working directory. It takes `--help`, and `--json` if it prints data.",
         table(["Group", "Command", "Does"], commands()),
         "## Typed to an agent",
         table(["Message", "Does"], [(f"`world-model {usage}`", meaning) for usage, _, meaning in words]),
         "## MCP tools",
-        f"`worldmodel mcp --tools SET,...` or `[mcp] tools` chooses among {', '.join(tools.tool_sets())}. * is required.",
+        f"`mcp --tools SET,...` or `[mcp] tools` picks from {', '.join(tools.tool_sets())}. * means required.",
         table(["Set", "Tool", "Arguments", "Does"], operations(for_agents=True)),
         "## MCP prompts",
         table(["Prompt", "Does"], [(f"`{name}`", write.__doc__) for name, write in sorted(PROMPTS.items())]),

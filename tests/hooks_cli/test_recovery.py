@@ -81,22 +81,38 @@ def test_an_acknowledged_write_survives_kill_9(own_box):
     assert decision(own_box.hook("claude-code", check(project, command="make deploy"))) == "deny"
 
 
+def another_copy(box, version):
+    """A second installation, in an environment of its own. Gives its package and a way to run it."""
+    package = box.root / version / "worldmodel"
+    ignore = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(worldmodel.__file__).parent, package, ignore=ignore, copy_function=shutil.copy)
+    (package / "hooks_cli/__init__.py").write_text(f"__version__ = {version!r}")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv := package.with_name("venv")], check=True)
+    (packages,) = venv.glob("lib/*/site-packages")
+    (packages / "paths.pth").write_text(
+        "\n".join([str(package.parent), *(p for p in sys.path if "site-packages" in p)])
+    )
+    return package, lambda *args: subprocess.run(
+        [venv / "bin/python", "-Pm", "worldmodel", *args], env=box.env, check=True
+    )
+
+
 def test_an_upgrade_replaces_the_daemon_once_and_the_newer_version_stays(own_box):
-    newer = own_box.root / "newer"
-    shutil.copytree(Path(worldmodel.__file__).parent, newer / "worldmodel", copy_function=shutil.copy)
-    (newer / "worldmodel/hooks_cli/__init__.py").write_text('__version__ = "99.0.0"')
-    shutil.rmtree(newer / "worldmodel/hooks_cli/__pycache__", ignore_errors=True)
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", newer / "venv"], check=True)
-    (packages,) = newer.glob("venv/lib/*/site-packages")
-    (packages / "paths.pth").write_text("\n".join([str(newer), *(p for p in sys.path if "site-packages" in p)]))
+    _, newer = another_copy(own_box, "99.0.0")
     with own_box.agent(own_box.project(RULES)) as old_agent:
         assert old_agent.bash("npm i").decision == "deny"
-        subprocess.run([newer / "venv/bin/python", "-Pm", "worldmodel", "daemon", "start"], env=own_box.env, check=True)
+        newer("daemon", "start")
         assert old_agent.bash("npm i").decision == "deny"
         assert (own_box.json("daemon", "status")["version"], starts(own_box)) == ("99.0.0", 2)
         own_box.stop()
         assert old_agent.bash("npm i").decision == "deny"
         assert (own_box.json("daemon", "status")["version"], starts(own_box)) == ("99.0.0", 3)
+
+
+def test_a_projects_python_path_does_not_reach_the_daemon(own_box):
+    project = own_box.project(RULES | {"anyio.py": "raise ImportError"})
+    own_box.env["PYTHONPATH"] = str(project)
+    assert decision(own_box.hook("claude-code", check(project))) == "deny"
 
 
 def test_a_long_awkward_home_works_and_only_its_owner_can_reach_it(tmp_path):
@@ -110,12 +126,11 @@ def test_a_long_awkward_home_works_and_only_its_owner_can_reach_it(tmp_path):
 
 
 def test_a_broken_daemon_warns_and_lets_calls_go_on_unless_told_to_fail_closed(own_box):
-    project = own_box.project(RULES)
-    with own_box.agent(project) as agent:
-        own_box.stop()
-        (own_box.root / "broken/anyio").mkdir(parents=True)
-        (own_box.root / "broken/anyio/__init__.py").write_text("raise ImportError('half an upgrade')")
-        own_box.env["PYTHONPATH"] = str(own_box.root / "broken")
+    package, run = another_copy(own_box, "0.0.1")
+    run("install", "claude-code")
+    own_box.stop()
+    (package / "daemon/main.py").write_text("raise ImportError('half an upgrade')")
+    with own_box.agent(own_box.project(RULES)) as agent:
         for reply in (agent.prompt("hello"), agent.bash("npm i"), agent.start()):
             assert (reply.decision, reply.block, "half an upgrade" in reply.notice) == ("pass", "", True)
         own_box.configure("[client]\nfail_closed = true\nwait_seconds = 60")
