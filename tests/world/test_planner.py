@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from tests.world.worlds import CIRCUIT, LIBRARY, MEDICINE, MIGRATION, world
 from worldmodel.world.definition import Definition, Operator, Rule, Step
 from worldmodel.world.files import load_world
+from worldmodel.world.heuristics import HEURISTICS
 from worldmodel.world.model import Blocked, World
 from worldmodel.world.planner import plan
 from worldmodel.world.planning.budget import Budget
-from worldmodel.world.space import HEURISTICS
 from worldmodel.world.state import is_stamp
 from worldmodel.world.vetoes import review
 
@@ -35,7 +35,9 @@ def test_the_migration(optimal):
 
 @pytest.mark.parametrize("heuristic", [*HEURISTICS, lambda space: lambda node: (len(node.changes), ())])
 def test_heuristics_can_be_plugged_in(heuristic):
-    assert plan(world(LIBRARY), ["?p owns book", "not ?p.friendly"], heuristic=heuristic).steps == ["give alice bob"]
+    assert plan(world(LIBRARY), ["?p owns book", "?p.friendly == false"], heuristic=heuristic).steps == [
+        "give alice bob"
+    ]
 
 
 def test_optimal_search_is_not_misled_by_the_count_of_unmet_goals():
@@ -72,6 +74,22 @@ def test_a_plan_says_how_likely_its_outcomes_are():
     assert plan(world(MEDICINE)).probability == 0.7
 
 
+def test_a_rolling_upgrade_is_not_a_random_walk():
+    nodes = "\n".join(f'entities.n{n} = {{ type = "node", version = 1, up = true }}' for n in range(12))
+    cluster = world(
+        nodes,
+        """
+    goal = ["not ?n.version < 2", "pool.live == 12"]
+    entities.pool.live = 12
+    operators.drain = { parameters.n = "node", when = ["?n.up"], then = ["?n.up = false", "pool.live -= 1"] }
+    operators.upgrade = { parameters.n = "node", when = ["not ?n.up"], then = ["?n.version += 1"] }
+    operators.join = { parameters.n = "node", when = ["not ?n.up"], then = ["?n.up = true", "pool.live += 1"] }
+    forbidden.overload.when = ["pool.live < 10"]
+    """,
+    )
+    assert len(plan(cluster, budget=Budget(states=500)).steps) == 36
+
+
 terms = st.sampled_from(("?x", "?y", "a"))
 conditions = st.one_of(
     st.builds("{}{} r {}".format, st.sampled_from(("", "not ")), terms, terms),
@@ -94,7 +112,20 @@ operators = st.builds(
     st.lists(effects, min_size=1, max_size=2),
 )
 goals = st.lists(
-    st.sampled_from(("a.p == 2", "b.p == 1", "a r b", "not b r a", "b r b", "a.mark", "?x.p > 1")),
+    st.sampled_from(
+        (
+            "a.p == 2",
+            "b.p == 1",
+            "a r b",
+            "not b r a",
+            "b r b",
+            "a.mark",
+            "?x.p > 1",
+            "not ?x.p < 1",
+            "a.p > b.p",
+            "not ?y r a",
+        )
+    ),
     min_size=1,
     max_size=3,
 )

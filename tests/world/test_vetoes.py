@@ -1,9 +1,12 @@
 import shlex
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from tests.world.test_planner import conditions, operators
 from tests.world.worlds import MEDICINE, MIGRATION, world
-from worldmodel.world.definition import Definition, Operator
+from worldmodel.world.definition import Definition, Forbidden, Operator
 from worldmodel.world.files import load_world
 from worldmodel.world.model import World
 from worldmodel.world.planner import plan
@@ -116,3 +119,20 @@ def test_the_review_of_someone_elses_plan():
     assert review(migration, ["backfill"]).reason == "step 1: 'backfill' needs 'new.exists', which does not hold"
     assert review(migration, ["add-column"], ["not old.exists"]).verdict == "misses-goal"
     assert migration.diff() == []
+
+
+@settings(max_examples=60)
+@given(
+    operators,
+    st.lists(conditions, min_size=1, max_size=2),
+    st.lists(st.sampled_from(("op a", "op b", "wait")), max_size=5),
+)
+def test_a_step_is_vetoed_exactly_when_a_forbidden_match_is_new(operator, when, calls):
+    when = ("?x is entity", "?y is entity", *when)
+    subject = World(Definition({}, {"a": {"p": 0}, "b": {"p": 0}}, (), {}, {"op": operator}, {"ban": Forbidden(when)}))
+    for call in calls:
+        before, found = subject.find(*when), review(subject, [call])
+        if found.verdict != "blocked":
+            subject.act(call)
+            entered = [match for match in subject.find(*when) if match not in before]
+            assert [veto.match for veto in found.vetoes if veto.step] == entered[:3]

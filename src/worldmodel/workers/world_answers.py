@@ -23,7 +23,7 @@ from worldmodel.world.planning.budget import Budget
 from worldmodel.world.policy import policy
 from worldmodel.world.reports import Alternative, Change, Experience, Knowledge, Plan, Policy, Review, Veto, Wish
 from worldmodel.world.state import IS
-from worldmodel.world.vetoes import Warden, review
+from worldmodel.world.vetoes import Warden, forbidden_now, review
 
 MAX_LINES = 200
 MAX_ITEMS = 20
@@ -59,10 +59,9 @@ def _brief(result: Effectful) -> Effectful:
 
 def _summary(world: World) -> m.WorldSummary:
     definition = world.definition
-    held = sorted({world.laws.bans[number].name for number, _ in Warden(world).held(world.state)})
     names = (_cut(list(section)) for section in (definition.rules, definition.operators, definition.forbidden))
     summary = m.WorldSummary(len(world.state.forward[IS]), world.state.tick, *names)
-    return replace(summary, warnings=[f"the forbidden state {name} holds already" for name in held])
+    return replace(summary, warnings=[f"the forbidden state {name} holds already" for name in forbidden_now(world)])
 
 
 @singledispatch

@@ -4,7 +4,7 @@ Matching is incremental. A rule is tried only for the bindings that a changed at
 time in proportion to what it affects.
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from random import Random
 
@@ -12,8 +12,8 @@ from worldmodel.errors import UserError
 from worldmodel.world.definition import Value
 from worldmodel.world.laws import Branch, Laws, ReadyRule
 from worldmodel.world.matching import Row
-from worldmodel.world.planning.grounding import Variable
 from worldmodel.world.state import Atom, State, target
+from worldmodel.world.watching import matches, no_seeds
 
 # Rules may fire this often, and this often again for each property or relation that they touch.
 MAX_FIRINGS = 10_000
@@ -43,7 +43,7 @@ class _Agenda:
     def __init__(self, laws: Laws, state: State, luck: Luck | None, pinned: Pinned) -> None:
         """Timed rules fire only with `luck`, which is given when a tick passes."""
         self._laws, self._state, self._luck, self._pinned = laws, state, luck, pinned
-        self._seeds: dict[int, dict[tuple[Variable, ...], set[Row]]] = defaultdict(lambda: defaultdict(set))
+        self._seeds = no_seeds()
         self._had_turn: set[tuple[str, Row]] = set()
         self._targets: set[tuple[object, ...]] = set()
         self._firings = 0
@@ -56,10 +56,7 @@ class _Agenda:
                 self._seeds[number][()].add(())
 
     def notice(self, atoms: Iterable[Atom]) -> None:
-        for atom in atoms:
-            for rule, subject, value, given, positions in self._laws.triggers.get(atom[0], ()):
-                if subject in (None, atom[1]) and value in (None, atom[2]):
-                    self._seeds[rule][given].add(tuple([atom[at] for at in positions]))
+        self._laws.rule_watch.notice(atoms, self._seeds)
 
     def run(self) -> list[str]:
         """The rule of highest priority fires for all its matches, and then the highest is chosen again."""
@@ -68,7 +65,7 @@ class _Agenda:
             rule, seeds = self._laws.rules[number], self._seeds.pop(number)
             if rule.timed and (self._luck is None or (self._luck is likeliest and not rule.accepted)):
                 continue
-            rows = {row for given, each in seeds.items() for row in rule.query.match(self._state, given, each)}
+            rows = matches(rule.query, self._state, seeds)
             mark = len(self._state.trail)
             for row in sorted(rows, key=repr):
                 if len(self._state.trail) == mark or rule.query.match(self._state, rule.query.variables, [row]):
@@ -130,9 +127,7 @@ def end_tick(
     agenda = _Agenda(laws, state, luck, pinned)
     agenda.notice(changes)
     agenda.try_everywhere(timed=True)
-    for predicate, ticks in laws.rule_windows:
-        then = state.tick - ticks
-        agenda.notice((predicate, subject, then) for subject in state.backward[predicate].get(then, ()))
+    agenda.notice(laws.rule_watch.expired(state))
     return agenda.run()
 
 

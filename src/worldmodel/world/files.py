@@ -10,8 +10,8 @@ import msgspec
 
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Definition, Snapshot, merged
+from worldmodel.world.heuristics import find_heuristic
 from worldmodel.world.model import World
-from worldmodel.world.planner import find_heuristic
 from worldmodel.world.planning.sources import FORMATS, Format, read_text
 from worldmodel.world.vocabulary import PlacedError, placed
 

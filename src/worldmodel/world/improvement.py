@@ -11,12 +11,11 @@ from worldmodel.learning.novelty import refusal
 from worldmodel.learning.sandbox import Critic, Review, Sandbox, Trial
 from worldmodel.world.blocks import BLOCKS
 from worldmodel.world.definition import Definition, Forbidden, Operator, Rule, Snapshot, Step, losses, merged
+from worldmodel.world.heuristics import HEURISTICS, find_heuristic
 from worldmodel.world.model import World
-from worldmodel.world.planner import find_heuristic
-from worldmodel.world.space import HEURISTICS
 from worldmodel.world.statements import read_condition, read_effect
 from worldmodel.world.suites import Score, Suite, own_suite, score
-from worldmodel.world.vetoes import Warden
+from worldmodel.world.vetoes import forbidden_now
 
 MAX_RULES = 500
 # A change may make the suite this many times as costly, beyond a floor under which the count is noise.
@@ -55,8 +54,7 @@ def novelty(trial: Attempt) -> str | None:
 
 
 def _forbidden_now(snapshot: Snapshot) -> set[str]:
-    world = World(snapshot.definition, snapshot.log)
-    return {world.laws.bans[number].name for number, _ in Warden(world).held(world.state)}
+    return set(forbidden_now(World(snapshot.definition, snapshot.log)))
 
 
 def consistency(trial: Attempt) -> str | None:

@@ -28,7 +28,7 @@ def _parts(conditions: Sequence[Condition]) -> list[Part]:
 def _unheard_of(world: World, conditions: Sequence[Condition]) -> str:
     """A name about which the world has nothing to say either way."""
     labels = {link.predicate for query in world.laws.queries() for link in links(query.parts)}
-    labels.update(effect.target.predicate for effects in world.laws.effects() for effect in effects.effects)
+    labels.update(effect.target.predicate for _, effects in world.laws.causes() for effect in effects.effects)
     labels.update(name for name, index in world.state.forward.items() if index)
     labels.update(atom[0] for transition in world.history for atom in transition.changes)
     for link in links(_parts(conditions)):

@@ -3,7 +3,6 @@
 import math
 import re
 import shlex
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,11 +10,12 @@ from worldmodel.belief.odds import logit, sigmoid
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Definition, Forbidden, Operator, Outcome, Rule
 from worldmodel.world.effects import Effects
-from worldmodel.world.matching import Query, Row, unbound
+from worldmodel.world.matching import Query, Row, bound_by, unbound
 from worldmodel.world.planning.grounding import Variable
-from worldmodel.world.state import IS, State, is_relation
-from worldmodel.world.statements import WAIT, Call, Condition, Link, Not, Part, Test, links, mentions
+from worldmodel.world.state import IS, State
+from worldmodel.world.statements import WAIT, Call, Condition, Link, Not, Part, mentions
 from worldmodel.world.vocabulary import Vocabulary, placed, require_name, unknown_name
+from worldmodel.world.watching import Watch, windows
 
 _PLACEHOLDER = re.compile(r"\?\w(?:[\w-]*\w)?")
 _CLOSED_QUOTES = re.compile(r"""(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^'"\\])*""", re.DOTALL)
@@ -38,17 +38,6 @@ class ReadyRule(NamedTuple):
     def timed(self) -> bool:
         """It gets one turn for each match in each tick."""
         return self.source.each_tick or self.source.probability < 1
-
-
-class Trigger(NamedTuple):
-    """A change to an atom of this shape may give a rule something to do. None fits anything."""
-
-    rule: int
-    subject: object
-    value: object
-    given: tuple[Variable, ...]
-    positions: tuple[int, ...]
-    """Where in the atom the values of `given` are."""
 
 
 class Branch(NamedTuple):
@@ -110,37 +99,24 @@ class Goal:
 
     def __init__(self, conditions: Sequence[Condition]) -> None:
         self.parts = [part for condition in conditions for part in condition.parts]
+        shared = set(bound_by(self.parts))
         groups: list[list[Part]] = []
         for condition in conditions:
-            names = set(mentions(condition.parts))
+            names = shared.intersection(mentions(condition.parts))
             joined = [part for group in groups if names.intersection(mentions(group)) for part in group]
             groups = [group for group in groups if names.isdisjoint(mentions(group))] + [[*joined, *condition.parts]]
         self.groups = [Query(group) for group in groups]
+        self.counterexamples = [
+            Query(group[0].parts) if len(group) == 1 and isinstance(group[0], Not) else None for group in groups
+        ]
 
     def holds(self, state: State) -> bool:
         return all(group.match(state) for group in self.groups)
 
     def unmet(self, state: State) -> int:
-        return sum(not group.match(state) for group in self.groups)
-
-
-def windows(parts: Iterable[Part]) -> set[tuple[str, int]]:
-    """The stamps that temporal conditions read, each with how far back it looks."""
-    found, previous = set(), None
-    for part in parts:
-        if isinstance(part, Not):
-            found |= windows(part.parts)
-        elif isinstance(part, Test) and part.sign == "within" and isinstance(previous, Link):
-            found.add((previous.predicate, int(part.right)))
-        previous = part
-    return found
-
-
-def _trigger(number: int, link: Link, outer: Sequence[Variable], *, by_value: bool) -> Trigger:
-    terms = {1: link.subject, 2: link.value} if by_value else {1: link.subject}
-    given = {term: at for at, term in terms.items() if isinstance(term, Variable) and term in outer}
-    constants = {at: term for at, term in terms.items() if not isinstance(term, Variable)}
-    return Trigger(number, constants.get(1), constants.get(2), tuple(given), tuple(given.values()))
+        """A goal that nothing should be so counts once for each thing that is."""
+        pairs = zip(self.groups, self.counterexamples, strict=True)
+        return sum(len(against.match(state)) if against else not group.match(state) for group, against in pairs)
 
 
 class Laws:
@@ -163,8 +139,8 @@ class Laws:
         for name, agent in definition.agents.items():
             with placed("agents", name):
                 self.goal(agent.goal)
-        self.triggers = self._triggers()
-        self.rule_windows = windows(part for rule in self.rules for part in rule.query.parts)
+        self.rule_watch = Watch((rule.query, rule.effects.effects) for rule in self.rules)
+        self.ban_watch = Watch((ban.query, ()) for ban in self.bans)
         self.windows = windows(part for query in self.queries() for part in query.parts)
         self.moves_by_itself = bool(self.windows) or any(rule.timed for rule in self.rules)
 
@@ -181,9 +157,10 @@ class Laws:
     def queries(self) -> list[Query]:
         return [law.query for laws in (self.rules, self.operators.values(), self.bans) for law in laws]
 
-    def effects(self) -> list[Effects]:
-        branches = [branch.effects for operator in self.operators.values() for branch in operator.branches]
-        return [rule.effects for rule in self.rules] + branches
+    def causes(self) -> list[tuple[Query, Effects]]:
+        """Each rule, and each outcome of each operator."""
+        branches = [(each.query, branch.effects) for each in self.operators.values() for branch in each.branches]
+        return [(rule.query, rule.effects) for rule in self.rules] + branches
 
     def goal(self, texts: Iterable[str]) -> Goal:
         return Goal(self.vocabulary.conditions(texts))
@@ -226,13 +203,3 @@ class Laws:
         with placed("forbidden", name):
             require_name(name)
             return Ban(name, forbidden, self.vocabulary.bind(self.vocabulary.conditions(forbidden.when))[0])
-
-    def _triggers(self) -> dict[str, list[Trigger]]:
-        """A rule is looked at again when a condition may have become true, or an effect of its own was undone."""
-        triggers: dict[str, dict[Trigger, None]] = defaultdict(dict)
-        for number, rule in enumerate(self.rules):
-            shapes = [(link, True) for link in links(rule.query.parts)]
-            shapes += [(effect.target, is_relation(effect.target.predicate)) for effect in rule.effects.effects]
-            for link, by_value in shapes:
-                triggers[link.predicate][_trigger(number, link, rule.query.variables, by_value=by_value)] = None
-        return {predicate: list(found) for predicate, found in triggers.items()}

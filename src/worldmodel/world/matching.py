@@ -7,7 +7,7 @@ constants, so every term is a column.
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Value
@@ -17,6 +17,7 @@ from worldmodel.world.statements import Link, Not, Part, Term, Test, mentions
 
 MAX_MATCHES = 5_000_000
 
+T = TypeVar("T")
 Row = tuple[Value, ...]
 _Pass = Callable[[State, list[Row]], list[Row]]
 _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
@@ -166,8 +167,7 @@ class Query:
         self._links = [part for part in self.parts if isinstance(part, Link)]
         self.variables = tuple(bound_by(self.parts))
         ends = {end for link in self._links for end in link[1 : 2 + is_relation(link.predicate)]}
-        self.entities: Callable[[Row], Row] = columns([at for at, name in enumerate(self.variables) if name in ends])
-        """Cuts a match down to who takes part in it."""
+        self._entities = [at for at, name in enumerate(self.variables) if name in ends]
         self._constants = tuple(_constants(self.parts))
         self._plans: dict[tuple[tuple[Variable, ...], Link | None], _Plan] = {}
 
@@ -189,6 +189,10 @@ class Query:
             passes = planner.plan(self.parts, first)
             plan = self._plans[given, first] = _Plan(passes, columns([planner.column(v) for v in self.variables]))
         return list(map(plan.result, _run(plan.passes, state, [self._constants + seed for seed in seeds])))
+
+    def entities(self, row: tuple[T, ...]) -> tuple[T, ...]:
+        """A match, cut down to who takes part in it."""
+        return tuple([row[at] for at in self._entities])
 
     def name_values(self, row: Row) -> dict[str, Value]:
         """A match by the variables that its author wrote."""

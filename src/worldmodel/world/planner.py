@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from worldmodel.errors import UserError
+from worldmodel.world.heuristics import Heuristic, find_heuristic
 from worldmodel.world.laws import Goal
 from worldmodel.world.model import World
 from worldmodel.world.planning import search
 from worldmodel.world.planning.budget import Budget, OutOfBudget
 from worldmodel.world.reports import Plan, Veto
-from worldmodel.world.space import HEURISTICS, Avoid, Heuristic, Node, WorldSpace
+from worldmodel.world.space import Avoid, Node, WorldSpace
 from worldmodel.world.statements import Call, read_call
 from worldmodel.world.vetoes import Warden, review
-from worldmodel.world.vocabulary import unknown_name
 
 # The search for a plan that also heeds advice may take this many states, and ten times those of the first search.
 ADVICE_STATES = 2000
-DEFAULT_HEURISTIC = "relaxed-plan"
+POLISH = 1000
 
 
 def read_goal(world: World, goal: Iterable[str]) -> Goal:
@@ -24,12 +24,6 @@ def read_goal(world: World, goal: Iterable[str]) -> Goal:
     if not (texts := tuple(goal) or world.definition.goal):
         raise UserError("there is no goal; give one, or put one in the world")
     return world.laws.goal(texts)
-
-
-def find_heuristic(name: str) -> Heuristic:
-    if (name := name or DEFAULT_HEURISTIC) not in HEURISTICS:
-        raise unknown_name("heuristic", name, HEURISTICS)
-    return HEURISTICS[name]
 
 
 def _searcher(space: WorldSpace, heuristic: Heuristic | None) -> Callable[[Avoid, Budget], list[str] | None]:
@@ -40,7 +34,11 @@ def _searcher(space: WorldSpace, heuristic: Heuristic | None) -> Callable[[Avoid
 
     def run(avoid: Avoid, budget: Budget) -> list[str] | None:
         space.avoid = avoid
-        calls = search.greedy(space, heuristic(space), budget) if heuristic else search.optimal(space, bound, budget)
+        calls = (
+            search.greedy(space, heuristic(space), budget, POLISH)
+            if heuristic
+            else search.optimal(space, bound, budget)
+        )
         return None if calls is None else [str(call) for call in calls]
 
     return run

@@ -1,41 +1,58 @@
 """Translate a world into a STRIPS problem that is never harder, for the heuristics to work on.
 
 Rules become actions that cost nothing. A condition that STRIPS cannot say, such as one on a sum or on time, is dropped.
+What is left of such a goal is that something it speaks of must be touched.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from worldmodel.world.effects import ARITHMETIC, birth, lineage
+from worldmodel.world.definition import Value
+from worldmodel.world.effects import ARITHMETIC, Effects, birth, lineage
 from worldmodel.world.laws import Goal, Laws, ReadyOperator
 from worldmodel.world.planning.grounding import Atom, Problem, Schema, Variable, variables
-from worldmodel.world.state import IS, ROOT_TYPE, State, is_relation, is_stamp
-from worldmodel.world.statements import Effect, Link, Not, Part, Test, mentions
+from worldmodel.world.state import IS, ROOT_TYPE, State, is_property, is_relation, is_stamp
+from worldmodel.world.statements import WAIT, Effect, Link, Not, Part, Test, links, mentions
+
+MAX_COUNTEREXAMPLES = 500
 
 _SAME = "="
 
 
+def touched(predicate: str, subject: Value) -> Atom:
+    """The fact that this is no longer as it was at the start."""
+    return ("touched", predicate), subject
+
+
+def _denied(parts: Iterable[Part]) -> Iterator[Link]:
+    for part in parts:
+        match part:
+            case Not((Link(predicate, _, value) as link,)):
+                if is_relation(predicate) or (is_property(predicate) and not isinstance(value, Variable)):
+                    yield link
+
+
 class _Translator:
-    def __init__(self, laws: Laws) -> None:
+    def __init__(self, laws: Laws, goal: Goal) -> None:
         self._laws = laws
-        laws_effects = [(rule.query, rule.effects.effects) for rule in laws.rules]
-        laws_effects += [
-            (each.query, branch.effects.effects) for each in laws.operators.values() for branch in each.branches
-        ]
-        self._deletes_entities = any(effect.verb == "delete" for _, effects in laws_effects for effect in effects)
+        effects = [(effect, query.parts) for query, each in laws.causes() for effect in each.effects]
+        self._deletes_entities = any(effect.verb == "delete" for effect, _ in effects)
         # Predicates whose values cannot be listed beforehand. That spreads to whatever copies them.
         self._opaque: set[str] = set()
-        while spread := {
-            effect.target.predicate
-            for query, effects in laws_effects
-            for effect in effects
-            if effect.target.predicate not in self._opaque and not self._can_follow(effect, query.parts)
-        }:
+        while spread := {each[0].target.predicate for each in effects if not self._can_follow(*each)} - self._opaque:
             self._opaque |= spread
+        self.sees_every_touch = not self._deletes_entities and all(
+            self._binds(parts, effect.target._replace(value="")) for effect, parts in effects
+        )
+        self._denied_values: dict[str, dict[Value, None]] = defaultdict(dict)
+        for link in _denied([*goal.parts, *(part for query, _ in laws.causes() for part in query.parts)]):
+            self._denied_values[link.predicate][link.value] = None
+
+    def _binds(self, parts: Sequence[Part], part: Part) -> bool:
+        return set(mentions([part])) <= set(variables(self._needs(parts)))
 
     def _can_follow(self, effect: Effect, parts: Sequence[Part]) -> bool:
-        if effect.verb in ("delete", "unset"):
-            return True
-        return effect.verb not in ARITHMETIC and set(mentions([effect.target])) <= set(variables(self._needs(parts)))
+        return effect.verb == "delete" or (effect.verb not in ARITHMETIC and self._binds(parts, effect.target))
 
     def _needs(self, parts: Sequence[Part]) -> list[Atom]:
         needs: list[Atom] = []
@@ -44,27 +61,29 @@ class _Translator:
                 needs.append((IS, part.subject, ROOT_TYPE) if part.predicate in self._opaque else tuple(part))
         return list(dict.fromkeys(needs))
 
-    def _forbids(self, parts: Sequence[Part], bound: Sequence[Variable]) -> Iterator[Atom]:
-        for part in parts:
-            if not set(mentions([part])) <= set(bound):
-                continue
-            match part:
-                case Test("!=", left, right):
-                    yield _SAME, left, right
-                case Not((Link() as link,)) if is_relation(link.predicate) and link.predicate not in self._opaque:
-                    if not self._deletes_entities:
-                        yield tuple(link)
+    def _forbids(self, parts: Sequence[Part]) -> list[Atom]:
+        unequal = [part for part in parts if isinstance(part, Test) and part.sign == "!="]
+        denied = (
+            [] if self._deletes_entities else [each for each in _denied(parts) if each.predicate not in self._opaque]
+        )
+        return [(_SAME, test.left, test.right) for test in unequal if self._binds(parts, test)] + [
+            tuple(link) for link in denied if self._binds(parts, link)
+        ]
 
     def schema(self, name: str, parts: Sequence[Part], effects: Iterable[Effect]) -> Schema:
-        needs = self._needs(parts)
         adds: list[Atom] = []
         deletes: list[Atom] = []
-        for _, verb, link, _ in effects:
+        for _, verb, (predicate, subject, value), _ in effects:
+            if self.sees_every_touch and (predicate in self._opaque or verb not in ("=", "link")):
+                adds.append(touched(predicate, subject))
             if verb == "create":
-                adds += birth(link.subject, lineage(str(link.value), self._laws.definition.types))
-            elif verb in ("link", "unlink", "=") and link.predicate not in self._opaque:
-                (deletes if verb == "unlink" else adds).append(tuple(link))
-        return Schema(name, (), needs, list(self._forbids(parts, variables(needs))), adds, deletes, free=True)
+                adds += birth(subject, lineage(str(value), self._laws.definition.types))
+            elif verb != "delete" and predicate not in self._opaque:
+                if verb != "unset":
+                    (deletes if verb == "unlink" else adds).append((predicate, subject, value))
+                if is_property(predicate):
+                    deletes += [(predicate, subject, old) for old in self._denied_values[predicate] if old != value]
+        return Schema(name, (), self._needs(parts), self._forbids(parts), adds, deletes, free=True)
 
     def operator(self, operator: ReadyOperator, *, likeliest_only: bool) -> Iterator[Schema]:
         for branch in operator.branches[:1] if likeliest_only else operator.branches:
@@ -79,19 +98,68 @@ class _Translator:
                 yield whole._replace(needs=[*whole.needs, token])
 
 
+def relevant_operators(laws: Laws, goal: Goal) -> list[ReadyOperator]:
+    """Those that can bear on the goal or on a forbidden state, and waiting, which stands in for all the others."""
+
+    def reads(parts: Iterable[Part]) -> set[str]:
+        return {IS, *("." + name[1:] if is_stamp(name) else name for name, _, _ in links(parts))}
+
+    def bears(effects: Effects) -> bool:
+        return any(effect.target.predicate in wanted for effect in effects.effects)
+
+    wanted = reads([*goal.parts, *(part for ban in laws.bans for part in ban.query.parts)])
+    while more := {name for query, effects in laws.causes() if bears(effects) for name in reads(query.parts)} - wanted:
+        wanted |= more
+    return [
+        operator
+        for operator in laws.operators.values()
+        if operator.name == WAIT.operator or any(bears(branch.effects) for branch in operator.branches)
+    ]
+
+
+def _to_touch(goal: Goal, state: State) -> Iterator[list[tuple[str, Value]]]:
+    """For each way in which the goal is unmet now, the things of which at least one must change."""
+    for group, against in zip(goal.groups, goal.counterexamples, strict=True):
+        found = list(links(group.parts))
+        if any(is_stamp(link.predicate) for link in found):
+            continue
+        if against:
+            for row in sorted(against.match(state), key=repr)[:MAX_COUNTEREXAMPLES]:
+                values: dict[Value, Value] = dict(zip(against.variables, row, strict=True))
+                yield [(link.predicate, values.get(link.subject, link.subject)) for link in found]
+        elif not any(isinstance(link.subject, Variable) for link in found) and not group.match(state):
+            yield [link[:2] for link in found]
+
+
+def _touching(goal: Goal, state: State) -> Problem:
+    """The goals of touching, and the free actions by which any value that was not there at the start does that."""
+    schemas: list[Schema] = []
+    met: list[Atom] = []
+    predicates: dict[str, None] = {}
+    for options in _to_touch(goal, state):
+        met.append((("touch", len(met)),))
+        schemas += [Schema("goal", (), [touched(*option)], [], [met[-1]], [], free=True) for option in options]
+        predicates.update((predicate, None) for predicate, _ in options)
+    subject, value = Variable("?subject"), Variable("?value")
+    for name in predicates:
+        now, before = (name, subject, value), (("start", name), subject, value)
+        schemas.append(Schema("touch", (), [now], [before], [touched(name, subject)], [], free=True))
+    return Problem(schemas, [(("start", name), *atom[1:]) for name in predicates for atom in state.atoms(name)], met)
+
+
 def relax(laws: Laws, state: State, goal: Goal, *, likeliest_only: bool) -> Problem:
-    translator = _Translator(laws)
+    translator = _Translator(laws, goal)
+    touching = _touching(goal, state) if translator.sees_every_touch else Problem((), (), ())
+    schemas, start, met = list(touching.schemas), list(touching.start), list(touching.goal)
     rules = [rule for rule in laws.rules if rule.accepted or not likeliest_only]
-    schemas = [translator.schema(rule.name, rule.query.parts, rule.effects.effects) for rule in rules]
+    schemas += [translator.schema(rule.name, rule.query.parts, rule.effects.effects) for rule in rules]
     for operator in laws.operators.values():
         schemas += translator.operator(operator, likeliest_only=likeliest_only)
-    met: list[Atom] = [(("goal", number),) for number in range(len(goal.groups))]
-    for atom, group in zip(met, goal.groups, strict=True):
-        schemas.append(translator.schema("goal", group.parts, ())._replace(adds=[atom]))
+    for group in goal.groups:
+        met.append((("goal", len(met)),))
+        schemas.append(translator.schema("goal", group.parts, ())._replace(adds=[met[-1]]))
     read = {str(atom[0]) for schema in schemas for atom in (*schema.needs, *schema.forbids)}
-    start: list[Atom] = [
-        atom for name in sorted(read.intersection(state.forward)) for atom in sorted(state.atoms(name), key=repr)
-    ]
+    start += [atom for name in sorted(read.intersection(state.forward)) for atom in sorted(state.atoms(name), key=repr)]
     if _SAME in read:
         start += [(_SAME, entity, entity) for entity in state.forward[IS]]
     return Problem(schemas, start, met)

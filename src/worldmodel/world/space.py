@@ -1,22 +1,22 @@
 """A world as a space to search. A node holds only its difference from the start, so a large world costs no more."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from worldmodel.world import dynamics
-from worldmodel.world.laws import Goal, windows
+from worldmodel.world.effects import ARITHMETIC
+from worldmodel.world.laws import Goal, Laws
 from worldmodel.world.model import World
 from worldmodel.world.planning.budget import Budget, OutOfBudget
 from worldmodel.world.planning.relaxation import Landmarks, Relaxation
-from worldmodel.world.planning.search import Estimate
 from worldmodel.world.planning.task import absent, compile_task, to_mask
-from worldmodel.world.relaxing import relax
+from worldmodel.world.relaxing import relax, relevant_operators, touched
 from worldmodel.world.reports import Veto
 from worldmodel.world.state import Atom, State, is_stamp
 from worldmodel.world.statements import Call
-from worldmodel.world.vetoes import Held, Stakes, Warden
+from worldmodel.world.vetoes import Stakes, Warden
+from worldmodel.world.watching import windows
 
 Avoid = Literal["everything", "binding", "nothing"]
 
@@ -26,13 +26,21 @@ class Node(NamedTuple):
     stakes: Stakes
 
 
+def strides(laws: Laws) -> dict[str, float]:
+    """The properties that are sums, each with the most that one effect is known to move it."""
+    found: dict[str, float] = {}
+    for _, effects in laws.causes():
+        for _, verb, (predicate, _, value), _ in effects.effects:
+            if verb in ARITHMETIC:
+                found[predicate] = max(found.get(predicate, 0), 1 if isinstance(value, str) else abs(value) or 1)
+    return found
+
+
 class Guide:
     """The heuristics of the relaxed world."""
 
     def __init__(self, world: World, goal: Goal, budget: Budget, *, likeliest_only: bool) -> None:
-        task = compile_task(
-            relax(world.laws, world.state, goal, likeliest_only=likeliest_only), budget, prune_fixed=False
-        )
+        task = compile_task(relax(world.laws, world.state, goal, likeliest_only=likeliest_only), budget, exact=False)
         self._start, self._facts = task.start, task.facts
         self._relaxation = Relaxation(task)
         self._calls = {
@@ -45,7 +53,7 @@ class Guide:
             self._lows[call].append(low)
 
     def facts(self, node: Node) -> int:
-        flipped = (self._facts.get(fact) for atom in node.changes for fact in (atom, absent(atom)))
+        flipped = (self._facts.get(fact) for atom in node.changes for fact in (atom, absent(atom), touched(*atom[:2])))
         return self._start ^ to_mask(fact for fact in flipped if fact is not None)
 
     def plan(self, node: Node) -> list[Call] | None:
@@ -81,7 +89,9 @@ class WorldSpace:
         self._now = world.state.tick
         self._state = State((atom for atom in world.state if not is_stamp(atom[0])), self._now)
         self._changes: frozenset[Atom] = frozenset()
-        self._held: Held | None = None
+        self._bits: dict[Atom, int] = {}
+        self.strides = strides(world.laws)
+        self._operators = relevant_operators(world.laws, goal)
         stamps = [atom for predicate in self._memory for atom in world.state.atoms(predicate)]
         self.start = Node(frozenset(atom for atom in stamps if self._remembered(atom[0], int(atom[2]))), Stakes())
 
@@ -92,22 +102,17 @@ class WorldSpace:
         """The state of a node, until another is entered."""
         if node.changes is not self._changes:
             self._state.shift(node.changes ^ self._changes)
-            self._changes, self._held = node.changes, None
+            self._changes = node.changes
         return self._state
 
-    def _before(self) -> Held:
-        if self._held is None:
-            self._held = self.warden.held(self._state)
-        return self._held
-
     def _one_tick_on(self, mark: int, stakes: Stakes) -> Node:
-        changes = []
-        for atom in self._changes ^ self._state.since(mark):
-            if not is_stamp(atom[0]):
-                changes.append(atom)
-            elif self._remembered(atom[0], earlier := int(atom[2]) - 1):
-                changes.append((atom[0], atom[1], earlier))
-        return Node(frozenset(changes), stakes)
+        fresh = [atom for atom in self._state.since(mark) if not is_stamp(atom[0])]
+        stamps = [atom for predicate in self._memory for atom in self._state.atoms(predicate)]
+        slid = [(name, who, int(tick) - 1) for name, who, tick in stamps if self._remembered(name, int(tick) - 1)]
+        changes = self._changes.symmetric_difference(fresh)
+        if self._memory:
+            changes = frozenset([*(atom for atom in changes if not is_stamp(atom[0])), *slid])
+        return Node(changes, stakes)
 
     def _stopped_by(self, vetoes: list[Veto]) -> bool:
         stops = [veto for veto in vetoes if self.avoid == "everything" or (veto.binding and self.avoid == "binding")]
@@ -122,8 +127,8 @@ class WorldSpace:
     def moves(self, state: Node) -> list[Call]:
         entered = self.enter(state)
         return [
-            Call(name, arguments)
-            for name, operator in self.laws.operators.items()
+            Call(operator.name, arguments)
+            for operator in self._operators
             for arguments in sorted(
                 {tuple(map(str, row[: len(operator.parameters)])) for row in operator.query.match(entered)}
             )
@@ -134,46 +139,26 @@ class WorldSpace:
         entered, operator = self.enter(state), self.laws.operators[move.operator]
         if not (rows := operator.matches(entered, move)):
             return None
-        stakes, before = self.warden.raised(state.stakes, operator), self._before()
+        stakes = self.warden.raised(state.stakes, operator)
         with entered.trial() as mark:
-            if self._stopped_by(self.warden.take(entered, move, rows, before, stakes)):
+            if self._stopped_by(self.warden.take(entered, move, rows, stakes)):
                 return None
-            return self._one_tick_on(mark, stakes)
+            following = self._one_tick_on(mark, stakes)
+        return None if following.changes == state.changes else following
 
     def chances(self, node: Node, call: Call) -> dict[Node, float] | None:
         """Where a call can lead, and how likely each is. None if any of that is vetoed."""
         state, operator = self.enter(node), self.laws.operators[call.operator]
-        stakes, before = self.warden.raised(node.stakes, operator), self._before()
+        stakes = self.warden.raised(node.stakes, operator)
         rows, vetoes = operator.matches(state, call), list(self.warden.command(operator, call))
         reached: dict[Node, float] = defaultdict(float)
         for branch in operator.branches:
             for probability, mark, _ in dynamics.futures(self.laws, state, branch, rows):
-                vetoes += self.warden.broken(self.warden.held(state) - before, stakes)
+                vetoes += self.warden.broken(state, mark, stakes)
                 reached[self._one_tick_on(mark, stakes)] += probability
         return None if self._stopped_by(vetoes) else reached
 
     def facts(self, state: Node) -> int:
-        return self.guide.facts(state) if self.guide else 0
-
-
-Heuristic = Callable[[WorldSpace], Estimate[Node, Call]]
-
-
-def relaxed_plan(space: WorldSpace) -> Estimate[Node, Call]:
-    def estimate(node: Node) -> tuple[int, list[Call]] | None:
-        plan = space.guide.plan(node) if space.guide else []
-        return None if plan is None else (len(plan) + space.goal.unmet(space.enter(node)), plan)
-
-    return estimate
-
-
-def unmet_goals(space: WorldSpace) -> Estimate[Node, Call]:
-    """It can overestimate, since one step may meet several, so optimal search never uses it."""
-    return lambda node: (space.goal.unmet(space.enter(node)), ())
-
-
-def blind(_: WorldSpace) -> Estimate[Node, Call]:
-    return lambda _: (0, ())
-
-
-HEURISTICS: dict[str, Heuristic] = {"relaxed-plan": relaxed_plan, "unmet-goals": unmet_goals, "blind": blind}
+        """Sums are left out: a counter would be novel for ever."""
+        atoms = (atom for atom in state.changes if atom[0] not in self.strides)
+        return to_mask(self._bits.setdefault(atom, len(self._bits)) for atom in atoms)

@@ -3,30 +3,30 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
+from heapq import nsmallest
 from typing import NamedTuple
 
 from msgspec import structs
 
 from worldmodel.guard.severity import effective_severity
 from worldmodel.world import dynamics
-from worldmodel.world.laws import ReadyOperator
+from worldmodel.world.laws import Branch, ReadyOperator
 from worldmodel.world.matching import Row
 from worldmodel.world.model import Blocked, World, describe
 from worldmodel.world.reports import Review, Veto
 from worldmodel.world.state import State
 from worldmodel.world.statements import WAIT, Call, read_call
+from worldmodel.world.watching import matches, no_seeds
 
 HORIZON = 5
 # An operator that has always turned out badly is watched this many times as long.
 MAX_HORIZON_FACTOR = 4
 MAX_VETOES = 20
+MAX_MATCHES = 3
 
 
 CommandJudge = Callable[[str], Sequence[Veto]]
 """What the project's constraints say against a shell command."""
-
-Held = set[tuple[int, Row]]
-"""The forbidden states that hold: each one's number, with a match."""
 
 
 class Stakes(NamedTuple):
@@ -61,27 +61,29 @@ class Warden:
         self._horizons = horizons(world)
         self._commands: dict[Call, Sequence[Veto]] = {}
 
-    def held(self, state: State) -> Held:
-        return {
-            (at, ban.query.entities(row)) for at, ban in enumerate(self._laws.bans) for row in ban.query.match(state)
-        }
-
     def raised(self, stakes: Stakes, operator: ReadyOperator) -> Stakes:
         if not self._laws.bans:
             return stakes
         horizon = max(stakes.horizon, self._horizons.get(operator.name, 0))
         return Stakes(stakes.irreversible or operator.source.irreversible, horizon)
 
-    def broken(self, entered: Held, stakes: Stakes) -> list[Veto]:
-        vetoes = []
-        for at, row in sorted(entered, key=repr):
-            ban = self._laws.bans[at]
-            severity = effective_severity(ban.source.severity, irreversible=stakes.irreversible)
-            binding = severity == "inviolable" or (severity == "strong" and ban.name not in self._overrides)
-            match = dict(zip(map(str, ban.query.entities(ban.query.variables)), row, strict=True))
-            vetoes.append(
-                Veto(rule=ban.name, severity=severity, binding=binding, reason=ban.source.reason, match=match)
-            )
+    def broken(self, state: State, mark: int, stakes: Stakes) -> list[Veto]:
+        """For the forbidden states that the last tick, which began at `mark`, has brought about."""
+        changes, seeds, vetoes = state.since(mark), no_seeds(), []
+        self._laws.ban_watch.notice([*changes, *self._laws.ban_watch.expired(state)], seeds)
+        for number in sorted(seeds):
+            name, source, query = self._laws.bans[number]
+            names = query.entities(query.variables)
+            if entered := set(map(query.entities, matches(query, state, seeds[number]))):
+                with state.trial():
+                    state.toggle(changes)
+                    state.tick -= 1
+                    entered.difference_update(map(query.entities, query.match(state, names, entered)))
+            severity = effective_severity(source.severity, irreversible=stakes.irreversible)
+            binding = severity == "inviolable" or (severity == "strong" and name not in self._overrides)
+            veto = Veto(rule=name, severity=severity, binding=binding, reason=source.reason)
+            for row in nsmallest(MAX_MATCHES, entered, key=repr):
+                vetoes.append(structs.replace(veto, match=dict(zip(map(str, names), row, strict=True))))
         return vetoes
 
     def command(self, operator: ReadyOperator, call: Call) -> Sequence[Veto]:
@@ -92,35 +94,35 @@ class Warden:
             self._commands[call] = [_promoted(veto, irreversible=operator.source.irreversible) for veto in found]
         return self._commands[call]
 
-    def take(self, state: State, call: Call, rows: list[Row], before: Held, stakes: Stakes) -> list[Veto]:
+    def _advance(self, state: State, branch: Branch, rows: list[Row], stakes: Stakes) -> list[Veto]:
+        mark = len(state.trail)
+        dynamics.advance(self._laws, state, branch, rows)
+        return [structs.replace(veto, outcome=branch.name) for veto in self.broken(state, mark, stakes)]
+
+    def take(self, state: State, call: Call, rows: list[Row], stakes: Stakes) -> list[Veto]:
         """Judge each outcome of a call, however unlikely, and leave the state after the likeliest."""
         operator = self._laws.operators[call.operator]
         vetoes = list(self.command(operator, call))
-
-        def judge(outcome: str) -> list[Veto]:
-            return [structs.replace(each, outcome=outcome) for each in self.broken(self.held(state) - before, stakes)]
-
         for branch in operator.branches[1:] if self._laws.bans else ():
             with state.trial():
-                dynamics.advance(self._laws, state, branch, rows)
-                vetoes += judge(branch.name)
-        dynamics.advance(self._laws, state, operator.branches[0], rows)
-        return judge(operator.branches[0].name) + vetoes
+                vetoes += self._advance(state, branch, rows, stakes)
+        return self._advance(state, operator.branches[0], rows, stakes) + vetoes
 
     def aftermath(self, state: State, stakes: Stakes) -> list[Veto]:
         """What the rules alone bring about, once the plan is over."""
         if not (self._laws.bans and self._laws.moves_by_itself):
             return []
-        vetoes = []
         idle = self._laws.operators[WAIT.operator].branches[0]
         with state.trial():
-            before = self.held(state)
-            for tick in range(1, stakes.horizon + 1):
-                dynamics.advance(self._laws, state, idle, [()])
-                now = self.held(state)
-                vetoes += [structs.replace(each, ticks_after=tick) for each in self.broken(now - before, stakes)]
-                before = now
-        return vetoes
+            return [
+                structs.replace(veto, ticks_after=tick)
+                for tick in range(1, stakes.horizon + 1)
+                for veto in self._advance(state, idle, [()], stakes)
+            ]
+
+
+def forbidden_now(world: World) -> list[str]:
+    return [ban.name for ban in world.laws.bans if ban.query.match(world.state)]
 
 
 def foremost(vetoes: Iterable[Veto]) -> list[Veto]:
@@ -139,7 +141,7 @@ def review(world: World, calls: Iterable[str], goal: Iterable[str] = (), warden:
             except Blocked as error:
                 return Review("blocked", f"step {step}: {error}", foremost(vetoes), describe(state, state.since(mark)))
             stakes = warden.raised(stakes, operator)
-            found = warden.take(state, call, rows, warden.held(state), stakes)
+            found = warden.take(state, call, rows, stakes)
             vetoes += [structs.replace(veto, step=step, call=str(call)) for veto in found]
         vetoes = foremost(vetoes + warden.aftermath(state, stakes))
         effects = describe(state, state.since(mark))

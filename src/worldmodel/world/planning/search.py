@@ -16,6 +16,8 @@ Move = TypeVar("Move")
 
 # Each new best estimate earns the suggested moves this many extra turns. Many more, and a wrong turn is never left.
 BOOST = 3
+# The careful search gets one turn in this many even with no dead end in sight, since haste can dive for ever.
+PATIENCE = 16
 
 
 class Space(Protocol[State, Move]):
@@ -156,26 +158,31 @@ def _careful(space: Space[State, Move], estimate: Estimate[State, Move]) -> _Tur
     return None
 
 
-def greedy(space: Space[State, Move], estimate: Estimate[State, Move], budget: Budget) -> list[Move] | None:
-    """Haste pays where mistakes can be undone. Each dead end is a sign that they cannot, and earns care a turn."""
+def greedy(
+    space: Space[State, Move], estimate: Estimate[State, Move], budget: Budget, polish: int
+) -> list[Move] | None:
+    """Haste pays where mistakes can be undone. Each dead end is a sign that they cannot, and earns care a turn.
+
+    `polish` is how many moves may be tried in order to shorten the plan, which can take the square of its length.
+    """
     hasty, careful = _hasty(space, estimate), _careful(space, estimate)
     try:
         while True:
-            dead_end = next(hasty)
-            if dead_end:
+            budget.spend()
+            if next(hasty) or budget.spent % PATIENCE == 0:
+                budget.spend()
                 next(careful)
-            budget.spend(1 + dead_end)
     except StopIteration as end:
         plan: list[Move] | None = end.value
     with suppress(OutOfBudget):
-        _shorten(space, plan or [])
+        _shorten(space, plan or [], polish)
     return plan
 
 
-def _shorten(space: Space[State, Move], plan: list[Move]) -> None:
+def _shorten(space: Space[State, Move], plan: list[Move], tries: int) -> None:
     """Drop each move, with those that then cannot be made, if the goal is reached all the same. It stays a plan."""
     state, at = space.start, 0
-    while at < len(plan):
+    while at < len(plan) and (tries := tries - len(plan) + at) > 0:
         end, rest = state, []
         for move in plan[at + 1 :]:
             if (following := space.after(end, move)) is not None:

@@ -6,6 +6,8 @@ from worldmodel.world.planning.grounding import Problem
 from worldmodel.world.planning.relaxation import Relaxation
 from worldmodel.world.planning.task import Action, Task, compile_task, to_mask
 
+POLISH = 500_000
+
 
 class _Masks(dict[int, tuple[int, int, int]]):
     """What each action needs, keeps and adds. Made on first use, since most actions of a large task are never tried."""
@@ -50,5 +52,5 @@ def solve(problem: Problem, budget: Budget, *, optimal: bool = False) -> list[Ac
     if optimal:
         moves = search.optimal(space, search.Bound(space.relaxation.landmarks, lambda move: 1 << move), budget)
     else:
-        moves = search.greedy(space, space.estimate, budget)
+        moves = search.greedy(space, space.estimate, budget, POLISH)
     return None if moves is None else [space.relaxation.actions[move] for move in moves]

@@ -55,11 +55,11 @@ def to_positions(mask: int) -> list[int]:
     return positions
 
 
-def _remove_negation(instances: list[Instance], negated: set[Atom]) -> None:
+def _remove_negation(instances: list[Instance], negated: set[Atom], *, exact: bool) -> None:
     for instance in instances:
         instance.needs.extend(map(absent, instance.forbids))
         # An atom that an action both adds and deletes ends up true.
-        gone = [absent(atom) for atom in instance.deletes if atom in negated and atom not in instance.adds]
+        gone = [absent(atom) for atom in instance.deletes if atom in negated and not (exact and atom in instance.adds)]
         instance.deletes.extend([absent(atom) for atom in instance.adds if atom in negated])
         instance.adds.extend(gone)
 
@@ -85,14 +85,14 @@ def _relevant(instances: list[Instance], goal: list[Atom], fixed: set[Atom]) -> 
     return [instances[number] for number in sorted(useful)], facts
 
 
-def compile_task(problem: Problem, budget: Budget, *, prune_fixed: bool = True) -> Task:
-    """`prune_fixed` drops what holds at the start and is never deleted, so it needs schemas that list every delete."""
+def compile_task(problem: Problem, budget: Budget, *, exact: bool = True) -> Task:
+    """Unless `exact`, the deletes are only those that may make a negated condition true, and nothing rests on them."""
     instances = ground(problem, budget)
     start = set(problem.start)
     if negated := {atom for instance in instances for atom in instance.forbids}.union(problem.goal_forbids):
-        _remove_negation(instances, negated)
+        _remove_negation(instances, negated, exact=exact)
         start.update(map(absent, negated - start))
-    fixed = start.difference(*(instance.deletes for instance in instances)) if prune_fixed else set()
+    fixed = start.difference(*(instance.deletes for instance in instances)) if exact else set()
     goal = [*problem.goal, *map(absent, problem.goal_forbids)]
     instances, facts = _relevant(instances, goal, fixed)
     budget.check_time()
