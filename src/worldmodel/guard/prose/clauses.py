@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct, field, structs
 
 from worldmodel.guard.prose.pieces import Piece
+from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, read_scope, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
@@ -14,7 +15,14 @@ Mood = Literal["ban", "do", "permit", "say"]
 Evidence = Literal["stated", "example", "remark"]
 """How a ban was come by. Of a bad example or a passing remark, only well-known things are believed."""
 
-_BANS = {"ban": Terms(), "modal_ban": Terms(), "none": Terms(), "hedge": Terms(hedged=True), "ask": Terms(asks=True)}
+_BANS = {
+    "ban": Terms(),
+    "modal_ban": Terms(),
+    "none": Terms(),
+    "denial": Terms(),
+    "hedge": Terms(hedged=True),
+    "ask": Terms(asks=True),
+}
 
 
 class Clause(Struct):
@@ -27,12 +35,21 @@ class Clause(Struct):
     """It says "always", "must" or "only"."""
     evidence: Evidence = "stated"
     subject: Sequence[Token] = ()
+    leads: bool = False
+    """It ends in a colon, so what follows spells it out."""
+
+    @property
+    def insists(self) -> bool:
+        """It leaves no doubt that it is a rule, as a plain "use `a`" or "not `b`" does."""
+        return (
+            self.firm or bool(mentions(self.tokens, "cue")) or any(token.word == "instead" for token in self.tokens[1:])
+        )
 
 
 def read_clause(piece: Piece, previous: Clause | None) -> Clause:
     """Read a piece by itself. `previous` is the clause before it in the same sentence."""
     cursor = Cursor(piece.tokens)
-    while not cursor.sees("cue", "verb") and cursor.take("filler"):
+    while not cursor.sees("cue", "verb", "contrast") and cursor.take("filler"):
         pass
     tokens = cursor.rest
     if previous and cursor.sees("contrast"):
@@ -51,12 +68,16 @@ def _cued(tokens: Sequence[Token], piece: Piece, previous: Clause | None) -> Cla
     if subject and (Cursor(subject).sees("verb") and not modal):
         return None
     terms = _subject_terms(subject, modal)
+    if (cue == "denial" and not subject) or (
+        tokens[len(subject)].word in ("stop", "quit") and not _is_gerund(cue, cursor)
+    ):
+        return None
     if terms is None or (not subject and previous and previous.mood == "say" and piece.opener == "and"):
         return Clause("say", tokens)
     if modal and not subject and previous:
         terms = previous.terms
     if cue == "permit":
-        return Clause("permit", tokens, terms=terms)
+        return _confined_to_subject(subject, cursor) or Clause("permit", tokens, terms=terms)
     if cue in _BANS:
         return _ban(cue, cursor.rest, Clause("ban", tokens, terms=_BANS[cue].within(terms)), previous)
     if cursor.take("cue") in _BANS:
@@ -64,6 +85,22 @@ def _cued(tokens: Sequence[Token], piece: Piece, previous: Clause | None) -> Cla
     hedged = Terms(hedged=cue == "should" and tokens[len(subject)].word != "should")
     verbs = ("use",) * (cue == "should")
     return Clause("do", tokens, read_targets(cursor.rest, verbs), hedged.within(terms), cue == "must", subject=subject)
+
+
+def _is_gerund(cue: str, cursor: Cursor) -> bool:
+    """ "Stop using Docker" is a ban, and "stop Docker" is not."""
+    return cue != "ban" or any(word.endswith("ing") for word in cursor.words[cursor.at : cursor.at + 2])
+
+
+def _confined_to_subject(subject: Sequence[Token], predicate: Cursor) -> Clause | None:
+    """Read "only `db/` may import `sqlalchemy`"."""
+    cursor = Cursor(subject)
+    if not cursor.take_word("only"):
+        return None
+    scope = (read_scope(cursor) or Scope()) + read_terms(cursor).scope
+    if not (cursor.done and scope.paths):
+        return None
+    return Clause("ban", predicate.tokens, read_targets(predicate.rest), Terms(exceptions=Scope(scope.paths)))
 
 
 def _subject_terms(subject: Sequence[Token], modal: bool) -> Terms | None:
@@ -90,18 +127,23 @@ def _ban(cue: str, predicate: Sequence[Token], clause: Clause, previous: Clause 
     if not cursor.sees("verb", "act", "by_hand", "filler") and previous and cue in ("ban", "none"):
         if previous.mood == "do" and cue == "ban":
             return _contrast(cursor, previous)
-        if previous.mood == "say" and not _is_label(previous):
+        if previous.mood != "ban" and not _is_label(previous):
             clause.evidence = "remark"
-    if cue == "none" and not predicate:
+    if cue in ("none", "modal_ban") and not predicate:
         return Clause("say", clause.tokens)
     opening = clause.tokens[0].word
     verbs = ("edit",) * (opening in ("stay", "keep", "hands")) + ("use",) * (opening == "i" or cue == "hedge")
-    clause.targets = read_targets(cursor.rest, verbs)
+    clause.targets = read_targets(cursor.rest, verbs, nominal=cue == "none")
     return clause
 
 
 def _is_label(clause: Clause) -> bool:
-    return len(clause.tokens) < 5 and not literals(clause.tokens, "command") and not mentions(clause.tokens, "finite")
+    return (
+        clause.leads
+        and len(clause.tokens) < 5
+        and not literals(clause.tokens, "command")
+        and not mentions(clause.tokens, "finite")
+    )
 
 
 def _contrast(cursor: Cursor, previous: Clause) -> Clause:
@@ -140,14 +182,34 @@ def _passive(tokens: Sequence[Token]) -> Clause | None:
             return None
     if cue == "permit":
         return Clause("permit", tokens, terms=_permitted(subject, cursor))
+    subject = subject[1:] if Cursor(subject).sees("regard") else subject
+    if cue == "confined":
+        return _confined(tokens, read_targets(subject, ("use",), nominal=True), read_terms(cursor))
+    if cue == "broken":
+        return Clause("ban", tokens, read_targets(subject), read_terms(cursor), evidence="remark")
     by_hand = Terms(by_hand=bool(mentions(tokens[len(subject) :], "by_hand")))
     terms = read_terms(cursor).within(_BANS[cue]).within(by_hand)
     if not cursor.done and cursor.token.word != ",":
         return Clause("say", tokens)
-    targets = read_targets(subject, tuple(verbs))
+    targets = read_targets(subject, tuple(verbs), nominal=True)
     if not verbs and len(subject) == 1 and subject[0].word == "requests":
         targets = read_targets(subject, ("use",))
     return Clause("ban", tokens, targets, terms)
+
+
+def _confined(tokens: Sequence[Token], targets: list[Target], terms: Terms) -> Clause | None:
+    """What is allowed only in some places is banned in all others."""
+    scope = terms.scope
+    if terms.unclear or terms.purpose or not (scope.paths or scope.kinds == ("tests",)):
+        return None
+    for target in targets:
+        target.terms = Terms()
+    code = [
+        target
+        for target in targets
+        if target.kind in ("literal", "concept") and shape_of(target.text) not in ("path", "command")
+    ]
+    return Clause("ban", tokens, code, Terms(exceptions=scope, hedged=terms.hedged)) if code else None
 
 
 def _participles(cursor: Cursor) -> list[str]:
@@ -187,6 +249,15 @@ def _imperative(tokens: Sequence[Token]) -> Clause | None:
     only = only or any(token.word == "only" for token in predicate)
     if only and (restricted := _only_if_asked(predicate)):
         return Clause("ban", tokens, restricted, Terms(asks=True))
+    words = [token.word for token in predicate]
+    if (
+        only
+        and words[-1] != "only"
+        and "only" in words
+        and predicate[words.index("only") - 1].kind == "literal"
+        and (confined := _confined(tokens, targets, targets[-1].terms))
+    ):
+        return confined
     lacking = targets[-1].terms.lacking
     if "write" in targets[0].verbs and lacking and (ban := read_targets(lacking))[0].kind == "concept":
         return Clause("ban", tokens, ban, Terms(scope=Scope(languages=_languages(predicate))))
@@ -205,11 +276,11 @@ def _languages(tokens: Sequence[Token]) -> tuple[str, ...]:
 
 def _left_alone(predicate: Sequence[Token]) -> list[Target]:
     cursor = Cursor(predicate)
-    if not cursor.find("untouched"):
+    if not (verb := cursor.find("untouched")):
         return []
     things = predicate[1 : cursor.at]
     cursor.take("untouched")
-    return read_targets([*things, *cursor.rest], ("edit",))
+    return read_targets([*things, *cursor.rest], (verb,))
 
 
 def _only_if_asked(predicate: Sequence[Token]) -> list[Target]:
@@ -230,6 +301,6 @@ def opening_terms(tokens: Sequence[Token]) -> Terms | None:
         return None
     start = cursor.at
     terms = read_terms(cursor)
-    if cursor.at == start:
+    if cursor.at == start or not (cursor.done or Cursor(tokens[start:]).sees("preposition", "hedge")):
         return None
     return terms if cursor.done else Terms(unclear=spell(tokens)).within(terms)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.declarations import read_fence
 from worldmodel.guard.prose.blocks import TOP, Block, read_blocks
-from worldmodel.guard.prose.examples import example_rule
 from worldmodel.guard.prose.front_matter import split_front_matter
+from worldmodel.guard.prose.patterns.examples import example_rule
 from worldmodel.guard.prose.rules import lines_of
 from worldmodel.guard.prose.statements import read_statements
 from worldmodel.guard.reading import Line, Reading

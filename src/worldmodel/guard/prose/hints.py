@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from worldmodel.errors import UserError
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
@@ -48,7 +49,11 @@ class Hints:
     def wanted(self, statement: Statement) -> list[str]:
         """The literals that are recommended beside a ban."""
         clauses = (clause for near in self.around(statement) for clause in near.clauses)
-        return [name for clause in clauses if clause.mood in ("do", "permit") for name in literals(clause.tokens)]
+        wanted = [name for clause in clauses if clause.mood in ("do", "permit") for name in literals(clause.tokens)]
+        for clause, following in pairwise(statement.clauses):
+            if clause.mood == "say" and following.tokens and following.tokens[0].word == "not":
+                wanted += literals(clause.tokens)
+        return wanted
 
 
 def _shown(block: Sequence[Statement]) -> Iterator[str]:
@@ -57,7 +62,7 @@ def _shown(block: Sequence[Statement]) -> Iterator[str]:
     for clause in clauses:
         if clause.mood != "ban":
             listed = literals(clause.tokens) if clause.mood != "say" else leading_names(clause.tokens)
-            yield from (name for name in listed if name not in banned and shape_of(name) == "command")
+            yield from (name for name in listed if name not in banned and " " in name and shape_of(name) == "command")
 
 
 def _generated_paths(statement: Statement) -> list[str]:
@@ -75,4 +80,5 @@ def _generated_paths(statement: Statement) -> list[str]:
         cursor.skip("link")
     cursor.skip("noun", "finite", "filler")
     remarked = any(Cursor(token.inner).sees("generated") and not mentions(token.inner, "link") for token in tokens)
-    return paths if cursor.sees("generated") or remarked else []
+    named = [path for token in cursor.rest if token.kind == "aside" for path in literals([token], "path")]
+    return named or paths if cursor.sees("generated") or remarked else []

@@ -34,7 +34,14 @@ def listing_lines(listing: str) -> Iterator[tuple[int, bool, str]]:
             folders = [(depth, folder) for depth, folder in folders if depth < indent]
             name, remarks = _under(folders, first), [rest.strip(), *remarks]
             folders += [(indent, first)] * first.endswith("/")
+        remarks = [_quote_counterpart(remark, first) for remark in remarks]
         yield offset, False, " — ".join(filter(None, [f"{mark}`{name}`", *remarks]))
+
+
+def _quote_counterpart(remark: str, program: str) -> str:
+    """In `rm -f x  # NOT: rm x`, all of the remark after its label is a command."""
+    label, colon, command = remark.partition(": ")
+    return f"{label}: `{command}`" if colon and command.startswith(f"{program} ") else remark
 
 
 def _under(folders: list[tuple[int, str]], name: str) -> str:

@@ -114,6 +114,7 @@ def _is_clause(tokens: Sequence[Token]) -> bool:
         return False
     return (
         cursor.sees("contrast")
-        or cursor.token.word == "use"
+        or cursor.token.word in ("use", "run")
+        or cursor.sees("required")
         or bool(mentions(tokens, "cue") or mentions(tokens, "predicate"))
     )

@@ -38,18 +38,27 @@ def referents_of(tokens: Sequence[Token]) -> list[str]:
         return []
     # "The version is in `package.json`. Don't change it" is about the version.
     holds_it = shape_of(names[0]) == "path" and words & {"in", "inside", "to", "of", "at"}
-    whole = names[0].endswith(("/", "*")) or mentions(tokens, "generated") or words & {"files", "file", "secrets"}
+    whole = (
+        names[0].endswith("/")
+        or "*" in names[0]
+        or mentions(tokens, "generated")
+        or words & {"files", "file", "secrets"}
+    )
     return names if whole or not holds_it else [f"{names[0]}\0"]
 
 
 def resolve(tokens: Sequence[Token], referents: Sequence[str]) -> Sequence[Token]:
     """Put the referents in place of the first pronoun that is a whole object or a subject."""
     cursor = Cursor(tokens)
-    while referents and cursor.find("pronoun"):
+    if not referents or not mentions(tokens, "pronoun"):
+        return tokens
+    matters = mentions(tokens, "cue") in ("ban", "modal_ban", "ask", "hedge") or cursor.peek("verb") == "run"
+    matters = matters or bool(mentions(tokens, "predicate") or mentions(tokens, "untouched"))
+    while cursor.find("pronoun"):
         start = cursor.at
         cursor.take("pronoun")
         explicit = cursor.at - start > 1
-        names = [name.rstrip("\0") for name in referents if explicit or not name.endswith("\0")]
+        names = [name.rstrip("\0") for name in referents if explicit or (matters and not name.endswith("\0"))]
         subject = start == 0 and cursor.sees("predicate", "cue")
         ends = at_boundary(cursor) or cursor.sees("untouched")
         if names and (subject or (start and ends and tokens[start - 1].kind == "word")):

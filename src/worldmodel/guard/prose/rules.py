@@ -7,12 +7,13 @@ from msgspec import structs
 
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers import Pattern
-from worldmodel.guard.prose.bans import Ban
 from worldmodel.guard.prose.blocks import Block
 from worldmodel.guard.prose.clauses import Clause
-from worldmodel.guard.prose.duties import duty_patterns
 from worldmodel.guard.prose.hints import Hints
-from worldmodel.guard.prose.order import due_terms, order_patterns
+from worldmodel.guard.prose.patterns.ban import Ban
+from worldmodel.guard.prose.patterns.bans import ban_patterns
+from worldmodel.guard.prose.patterns.duties import duty_patterns
+from worldmodel.guard.prose.patterns.order import due_terms, order_patterns
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Scope, Terms, read_scope, read_terms
 from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions, spell
@@ -53,8 +54,8 @@ def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[
     for clause in statement.clauses:
         if clause.mood == "ban":
             for target in clause.targets:
-                ban = Ban(target, clause, statement, hints)
-                yield ban.terms, ban.patterns(), ban.obstacle if target.kind != "unknown" else ""
+                ban = Ban.of(target, clause, statement, hints)
+                yield ban.terms, ban_patterns(ban), ban.obstacle if target.kind != "unknown" else ""
         elif clause.mood != "permit":
             hedged = Terms(hedged=clause.terms.hedged or bool(mentions(clause.tokens, "hedge")))
             if not clause.terms.unclear:

@@ -5,11 +5,12 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from worldmodel.guard.content.languages import CODE
 from worldmodel.guard.prose.clauses import Clause
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import Scope, Terms, read_terms
-from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions
 
 
 class Stance(Struct, frozen=True):
@@ -80,7 +81,7 @@ def stance_of(target: Target, noun: str = "") -> Stance:
 
 def lead_in_stance(clause: Clause) -> Stance | None:
     """The stance of a clause that ends in a colon, or that points at what follows."""
-    if clause.mood == "ban" and clause.targets and clause.evidence == "stated":
+    if clause.mood == "ban" and clause.targets and clause.evidence == "stated" and not clause.terms.subject:
         last = clause.targets[-1]
         if last.kind == "missing" or (last.kind in ("class", "unknown", "generated", "files") and last.noun):
             stance = stance_of(last)
@@ -97,14 +98,11 @@ def setting_of(tokens: Sequence[Token]) -> Scope:
     flat = flattened(tokens)
     if len(flat) > 6:
         return Scope()
-    cursor = Cursor(flat)
-    languages = []
-    while cursor.find("language"):
-        languages.append(cursor.take("language"))
+    languages = [name for name in mentioned(flat, "language") if name in CODE - {"make", "dockerfile", "shell"}]
     if {"javascript", "typescript"} & set(languages):
         languages += ["javascript", "typescript"]
-    words = set(cursor.words)
-    tests = bool(words & {"test", "tests", "testing", "specs"}) and not words & {"and", "&", "/", ",", "non"}
+    kinds = mentioned(flat, "heading")
+    if any(token.word in ("and", "&", "/", ",", "non") for token in flat) and kinds[:2] != ["message", "pull_request"]:
+        kinds = []
     folders = [glob for path in literals(flat, "path") if path.endswith(("/", "*")) for glob in globs_of(path)]
-    code = tuple(dict.fromkeys(name for name in languages if name not in ("make", "dockerfile", "text", "shell")))
-    return Scope(paths=tuple(folders), languages=code, kinds=("tests",) * tests)
+    return Scope(paths=tuple(folders), languages=tuple(dict.fromkeys(languages)), kinds=tuple(kinds))

@@ -8,6 +8,7 @@ from worldmodel.guard.prose.blocks import TOP, Block
 from worldmodel.guard.prose.clauses import Clause, opening_terms, read_clause
 from worldmodel.guard.prose.pieces import Piece, pieces
 from worldmodel.guard.prose.referents import leading_names, referents_of, resolve
+from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.stances import NEUTRAL, Stance, label_stance, lead_in_stance, setting_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, moment_of
@@ -77,7 +78,9 @@ class _BlockReader:
         for sentence in sentences(self._block.text):
             line += self._block.text.count("\n", offset, sentence.offset + 1)
             offset = sentence.offset + 1
-            if not sentence.text.endswith("?"):
+            if sentence.text.rstrip("!").endswith("?") and not Cursor(sentence.tokens).sees("request"):
+                self._referents, self._referent_text = referents_of(sentence.tokens), sentence.text
+            else:
                 statements.append(self._statement(sentence, len(statements), line))
             self._stance, self._last_text = NEUTRAL, sentence.text
         return statements
@@ -105,8 +108,9 @@ class _BlockReader:
         self._opening = self._inherited
         for piece in parts:
             self._lead = None
-            if not self._sets_scene(piece, statement, is_last=piece is parts[-1]):
-                self._clause(piece, statement)
+            tokens = resolve(piece.tokens, self._referents) if piece.closer != ":" else piece.tokens
+            if not self._sets_scene(structs.replace(piece, tokens=tokens), statement, is_last=piece is parts[-1]):
+                self._clause(piece, tokens, statement)
         return statement
 
     def _sets_scene(self, piece: Piece, statement: Statement, *, is_last: bool) -> bool:
@@ -131,15 +135,15 @@ class _BlockReader:
         self._lead = Stance("do" if terms.timed else "", terms=self._opening)
         return True
 
-    def _clause(self, piece: Piece, statement: Statement) -> None:
+    def _clause(self, piece: Piece, tokens: Sequence[Token], statement: Statement) -> None:
+        """`tokens` are the piece's, with its pronoun resolved."""
         previous = statement.clauses[-1] if statement.clauses else None
-        tokens = resolve(piece.tokens, self._referents) if piece.closer != ":" else piece.tokens
         clause = read_clause(structs.replace(piece, tokens=tokens), previous)
         stance, self._stance = self._stance, NEUTRAL
         clause = _under(stance, clause)
         if statement.topic and clause.mood == "say" and Cursor(tokens).sees("required"):
             clause.mood = "do"
-        clause.terms = clause.terms.within(self._opening)
+        clause.terms, clause.leads = clause.terms.within(self._opening), piece.closer in (":", "—")
         if piece.closer == ":" or self._block.kind == "heading" or mentions(piece.tokens[-4:], "pointer"):
             self._lead_in(piece, clause, stance, statement)
         elif clause.mood == "do":
@@ -151,7 +155,9 @@ class _BlockReader:
             and self._referent_text not in statement.text
         ):
             statement.text = f"{self._referent_text} {statement.text}"
-        statement.topic = statement.topic or (leading_names(piece.tokens) if not statement.clauses else ())
+        statement.topic = statement.topic or (
+            leading_names(piece.tokens) if all(c.leads for c in statement.clauses) else ()
+        )
         statement.clauses.append(clause)
         self.passes_on &= clause.mood in ("say", "ban") and not _offers_alternative(piece.tokens)
         self._remember(piece, statement)
@@ -181,12 +187,23 @@ class _BlockReader:
         return bool(names)
 
     def _remember(self, piece: Piece, statement: Statement) -> None:
-        if literals(piece.tokens) and not (self._block.kind == "entry" and len(statement.clauses) > 1):
+        is_remark = statement.topic and len(statement.clauses) > 1 and statement.clauses[-1].mood == "say"
+        if any(map(_is_nameable, piece.tokens)) and not is_remark:
             clause = statement.clauses[-1]
             banned = [target.text for target in clause.targets if target.kind == "literal" and clause.mood == "ban"]
             self._referents, self._referent_text = banned or referents_of(piece.tokens), statement.text
         elif len(statement.clauses) == 1 and self._last_text and not _continues_topic(piece.tokens):
             self._referents = ()
+
+
+def _is_nameable(token: Token) -> bool:
+    """ "GitHub" and "Node.js" look like code, but no later "it" means them."""
+    return token.kind == "literal" and (
+        not token.word.strip()
+        or shape_of(token.text) in ("command", "path")
+        or token.text[0].islower()
+        or token.text[0] in "@-!"
+    )
 
 
 def _offers_alternative(tokens: Sequence[Token]) -> bool:

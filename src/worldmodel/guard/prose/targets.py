@@ -9,7 +9,7 @@ from worldmodel.guard.content.concepts import PHRASES
 from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, COMMON_PROGRAMS, FOLDER_NAMES, LIBRARIES
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, at_boundary, read_terms
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
+from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentions
 
 Kind = Literal["literal", "act", "concept", "trailer", "files", "generated", "suite", "class", "missing", "unknown"]
 """A `class` is a noun with no name ("new dependencies", "files"). What is `missing` stands elsewhere."""
@@ -33,16 +33,21 @@ class Target(Struct):
         return self.kind == "act" and self.one_word and self.text.split(" ; ")[0] in _TRANSITIVE_ACTS
 
 
-def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = ()) -> list[Target]:
-    """Read a list of objects and verb phrases. A qualifier holds for every item since the last qualifier."""
+def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nominal: bool = False) -> list[Target]:
+    """Read a list of objects and verb phrases. A qualifier holds for every item since the last qualifier.
+
+    `nominal` says that nouns are expected, so that "log statements" does not start with a verb.
+    """
     cursor = Cursor(tokens)
     targets: list[Target] = []
     qualified = 0
-    manner = Terms()
+    manner, last_verb = Terms(), END
     while True:
         manner = _adverbs(cursor).within(manner)
-        found, verbs = _item(cursor, verbs)
-        found = _with_examples(cursor, found)
+        start = cursor.at
+        target, verbs = _item(cursor, verbs, nominal=nominal, last_verb=last_verb)
+        last_verb = tokens[start] if target.kind == "act" and Cursor(tokens[start:]).sees("verb") else last_verb
+        found = _with_examples(cursor, [target])
         _share_object(targets, found[0], tokens)
         targets += found
         if (terms := read_terms(cursor)) != NO_TERMS:
@@ -67,26 +72,33 @@ def _adverbs(cursor: Cursor) -> Terms:
     return terms
 
 
-def _item(cursor: Cursor, verbs: tuple[str, ...]) -> tuple[list[Target], tuple[str, ...]]:
+def _item(cursor: Cursor, verbs: tuple[str, ...], *, nominal: bool, last_verb: Token) -> tuple[Target, tuple[str, ...]]:
+    """Read one item, and give the verbs that the next inherits."""
     start = cursor.at
-    if deed := _deed(cursor):
-        return [deed], ()
-    if not _named(cursor, verbs) or cursor.at - start < 2:
-        cursor.at = start
-        verbs = _verbs(cursor) or verbs
-    else:
-        cursor.at = start
+    if deed := _deed(cursor) or (last_verb is not END and _deed(cursor, last_verb)):
+        return deed, ()
+    is_noun = (_named(cursor, verbs) and cursor.at - start > 1) or (
+        nominal and not _starts_gerund(cursor.words[start : start + 2])
+    )
+    cursor.at = start
+    verbs = verbs if is_noun else _verbs(cursor) or verbs
     if set(verbs) <= {"use", "run", "create"} and (deed := _deed(cursor)):
-        return [deed], verbs
+        return deed, verbs
     target = _object(cursor, verbs)
     target.verbs = verbs
-    return [target], verbs
+    return target, verbs
 
 
-def _deed(cursor: Cursor) -> Target | None:
-    """Read a deed with a name of its own, which may hold determiners: "open any new PRs"."""
+def _starts_gerund(words: Sequence[str]) -> bool:
+    return any(word.endswith("ing") or word in ("edits", "changes", "modifications") for word in words)
+
+
+def _deed(cursor: Cursor, *verb: Token) -> Target | None:
+    """Read a deed with a name of its own. It may hold determiners, or share its verb: "open any PRs or issues"."""
     start = cursor.at
-    window = Cursor(cursor.tokens[start : start + 10])
+    window = Cursor([*verb, *cursor.tokens[start : start + 10]])
+    if not window.sees("deed_start"):
+        return None
     positions: list[int] = []
     while not window.done:
         if not positions or not (window.take_word("any", "new", "your", "my", "our", "own")):
@@ -96,8 +108,8 @@ def _deed(cursor: Cursor) -> Target | None:
     for role, kind in (("act", "act"), ("deed", "concept")):
         plain.at = 0
         if value := plain.take(role):
-            cursor.at = start + positions[plain.at - 1] + 1
-            if at_boundary(cursor):
+            cursor.at = start + positions[plain.at - 1] + 1 - len(verb)
+            if cursor.at > start and at_boundary(cursor):
                 return Target("act" if kind == "act" else "concept", value, one_word=plain.at == 1)
     cursor.at = start
     return None
@@ -118,10 +130,12 @@ def _verbs(cursor: Cursor) -> tuple[str, ...]:
 
 def _object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
     start = cursor.at
-    terms, new, generated = Terms(), False, False
+    terms, new, generated, located = Terms(), False, False, False
     while True:
         position = cursor.at
         if target := _named(cursor, verbs) or _unnamed(cursor, generated):
+            if located and (target.kind == "concept" or shape_of(target.text) in ("code", "name")):
+                target.kind = "unknown"
             target.new, target.terms = new, terms
             return target
         cursor.at = position
@@ -131,6 +145,8 @@ def _object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
             terms.existing = True
         elif cursor.take("generated"):
             generated = True
+        elif cursor.take("location"):
+            located = True
         elif cursor.take("hedge"):
             terms.hedged = True
         elif language := cursor.take("language"):
@@ -162,7 +178,9 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
     if token.kind in ("literal", "quote") and (trailer := _trailer(token.text)):
         cursor.advance()
         yield Target("trailer", trailer)
-    if token.kind == "literal" or (token.kind == "quote" and _is_name(token.text)):
+    if token.kind == "literal" or (
+        token.kind == "quote" and (_is_name(token.text) or Cursor(cursor.rest[1:]).sees("noun"))
+    ):
         yield Target("literal", cursor.advance().text)
     roles: tuple[Literal["trailer", "files", "concept"], ...] = ("trailer", "files", "concept")
     for role in roles:
@@ -190,7 +208,7 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
     plain = not cursor.sees("determiner", "new", "existing", "generated", "place", "following")
     if noun == "folder" and (plain or word in FOLDER_NAMES):
         return cursor.token.text + "/"
-    if word in FOLDER_NAMES and {"edit", "write"} & set(verbs):
+    if word in FOLDER_NAMES and not noun and {"edit", "write"} & set(verbs):
         return word + "/"
     if word in LIBRARIES - {"logging", "typing", "request", "threading"} and (
         "use" in verbs or not cursor.sees("verb")
@@ -222,12 +240,12 @@ def _unnamed(cursor: Cursor, generated: bool) -> Target | None:
 
 def _unknown(cursor: Cursor) -> Target:
     """Pass over a phrase that is not understood, keeping its last noun in case examples follow."""
-    noun = ""
+    start = cursor.at
     while True:
         if not (noun := cursor.take("noun")):
             cursor.advance()
         if at_boundary(cursor):
-            return Target("unknown", noun=noun)
+            return Target("unknown", " ".join(cursor.words[start : cursor.at]), noun)
 
 
 def _with_examples(cursor: Cursor, found: list[Target]) -> list[Target]:
@@ -306,7 +324,7 @@ def _next_item(cursor: Cursor) -> bool:
 def _instruments(target: Target) -> list[Target]:
     """In "silence errors with `@ts-ignore`" and "build with `--release`", the means is what is banned."""
     means = target.terms.means
-    flags_only = target.kind in ("unknown", "class") and all(shape_of(name) == "flag" for name in means)
+    flags_only = target.kind in ("unknown", "class", "missing") and all(shape_of(name) == "flag" for name in means)
     if not means or not ("evade" in target.verbs or flags_only):
         return [target]
     terms = structs.replace(target.terms, means=())

@@ -66,6 +66,8 @@ class Terms(Struct):
 
 
 NO_TERMS = Terms()
+ANYTHING = ("*",)
+"""The value of `changed` for a change to any file."""
 
 
 def at_boundary(cursor: Cursor) -> bool:
@@ -169,7 +171,7 @@ def _place(cursor: Cursor) -> Scope | None:
 
 
 def _place_word(cursor: Cursor) -> Scope | None:
-    token, following = cursor.token, Cursor(cursor.tokens[cursor.at + 1 : cursor.at + 3])
+    token, following = cursor.token, Cursor(cursor.tokens[cursor.at + 1 : cursor.at + 4])
     name = token.text.removeprefix("origin/").lower()
     if branch := cursor.take("branch"):
         return Scope(branches=tuple(branch.split()))
@@ -186,10 +188,15 @@ def _place_word(cursor: Cursor) -> Scope | None:
         return Scope(paths=(cursor.advance().text + "/",))
     if kind := cursor.take("place") or cursor.take("new"):
         return Scope(kinds=(kind,))
-    if cursor.take("determiner") or cursor.take("noun"):
+    if cursor.take("determiner") or cursor.take("noun") or cursor.take("location"):
         return Scope()
-    if token.word in FOLDER_NAMES or following.token.word in ("repo", "repos", "repositories", "codebase", "project"):
-        return Scope(paths=(token.word + "/",)) if cursor.advance().word in FOLDER_NAMES else Scope()
+    if token.word in FOLDER_NAMES:
+        return Scope(paths=(cursor.advance().word + "/",))
+    if {"repo", "repos", "repository", "repositories", "codebase"} & set(following.words[:2]) and not at_boundary(
+        following
+    ):
+        cursor.advance()
+        return Scope()
     return None
 
 
@@ -283,8 +290,8 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
         return True
     start = cursor.at
     if paths := _changing(cursor):
-        terms.before_editing += () if paths == ("*",) else paths
-        return paths != ("*",)
+        terms.before_editing += () if paths == ANYTHING else paths
+        return paths != ANYTHING
     cursor.at = start
     cursor.take("verb")
     if literals([cursor.token], "command"):
@@ -307,7 +314,7 @@ def _changing(cursor: Cursor) -> tuple[str, ...]:
         return ()
     globs = scope.paths or tuple(glob for language in scope.languages for glob in language_globs(language))
     general = not scope.names and set(scope.kinds) <= {"anywhere", "code"} and (scope or verb == "change")
-    return (globs or ("*",) * bool(general)) if at_boundary(cursor) else ()
+    return (globs or ANYTHING * bool(general)) if at_boundary(cursor) else ()
 
 
 def _after(cursor: Cursor, terms: Terms) -> bool:

@@ -278,6 +278,13 @@ def mentions(tokens: Sequence[Token], role: str) -> str:
     return Cursor(tokens).find(role)
 
 
+def mentioned(tokens: Sequence[Token], role: str) -> list[str]:
+    cursor, values = Cursor(tokens), []
+    while cursor.find(role):
+        values.append(cursor.take(role))
+    return list(dict.fromkeys(values))
+
+
 def flattened(tokens: Sequence[Token]) -> list[Token]:
     return [inner for token in tokens for inner in token.inner or (token,)]
 

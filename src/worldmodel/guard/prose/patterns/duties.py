@@ -76,6 +76,7 @@ def _chosen_tool(clause: Clause, statement: Statement, hints: Hints) -> list[Pat
         and not (clause.targets[0].terms.unclear or clause.targets[0].terms.scope.paths)
     )
     plain = plain and clause.targets[0].terms.purpose in ("", "usual") and clause.targets[0].text in names
+    names = names if manages else {clause.targets[0].text for _ in range(plain)}
     if any(other.mood == "ban" and literals(other.tokens) for other in statement.clauses) or not (manages or plain):
         return []
     patterns: list[Pattern] = []
@@ -93,9 +94,12 @@ def _is_shown(program: str, hints: Hints) -> bool:
 def _using(rival: str, job: str, *, firm: bool) -> list[CommandPattern]:
     if not job.endswith("manager"):
         return [CommandPattern(rival)]
-    running = ("run", "test") if firm and rival not in ("bun", "pip", "conda") else ()
-    everywhere = (CommandPattern(rival, flags=("-g",)),)
-    return [CommandPattern(rival, (word,), unless=everywhere) for word in ("install", "add", "ci", *running)]
+    if rival in ("pipenv", "pdm", "conda"):
+        return []
+    words = {"npm": ("install", "ci"), "pip": ("install",)}.get(rival, ("install", "add"))
+    words += ("run", "test") * (firm and rival in ("npm", "pnpm", "yarn"))
+    everywhere = (CommandPattern(rival, flags=("-g",)),) * (rival == "npm")
+    return [CommandPattern(rival, (word,), unless=everywhere) for word in words]
 
 
 def _conventional(clause: Clause, statement: Statement, _: Hints) -> list[Pattern]:
@@ -110,7 +114,7 @@ def _conventional(clause: Clause, statement: Statement, _: Hints) -> list[Patter
     types = [name for name in listed if name.isalpha()]
     closed = len(set(types) & set(_COMMIT_TYPES)) > 3 and ("one" in words or "only" in words)
     subject = rf"^(?:(?:{'|'.join(types) if closed else '[a-z]+'})(?:\([^)]*\))?!?: |Merge |Revert |fixup! |squash! )"
-    of_pull_requests = bool({"pr", "prs", "pull"} & set(words))
+    of_pull_requests = bool({"pr", "prs", "pull", "title", "titles"} & set(words))
     of_commits = not of_pull_requests or words.count("commit") + words.count("commits") > 1
     patterns: list[Pattern] = [CommandPattern("git", ("commit",), without_message=subject)] * of_commits
     return patterns + [CommandPattern("gh", ("pr", "create"), without_message=subject)] * of_pull_requests

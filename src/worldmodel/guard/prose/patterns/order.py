@@ -9,8 +9,8 @@ from worldmodel.guard.prose.clauses import Clause
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.terms import Terms, moment_of, until_moment
-from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
+from worldmodel.guard.prose.terms import ANYTHING, Terms, moment_of, until_moment
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions
 from worldmodel.guard.steps import Task
 
 
@@ -31,7 +31,8 @@ def steps_in(tokens: Sequence[Token]) -> list[Step]:
     if verb in ("read", "edit") and cursor.token.kind == "literal" and paths:
         choices = [paths] if "or" in cursor.words else [(path,) for path in paths]
         return [Step(read=choice) if verb == "read" else Step(change=choice) for choice in choices]
-    runs = tuple(filter(_is_step, literals(tokens, "command") or literals(tokens, "name") * (verb == "run")))
+    chains = literals(tokens, "command") or literals(tokens, "name") * (verb == "run")
+    runs = tuple(filter(_is_step, (command.strip() for chain in chains for command in chain.split("&&"))))
     if runs:
         either = "or" in {token.word for token in flattened(tokens)}
         return [Step(run=runs)] if either else [Step(run=(run,)) for run in runs]
@@ -53,10 +54,7 @@ def _is_step(command: str) -> bool:
 
 
 def _tasks(tokens: Sequence[Token]) -> list[Task]:
-    cursor, tasks = Cursor(tokens), []
-    while cursor.find("task"):
-        tasks.append(cast(Task, cursor.take("task")))
-    return list(dict.fromkeys(tasks))
+    return [cast(Task, task) for task in mentioned(tokens, "task")]
 
 
 def due_terms(clause: Clause, statement: Statement) -> Terms:
@@ -80,10 +78,16 @@ def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[P
     words = clause.tokens if has_subject else until_moment(clause.tokens[len(clause.subject) :])
     listed = [Token("literal", name) for name in statement.topic]
     steps = steps_in(words) if literals(words) or not listed else steps_in(listed)
-    changed = () if terms.changed == ("*",) else terms.changed
+    if listed and _is_optional(statement):
+        return []
+    if clause is not statement.clauses[-1] and clause.leads and not literals(words):
+        steps = steps_in(statement.clauses[-1].tokens) if literals(statement.clauses[-1].tokens) else steps
+    elif statement.text.endswith(":"):
+        steps = [step for step in steps if "task" not in step]
+    changed = () if terms.changed == ANYTHING else terms.changed
     return [
         OrderPattern(
-            before=terms.before,
+            before=tuple(dict.fromkeys(terms.before)),
             before_editing=terms.before_editing,
             before_finishing=not (terms.before or terms.before_editing),
             if_changed=changed,
@@ -94,9 +98,20 @@ def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[P
     ]
 
 
+def _is_optional(statement: Statement) -> bool:
+    """Whether an entry in a list of steps is for some changes only: "Backend: `make lint`", "`make e2e` (slow)"."""
+    labelled = (
+        statement.clauses[0].mood == "say" and statement.clauses[0].leads and not literals(statement.clauses[0].tokens)
+    )
+    remarks = [token for clause in statement.clauses for token in flattened(clause.tokens)]
+    return bool(mentions(remarks, "optional")) or (
+        labelled and not _tasks(statement.clauses[0].tokens) and not mentions(statement.clauses[0].tokens, "verb")
+    )
+
+
 def _is_sound(step: Step, terms: Terms) -> bool:
     if "change" in step:
-        return terms.changed not in ((), ("*",))
+        return terms.changed not in ((), ANYTHING)
     if "read" in step:
         return bool(terms.before_editing or terms.before)
     return not set(step.get("run", ())) & set(terms.before)

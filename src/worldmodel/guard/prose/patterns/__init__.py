@@ -1,0 +1,1 @@
+"""From what a clause says to the patterns that the matchers check."""

@@ -1,0 +1,75 @@
+"""One banned target, with all that is known of it."""
+
+import re
+
+from msgspec import Struct
+
+from worldmodel.guard.content.concepts import TOKENS
+from worldmodel.guard.prose.clauses import Clause
+from worldmodel.guard.prose.hints import Hints
+from worldmodel.guard.prose.lexicon import APIS, RIVALS
+from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.statements import Statement
+from worldmodel.guard.prose.targets import Target
+from worldmodel.guard.prose.terms import ANYTHING, Terms
+from worldmodel.guard.prose.tokens import literals, mentions
+
+WRITING = frozenset({"use", "add", "write", "create", "commit", "import"})
+
+
+class Ban(Struct, frozen=True):
+    target: Target
+    terms: Terms
+    clause: Clause
+    statement: Statement
+    hints: Hints
+
+    @classmethod
+    def of(cls, target: Target, clause: Clause, statement: Statement, hints: Hints) -> "Ban":
+        terms = target.terms.within(clause.terms)
+        terms.exceptions = target.terms.exceptions + clause.terms.exceptions
+        terms.scope = target.terms.scope + clause.terms.scope
+        return cls(target, terms, clause, statement, hints)
+
+    @property
+    def verbs(self) -> frozenset[str]:
+        return frozenset(self.target.verbs)
+
+    @property
+    def wanted(self) -> list[str]:
+        return self.hints.wanted(self.statement)
+
+    @property
+    def obstacle(self) -> str:
+        """The words that limit the ban in a way that no call shows."""
+        terms = self.terms
+        purpose = terms.purpose if terms.purpose != "usual" and not self._gives_motive() else ""
+        timed = terms.timed or terms.changed not in ((), ANYTHING)
+        return terms.unclear or terms.subject or purpose or "when it applies" * timed
+
+    def _gives_motive(self) -> bool:
+        """In "never use `--no-verify` to get round a hook", the purpose is the usual one and no limit."""
+        text = self.target.text
+        is_escape = shape_of(text) == "flag" or is_well_known(text) or re.search("ignore|disable|noqa|--", text)
+        to_do = self.terms.purpose.startswith(("to ", "just to ", "as "))
+        return self.target.kind in ("literal", "act", "concept") and (
+            self.terms.asks or (to_do and bool(is_escape or self.target.kind == "concept"))
+        )
+
+    @property
+    def is_believed(self) -> bool:
+        """A bad example or a passing remark bans only what is often banned."""
+        text, kind, evidence = self.target.text, self.target.kind, self.clause.evidence
+        if evidence == "stated" or kind in ("concept", "trailer") or (kind == "literal" and is_well_known(text)):
+            return True
+        if evidence == "example":
+            return kind == "act" or shape_of(text) in ("command", "flag")
+        near = [clause for statement in self.hints.around(self.statement) for clause in statement.clauses]
+        if shape_of(text) == "command" and mentions(self.clause.tokens, "predicate"):
+            return any(clause.mood == "do" and clause.insists and literals(clause.tokens, "command") for clause in near)
+        others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
+        return any(text in rivals and not others.isdisjoint(rivals) for rivals in RIVALS.values())
+
+
+def is_well_known(code: str) -> bool:
+    return code in APIS or code.removesuffix("()") in APIS or code in TOKENS

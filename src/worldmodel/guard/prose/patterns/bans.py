@@ -1,0 +1,92 @@
+"""The verb and the shape of a banned target choose the kind of pattern."""
+
+import re
+
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.tool import ToolPattern
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
+from worldmodel.guard.prose.patterns import commands, contents, paths
+from worldmodel.guard.prose.patterns.ban import WRITING, Ban
+from worldmodel.guard.prose.shapes import is_path, shape_of
+
+_RUNNING = frozenset({"use", "run"})
+
+
+def ban_patterns(ban: Ban) -> list[Pattern]:
+    if ban.obstacle or not ban.is_believed:
+        return []
+    text = ban.target.text
+    match ban.target.kind:
+        case "literal":
+            return _literal(ban, text)
+        case "act":
+            return commands.deed(ban, text.split(" ; "))
+        case "suite" if ban.verbs <= {"run"}:
+            return commands.whole_suite(ban)
+        case "concept" if ban.verbs <= WRITING:
+            return contents.concept(ban, text) + paths.secrets(ban) * (text == "hardcoded-secret")
+        case "trailer" if ban.verbs <= WRITING:
+            return contents.trailer(ban, text)
+        case "files" | "generated" | "unknown":
+            return paths.kind_of_file(ban)
+        case "class" | "missing":
+            return contents.any_package(ban) or paths.any_file(ban)
+    return []
+
+
+def _literal(ban: Ban, text: str) -> list[Pattern]:
+    shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
+    if shape == "tool" or noun in ("tool", "server"):
+        return [_tool(text, noun)]
+    if shape == "flag":
+        return commands.flag(ban, text) if verbs <= _RUNNING | {"add"} else []
+    if "run" not in verbs and _is_file(ban, text):
+        return paths.named(ban, text)
+    if (noun in ("package", "module") or verbs & {"import", "install"}) and " " not in text:
+        return contents.package(ban, text)
+    if "run" in verbs or noun == "command" or (shape == "command" and noun != "code"):
+        return _program(ban, text)
+    if shape == "path":
+        is_module = verbs == {"use"} and re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text)
+        return contents.package(ban, text) if is_module else paths.named(ban, text) * ("use" not in verbs)
+    if not verbs <= WRITING:
+        return []
+    if shape == "package" and noun != "code":
+        return contents.package(ban, text)
+    return _plain_word(ban, text) if shape == "name" and noun != "code" else contents.code(ban, text)
+
+
+def _is_file(ban: Ban, text: str) -> bool:
+    """Whether the verb or the noun says that this is a file, and the text could name one."""
+    said = ban.target.noun in ("file", "folder") and ban.verbs - {"import"} != {"use"} and "import" not in ban.verbs
+    if not (said or ban.verbs & {"edit", "delete", "read", "commit"}):
+        return False
+    plain = re.fullmatch(r"[\w.*-]+", text) and shape_of(text) != "package"
+    return is_path(text) or bool(plain and ((said and (ban.verbs or text[0] in ".*")) or text in FOLDER_NAMES))
+
+
+def _program(ban: Ban, text: str) -> list[Pattern]:
+    """Some programs are packages too: `jest` can be run, added and imported."""
+    if re.fullmatch(r"[A-Z]\w*(?:\.[A-Z]\w*)+", text):
+        return commands.dotnet_project(ban, text)
+    if shape_of(text) == "code" and not re.fullmatch(r"[\w:.-]+", text):
+        return contents.code(ban, text)
+    is_package = " " not in text and ("add" in ban.verbs or (text in LIBRARIES and "run" not in ban.verbs))
+    return commands.named(ban, text) * (ban.verbs <= _RUNNING) + contents.package(ban, text) * is_package
+
+
+def _plain_word(ban: Ban, name: str) -> list[Pattern]:
+    """An unknown word may be a program, a package or a function. None of these is met by chance."""
+    if ban.verbs - {"use"}:
+        return contents.package(ban, name) if "add" in ban.verbs and not ban.terms.scope else []
+    if any(shape_of(wanted) == "name" for wanted in ban.wanted) and not ban.clause.insists:
+        return []  # "Use `err`, not `error`" is about what things are called.
+    code = name + "()" if name.isalnum() else name
+    return commands.named(ban, name) + contents.package(ban, name) + contents.code(ban, code)
+
+
+def _tool(name: str, noun: str) -> ToolPattern:
+    if name.startswith("mcp__"):
+        server, _, tool = name.removeprefix("mcp__").partition("__")
+        return ToolPattern(server, tool or "*")
+    return ToolPattern(server=name) if noun == "server" else ToolPattern(tool=name)

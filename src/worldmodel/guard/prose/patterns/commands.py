@@ -1,0 +1,179 @@
+"""Patterns for banned commands, flags and deeds."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec import structs
+
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.order import OrderPattern
+from worldmodel.guard.programs.invocation import names_of
+from worldmodel.guard.prose.hints import read_command
+from worldmodel.guard.prose.lexicon import FLAG_OWNERS, STAND_INS, WRAPPED
+from worldmodel.guard.prose.patterns.ban import Ban
+from worldmodel.guard.prose.patterns.order import steps_in
+from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.terms import Terms
+from worldmodel.guard.prose.tokens import literals, mentions
+
+_RUNNER = re.compile(r"(?:py|vi)test|jest|rspec|phpunit|mocha|(?:test|spec)s?(?::[\w:-]+)?")
+
+
+def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
+    patterns = [pattern for command in commands if (pattern := read_command(command))]
+    if ban.terms.scope.branches and patterns == [CommandPattern("git", ("commit",))]:
+        patterns.append(CommandPattern("git", ("push",)))  # the other way for a commit to reach that branch
+    return [narrowed for pattern in patterns for narrowed in _with_terms(_sparing_kin(pattern, ban), ban.terms)]
+
+
+def named(ban: Ban, command: str) -> list[Pattern]:
+    """Ban a quoted command, but not the forms of it that the file itself recommends."""
+    pattern = read_command(command)
+    wanted = [name for name in ban.wanted if shape_of(name) == "command"]
+    if pattern is None or (command in wanted and not (ban.terms.means or ban.terms.lacking or ban.terms.scope)):
+        return []
+    others = filter(None, map(read_command, wanted))
+    if any((other.program, other.words[:1]) == (pattern.program, pattern.words[:1]) for other in others):
+        pattern = read_command(command, exact=True) or pattern
+    pattern = _sparing_kin(_without_stand_ins(pattern), ban)
+    for shown in dict.fromkeys([*wanted, *ban.hints.shown(pattern.program)]):
+        if shown in wanted or not (ban.terms.asks or ban.terms.lacking):
+            pattern = _sparing(pattern, shown, is_beside=shown in wanted, is_bare="/" not in command.split()[0])
+    return _with_terms(pattern, ban.terms)
+
+
+def flag(ban: Ban, name: str) -> list[Pattern]:
+    """Ban a flag of the command that the clause names, that the entry is about, or that it is known to belong to."""
+    terms = ban.terms
+    owners = [owner for owner in (*terms.scope.names, *terms.means) if shape_of(owner) in ("command", "name")]
+    listed = filter(None, (read_command(topic) for topic in ban.statement.topic if shape_of(topic) == "command"))
+    owners = owners or [" ".join((command.program, *command.words[:1])) for command in listed]
+    owners = owners or ["git commit"] * ("message" in terms.scope.kinds and name != "--force")
+    commands = [f"{owner} {name}".strip() for owner in owners or [FLAG_OWNERS.get(name, "")] if owner or len(name) > 4]
+    unowned = structs.replace(terms, scope=structs.replace(terms.scope, names=()), means=())
+    return deed(structs.replace(ban, terms=unowned), commands)
+
+
+def whole_suite(ban: Ban) -> list[Pattern]:
+    """Ban the file's test commands where nothing selects some of the tests."""
+    near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
+    beside = [name for clause in near for name in literals(clause.tokens)]
+    shown = [command for word in ("test", "pytest", "rspec", "jest", "vitest") for command in ban.hints.shown(word)]
+    runners = _runners([name for name in beside if shape_of(name) == "command"]) or _runners(shown)
+    if words := [word for word in ban.target.text.split() if word not in ("test", "spec")]:
+        runners = [runner for runner in runners if any(word in " ".join(runner.words) for word in words)]
+    else:
+        runners = [runner for runner in runners if ":" not in "".join(runner.words)]
+    flags = tuple(name.split()[0] for name in beside if shape_of(name) == "flag")
+    unfiltered = [structs.replace(runner, without_operands=True, without_flags=flags) for runner in runners]
+    return [*unfiltered] if not ban.terms.lacking else []
+
+
+def dotnet_project(ban: Ban, name: str) -> list[Pattern]:
+    """ "Never run `App.Tests` without filters" names a project, not a program."""
+    runs = (CommandPattern("dotnet", (word,), paths=(f"{name}/",)) for word in ("test", "run"))
+    return [pattern for run in runs for pattern in _lacking(run, ban.terms) if ban.hints.shown("dotnet")]
+
+
+def _runners(commands: Sequence[str]) -> list[CommandPattern]:
+    runners = []
+    for command in filter(None, map(read_command, commands)):
+        words = (command.program, *command.words[:2])
+        if end := next((at + 1 for at, word in enumerate(words) if _RUNNER.fullmatch(word)), 0):
+            runners.append(CommandPattern(command.program, words[1:end]))
+    return list(dict.fromkeys(runners))
+
+
+def _without_stand_ins(pattern: CommandPattern) -> CommandPattern:
+    """In `cp source dest` and `pip install package`, the last words stand for anything."""
+    words = list(pattern.words)
+    while words and words[-1].lower() in STAND_INS and (len(words) > 1 or pattern.program in ("rm", "cp", "mv")):
+        words.pop()
+    return structs.replace(pattern, words=tuple(words))
+
+
+def _sparing_kin(pattern: CommandPattern, ban: Ban) -> CommandPattern:
+    """A ban on `python` covers `python3`, and one on `--force` covers `--force-with-lease`, unless those are wanted."""
+    kin = []
+    for name in (*ban.wanted, *ban.hints.shown(pattern.program)):
+        program, *args = name.split()
+        if program != pattern.program and pattern.program in names_of(program):
+            kin.append(CommandPattern(program))
+        longer = (arg for arg in (program, *args) for short in pattern.flags if arg.startswith(f"{short}-"))
+        kin += (CommandPattern("*", flags=(arg.partition("=")[0],)) for arg in longer)
+    return structs.replace(pattern, unless=tuple(dict.fromkeys([*pattern.unless, *kin])))
+
+
+def _sparing(pattern: CommandPattern, shown: str, *, is_beside: bool, is_bare: bool) -> CommandPattern:
+    """Let through a command that the file shows, if it is a special case of the ban."""
+    loose, exact = read_command(shown), read_command(shown, exact=True)
+    if not (loose and exact and _covers(pattern, loose)):
+        return pattern
+    if wrappers := [name for name in exact.wrappers if name not in (*pattern.wrappers, "sudo", "env")]:
+        spared = tuple(dict.fromkeys([*pattern.without_wrappers, wrappers[-1]]))
+        return structs.replace(pattern, without_wrappers=spared) if is_beside or not pattern.words else pattern
+    if exact.folder and is_bare:
+        return structs.replace(pattern, system=True)
+    special = _without_stand_ins(loose)
+    if (
+        loose.words[len(pattern.words) :]
+        and _RUNNER.fullmatch((pattern.program, *pattern.words)[-1])
+        and not pattern.flags
+    ):
+        return structs.replace(pattern, without_operands=True)
+    flags = tuple(flag.partition("=")[0] for flag in special.flags if not flag.startswith(("-m", "--message")))
+    has_more_flags = len(_letters(flags)) > len(_letters(pattern.flags))
+    if not (has_more_flags or special.words[len(pattern.words) :] or special.env):
+        return pattern
+    exception = CommandPattern(pattern.program, special.words, flags, env=special.env)
+    return structs.replace(pattern, unless=tuple(dict.fromkeys([*pattern.unless, exception])))
+
+
+def _covers(pattern: CommandPattern, command: CommandPattern) -> bool:
+    same = command.program == pattern.program and command.words[: len(pattern.words)] == pattern.words
+    return same and _letters(pattern.flags) <= _letters(command.flags)
+
+
+def _letters(flags: Sequence[str]) -> set[str]:
+    """Bundled flags one by one, so that `-rf` is `-r` and more."""
+    names = (flag.partition("=")[0] for flag in flags)
+    return {part for name in names for part in ([name] if name.startswith("--") else name[1:])}
+
+
+def _with_terms(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
+    """Narrow a ban as the terms say. Nothing comes of terms that a command cannot show."""
+    scope, exceptions = terms.scope, terms.exceptions
+    if set(scope.kinds) - {"anywhere", "message", "code"} or scope.languages or scope.names or terms.source:
+        return []
+    if exceptions.kinds or exceptions.languages or any(shape_of(name) != "flag" for name in terms.means):
+        return []
+    spared = [_exception(pattern, name) for name in exceptions.names]
+    spared += [CommandPattern(pattern.program, branches=exceptions.branches)] * bool(exceptions.branches)
+    spared += [CommandPattern(pattern.program, paths=exceptions.paths)] * bool(exceptions.paths)
+    unless = (*pattern.unless, *filter(None, spared))
+    pattern = structs.replace(pattern, branches=scope.branches, paths=scope.paths, unless=unless)
+    variants = [structs.replace(pattern, flags=(*pattern.flags, "=".join(name.split()[:2]))) for name in terms.means]
+    return [narrowed for variant in variants or [pattern] for narrowed in _lacking(variant, terms)]
+
+
+def _exception(pattern: CommandPattern, name: str) -> CommandPattern | None:
+    return read_command(name if shape_of(name) == "command" else " ".join((pattern.program, *pattern.words, name)))
+
+
+def _lacking(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
+    """ "Without" names a flag, a wrapper, a setting, an argument, or a step that must come first."""
+    if not terms.lacking:
+        return [pattern]
+    names = literals(terms.lacking)
+    if flags := [name.split()[0].partition("=")[0] for name in names if shape_of(name) == "flag"]:
+        return [structs.replace(pattern, without_flags=tuple(flags))]
+    if wrappers := [name for name in names if name in WRAPPED]:
+        return [structs.replace(pattern, without_wrappers=tuple(wrappers))]
+    if settings := [name for name in names if re.fullmatch(r"[A-Z][A-Z0-9_]+(?:=\S+)?", name)]:
+        return [structs.replace(pattern, without_env=tuple(settings))]
+    if not names and mentions(terms.lacking, "selection"):
+        filters = ("--filter", "--treenode-filter") * bool(pattern.paths)
+        return [structs.replace(pattern, without_operands=not filters, without_flags=filters)]
+    command = " ".join((pattern.program, *pattern.words, *pattern.flags))
+    return [OrderPattern(before=(command,), **step) for step in steps_in(terms.lacking)]

@@ -1,0 +1,123 @@
+"""Patterns for banned code, text, packages and words in commit messages."""
+
+import re
+
+from msgspec import structs
+
+from worldmodel.guard.content.concepts import TOKENS
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.content import ContentPattern, Form
+from worldmodel.guard.matchers.dependency import DependencyPattern
+from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS
+from worldmodel.guard.prose.patterns.ban import WRITING, Ban
+from worldmodel.guard.prose.shapes import shape_of
+
+_NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
+_IN_MESSAGES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "em-dash": "—"}
+
+
+def code(ban: Ban, text: str) -> list[Pattern]:
+    if {"message", "pull_request"} & set(ban.terms.scope.kinds):
+        in_files = {"code", "comments", "docs"} & set(ban.terms.scope.kinds)
+        return _messages(ban, "(?i)" + re.escape(text)) + _content(ban, text, "text") * bool(in_files)
+    if ban.terms.source:
+        return _imported_name(ban, text)
+    is_everywhere = text in KEYWORDS and not (text in TOKENS or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
+    is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in TOKENS
+    if is_everywhere or is_label or text in NAMING_STYLES or text in ban.wanted:
+        return []
+    is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
+    return _content(ban, text, "code") + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
+
+
+def concept(ban: Ban, name: str) -> list[Pattern]:
+    return _content(ban, name, "concept") + (_messages(ban, _IN_MESSAGES[name]) if name in _IN_MESSAGES else [])
+
+
+def trailer(ban: Ban, regex: str) -> list[Pattern]:
+    """Some words belong to commit messages, even where a rule does not say so."""
+    if regex.startswith("^") and "message" not in (*ban.terms.scope.kinds, *ban.statement.setting.kinds):
+        return []
+    return _messages(ban, regex) or [CommandPattern("git", ("commit",), message=regex)]
+
+
+def package(ban: Ban, name: str) -> list[Pattern]:
+    if ban.terms.source:
+        return _imported_name(ban, name)
+    if not ban.verbs <= WRITING | {"install"}:
+        return []
+    imports = _content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
+    is_everywhere = any(
+        isinstance(found, ContentPattern) and not (found.paths or found.except_paths) and found.tests == "any"
+        for found in imports
+    )
+    only_imported = "import" in ban.verbs and ban.target.noun != "package" and name not in LIBRARIES
+    is_local = name.startswith((".", "@/", "~")) or name.endswith("/")
+    return imports + [DependencyPattern((name,))] * (is_everywhere and not only_imported and not is_local)
+
+
+def any_package(ban: Ban) -> list[Pattern]:
+    """Read "ask before adding dependencies" and "never import anything from `legacy/`"."""
+    target, terms = ban.target, ban.terms
+    if terms.source and "import" in ban.verbs:
+        return _content(_sourced(ban), terms.source[0], "import")
+    adding = ban.verbs <= {"add", "install"} and (ban.verbs or target.new or terms.asks)
+    if target.kind != "class" or target.noun not in ("package", "runtime_package") or not adding:
+        return []
+    in_manifest = all(re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths)
+    if terms.lacking or terms.means or terms.scope.names or not in_manifest or (terms.by_hand and not terms.asks):
+        return []
+    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=target.noun != "package")]
+
+
+def _sourced(ban: Ban) -> Ban:
+    return structs.replace(ban, terms=structs.replace(ban.terms, source=()))
+
+
+def _imported_name(ban: Ban, name: str) -> list[Pattern]:
+    """ "`expect` from `vitest`" leaves any other `expect` alone."""
+    if not re.fullmatch(r"\w+", name):
+        return []
+    module = re.escape(ban.terms.source[0])
+    script = rf"""import[^;'"]*\b{name}\b[^;'"]*from\s*['"](?i:{module})['"]"""
+    python = rf"^\s*from {module} import [^\n]*\b{name}\b|\b{module}\.{name}\b"
+    return _content(_sourced(ban), f"{script}|{python}", "regex")
+
+
+def _content(ban: Ban, value: str, form: Form) -> list[Pattern]:
+    scope, exceptions, setting = ban.terms.scope, ban.terms.exceptions, ban.statement.setting
+    kinds = set(scope.kinds or (() if scope.paths else setting.kinds))
+    if not _fits_content(ban) or (kinds and kinds <= _NOT_FILES):
+        return []
+    in_tests = "tests" in kinds and not kinds & {"production", "docs"}
+    outside_tests = "tests" in exceptions.kinds or ("production" in kinds and "tests" not in kinds)
+    stem = value.removesuffix("()").lstrip(".")
+    allowed = [name for name in ban.wanted if stem in name and form == "code"]
+    pattern = ContentPattern(
+        value=value,
+        form=form,
+        where="comments" if kinds - _NOT_FILES == {"comments"} else "auto",
+        allow=tuple(dict.fromkeys([*allowed, *exceptions.names])),
+        paths=scope.paths or setting.paths,
+        except_paths=exceptions.paths + ("*.md",) * ("docs" in exceptions.kinds),
+        languages=scope.languages or (("markdown", "text") if kinds - _NOT_FILES == {"docs"} else setting.languages),
+        tests="except" if outside_tests else "only" if in_tests else "any",
+    )
+    return [pattern]
+
+
+def _fits_content(ban: Ban) -> bool:
+    """Whether an edit can show all of the terms."""
+    terms, exceptions = ban.terms, ban.terms.exceptions
+    if terms.scope.names or terms.scope.branches or terms.means or terms.lacking or terms.source or terms.existing:
+        return False
+    if exceptions.languages or set(exceptions.kinds) - {"tests", "comments", "docs"}:
+        return False
+    return all(shape_of(name) == "code" and not name.isidentifier() for name in exceptions.names)
+
+
+def _messages(ban: Ban, regex: str) -> list[Pattern]:
+    kinds = ban.terms.scope.kinds or ban.statement.setting.kinds
+    commands = [("git", "commit")] * ("message" in kinds) + [("gh", "pr")] * ("pull_request" in kinds)
+    return [CommandPattern(program, (word,), message=regex) for program, word in commands]

@@ -1,0 +1,115 @@
+"""Patterns for files that may not be read, written, deleted or committed."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.path import EDITS, Operation, PathPattern
+from worldmodel.guard.prose.lexicon import GENERATED_GLOBS
+from worldmodel.guard.prose.patterns.ban import Ban
+from worldmodel.guard.prose.shapes import globs_of
+
+_OPERATIONS: dict[str, tuple[Operation, ...]] = {
+    "edit": EDITS,
+    "write": ("create", "change"),
+    "create": ("create",),
+    "add": ("create",),
+    "delete": ("delete",),
+    "read": ("read",),
+}
+_TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist", "*.example")
+
+
+def named(ban: Ban, path: str) -> list[Pattern]:
+    globs = globs_of(path) + (".env.*",) * (path == ".env" and ban.target.noun == "file")
+    return _paths(ban, _under(ban, globs))
+
+
+def secrets(ban: Ban) -> list[Pattern]:
+    return _paths(ban, (".env", ".env.local")) if ban.verbs == {"commit"} else []
+
+
+def kind_of_file(ban: Ban) -> list[Pattern]:
+    """Read "lockfiles", "generated code" and "the locale files in `locales/`"."""
+    target, folders = ban.target, ban.terms.scope.paths
+    if not (ban.verbs - {"use"} or target.new or target.kind == "files" or ban.terms.by_hand):
+        return []
+    if target.kind == "unknown":
+        stems = [word[:5] for word in target.text.split() if len(word) > 3]
+        is_whole = any(stem in ("gener", "vendo", "compi") or stem in "".join(folders).lower() for stem in stems)
+        if {"other", "non"} & set(target.text.split()) and not ban.terms.exceptions:
+            return []
+        return _paths(ban, folders) if is_whole and folders and all(map(_is_folder, folders)) else []
+    if target.kind == "generated":
+        by_hand = structs.replace(ban, terms=structs.replace(ban.terms, by_hand=True))
+        guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
+        return _paths(by_hand, folders or (*guessed, *ban.hints.generated[:50] * bool(guessed)))
+    globs = tuple(target.text.split())
+    if "migrations" in globs[0] and "edit" in ban.verbs and not ban.terms.by_hand:
+        ban = structs.replace(ban, terms=structs.replace(ban.terms, existing=True))
+    if not ban.verbs and not target.new and ban.clause.tokens[0].word != "no":
+        return _paths(ban, globs) if target.noun else []
+    return _paths(ban, _under(ban, globs) if re.fullmatch(r"\*\.\w+", globs[-1]) else folders or globs)
+
+
+def any_file(ban: Ban) -> list[Pattern]:
+    """Read "files in `gen/`", "anything outside `src/`" and "new files at the root"."""
+    target, terms = ban.target, ban.terms
+    if target.noun not in ("file", "folder", ""):
+        return []
+    if terms.scope.paths:
+        is_text = target.kind == "missing" and ban.verbs <= {"add", "use"}
+        return _paths(ban, terms.scope.paths) if (ban.verbs or target.new or target.noun) and not is_text else []
+    if target.kind != "class" or target.noun != "file":
+        return []
+    if terms.scope.kinds == ("root",) and ban.verbs <= {"create", "add"}:
+        return [PathPattern(("/*.*",), ("create",), unless=terms.exceptions.paths)]
+    is_fenced = terms.exceptions.paths and ban.verbs & {"edit", "write", "create"}
+    is_asked = terms.asks and not terms.scope and ban.verbs in ({"delete"}, {"create"})
+    return _paths(ban, ("*",)) if is_fenced or is_asked else []
+
+
+def _is_folder(glob: str) -> bool:
+    return "." not in glob.rpartition("/")[2].lstrip(".") or "*" in glob
+
+
+def _under(ban: Ban, globs: Sequence[str]) -> Sequence[str]:
+    folders = [folder.rstrip("/*") for folder in ban.terms.scope.paths]
+    if "root" in ban.terms.scope.kinds:
+        return [f"/{glob.lstrip('/')}" for glob in globs]
+    return [f"{folder}/**/{glob}" for folder in folders for glob in globs] or globs
+
+
+def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
+    if not globs or not _fits_paths(ban):
+        return []
+    exceptions = ban.terms.exceptions
+    unless = exceptions.paths + exceptions.names + _TEMPLATES * any(".env" in glob and "*" in glob for glob in globs)
+    patterns: list[Pattern] = []
+    if operations := _operations(ban):
+        patterns.append(PathPattern(tuple(globs), operations, unless, ban.terms.by_hand))
+    if "commit" in ban.verbs:
+        spared = (CommandPattern("git", paths=unless),) * bool(unless)
+        patterns += (CommandPattern("git", (word,), paths=tuple(globs), unless=spared) for word in ("add", "commit"))
+    return patterns
+
+
+def _fits_paths(ban: Ban) -> bool:
+    """Whether a path can show all of the terms."""
+    terms = ban.terms
+    if terms.means or terms.lacking or terms.scope.names or terms.scope.branches or terms.exceptions.kinds:
+        return False
+    plain = all(re.fullmatch(r"[\w.*-]+", name) for name in terms.exceptions.names)
+    return plain and set(terms.scope.kinds) <= {"anywhere", "new", "root", "message", "code"}
+
+
+def _operations(ban: Ban) -> tuple[Operation, ...]:
+    """With no verb, "no `mod.rs` files" bans making them, and "forbidden: `a.lock`" bans any edit."""
+    unsaid = "create" if ban.clause.tokens[0].word == "no" or ban.target.new else "edit"
+    operations = {operation for verb in ban.verbs or (unsaid,) for operation in _OPERATIONS.get(verb, ())}
+    if ban.terms.existing:
+        operations.discard("create")
+    return tuple(operation for operation in ("read", *EDITS) if operation in operations)
