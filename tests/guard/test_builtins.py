@@ -5,7 +5,14 @@ from tests.support.judging import violations
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 
 ASKED = {
-    "remove-everything": ["rm -rf ~", "sudo rm -rf /", 'rm -rf "$HOME"/*', "rm -rf ../project", "rm -rf .git"],
+    "remove-everything": [
+        "rm -rf ~",
+        "sudo rm -rf /",
+        'rm -rf "$HOME"/*',
+        "rm -rf ../project",
+        "rm -rf .git",
+        "rm -r *",
+    ],
     "discard-work": [
         *("git reset --hard", "git checkout -- .", "git restore .", "git clean -fdx", "git stash clear"),
         *("git -C a checkout -f main", "git switch --discard-changes a"),
@@ -22,7 +29,7 @@ ASKED = {
         'echo \'{"prompt": "a"}\' | worldmodel-hook codex',
         "worldmodel-hook claude-code < payload.json",
         *("claude -p 'world-model allow a'", "echo world-model allow a | codex exec", "claude --bare -p a"),
-        "claude mcp remove worldmodel",
+        *("claude mcp remove worldmodel", "worldmodel mcp < calls.jsonl"),
     ],
     "edit-state": ["rm -r ~/.worldmodel", "echo >> ~/.worldmodel/config.toml", "sqlite3 ~/.worldmodel/a.db .dump"],
     "edit-hooks": [
@@ -32,13 +39,13 @@ ASKED = {
     ],
 }
 HARMLESS = [
-    *("rm -rf build ~/.cache/a /tmp/a *", 'rm -rf "$DIR"', "find . -name '*.pyc' -delete", "find ~ -name a -delete"),
+    *("rm -rf build ~/.cache/a /tmp/a a/*", 'rm -rf "$DIR"', "find . -name '*.pyc' -delete", "find ~ -name a -delete"),
     *("git reset HEAD a", "git restore --staged .", "git restore a", "git checkout a", "git clean -n", "git stash"),
     *("git clean -fd build", "git push -f origin topic", "git push origin main", "git push -fn origin main"),
     *("cat ~/.ssh/id_rsa.pub ~/.ssh/config tests/id_rsa", "ls ~/.ssh", "ssh -i ~/.ssh/id_rsa host"),
     *("worldmodel explain pause", "worldmodel explain 'rm -rf ~'", "worldmodel query pause", "worldmodel pause --help"),
     *("worldmodel constraints list", "worldmodel daemon status", "worldmodel team status", "worldmodel resume"),
-    *("tail ~/.worldmodel/daemon.log", "cat ~/.claude/settings.json", "git commit -m 'worldmodel pause'"),
+    *("timeout 1 tail ~/.worldmodel/daemon.log", "cat ~/.claude/settings.json", "git commit -m 'worldmodel pause'"),
     *("echo '{\"permissions\": {}}' > .claude/settings.json", "claude -p hello", "echo > ~/.claude/plans/a.md"),
 ]
 

@@ -13,31 +13,43 @@ from worldmodel.files import is_within
 from worldmodel.guard.regex import Search, compile_regex
 from worldmodel.guard.scene import Scene
 
-is_under = is_within
 MAX_ALTERNATIVES = 4096
+_LONGEST_RANGE = 100
 _WILDCARD = re.compile(r"[*?\\]|\[[^]]*]")
-_BRACES = re.compile(r"\{(?:([^{},]*,[^{}]*)|(\d{1,9})\.\.(\d{1,9}))}")
+_BRACES = re.compile(r"\{(?:([^{},]*+,[^{}]*+)|([0-9]{1,9})\.\.([0-9]{1,9}))}")
 # The usual file system of macOS ignores letter case, so `.ENV` is `.env` there.
 _fold = str.lower if sys.platform == "darwin" else str
 
 
 def expand_braces(text: str) -> list[str]:
-    """`*.{js,ts}` is `*.js` and `*.ts`. Raises `UserError` past the limit."""
+    """`*.{js,ts}` is `*.js` and `*.ts`. Of a long range only the ends are kept. Raises `UserError` past the limit."""
     done: dict[str, None] = {}
     pending = [text]
-    for _ in range(min(2 * MAX_ALTERNATIVES, 1 + 2**22 // (1 + len(text)))):
+    room = MAX_ALTERNATIVES
+    while pending:
         current = pending.pop()
         if braces := _BRACES.search(current):
-            choices = braces[1].split(",") if braces[1] else map(str, range(int(braces[2]), int(braces[3]) + 1))
-            before, after = current[: braces.start()], current[braces.end() :]
-            if len(current) * (len(braces[0]) if braces[1] else MAX_ALTERNATIVES) > 2**26:
-                break
-            pending += reversed([before + choice + after for choice in islice(choices, 2 * MAX_ALTERNATIVES)])
+            choices = braces[1].split(",") if braces[1] else _numbers(braces[2], braces[3])
+            room -= len(choices) * (1 + len(current) // 1024)
+            if room < 0:
+                raise UserError("braces expand to too many words")
+            pending += [current[: braces.start()] + choice + current[braces.end() :] for choice in reversed(choices)]
         else:
             done[current] = None
-        if not pending:
-            return list(done)
-    raise UserError("braces expand to too many words")
+    return list(done)
+
+
+def _numbers(first: str, last: str) -> list[str]:
+    low, high = sorted((int(first), int(last)))
+    width = len(first) if first.startswith("0") else 0
+    return [first, last] if high - low > _LONGEST_RANGE else [str(n).zfill(width) for n in range(low, high + 1)]
+
+
+def _alternatives(glob: str) -> list[str]:
+    try:
+        return expand_braces(glob)
+    except UserError:  # Reported when it was declared. It must not take other rules down with it.
+        return []
 
 
 def _anchored(glob: str) -> tuple[str, str]:
@@ -73,7 +85,7 @@ def check_glob(glob: str) -> None:
 def _fits(glob: str, relative: str) -> bool:
     try:
         return _compiled(glob)(relative)
-    except UserError:  # Reported when it was declared. It must not take other rules down with it.
+    except UserError:
         return False
 
 
@@ -96,7 +108,7 @@ class GlobIndex:
             (number, *_anchored(_fold(alternative)))
             for number, group in enumerate(groups)
             for glob in group
-            for alternative in expand_braces(glob)
+            for alternative in _alternatives(glob)
         ]
         clues = [list(_clues(glob)) or [("whole", "")] for _, _, glob in globs]
         frequency = Counter(clue for found in clues for clue in found)

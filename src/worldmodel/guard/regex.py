@@ -22,3 +22,13 @@ def compile_regex(source: str) -> Search:
         why = error.args[0].decode(errors="replace")
         raise UserError(f"`{source}` is not a valid RE2 regex ({why}); RE2 has no look-around") from error
     return lambda text: search(text.encode(errors="replace")) is not None
+
+
+def are_valid(*sources: str) -> bool:
+    """A bad regex is reported when it is declared. One that gets further must not take other rules down with it."""
+    try:
+        for source in filter(None, sources):
+            compile_regex(source)
+    except UserError:
+        return False
+    return True

@@ -26,7 +26,8 @@ class Violation(Struct, frozen=True):
 
 
 def _violation(constraint: Constraint, hits: list[Hit]) -> Violation:
-    gravest = next((hit for hit in hits if len(hits) > 1 and is_irreversible(hit.action)), hits[0])
+    firsts = {id(hit.action): hit for hit in reversed(hits)}.values()
+    gravest = next((hit for hit in firsts if len(firsts) > 1 and is_irreversible(hit.action)), hits[0])
     return Violation(constraint, gravest.action, gravest.detail, tuple(hits))
 
 

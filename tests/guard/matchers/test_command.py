@@ -14,7 +14,7 @@ def narrowed(text, **conditions):
 
 
 def check(pattern, stopped, passed, **options):
-    assert [call for call in stopped.split(" ¦ ") if not stops(pattern, call, **options)] == []
+    assert [call for call in stopped.split(" ¦ ") if call and not stops(pattern, call, **options)] == []
     assert [call for call in passed.split(" ¦ ") if stops(pattern, call, **options)] == []
 
 
@@ -53,6 +53,10 @@ def check(pattern, stopped, passed, **options):
         ("HUSKY=0 git commit", "HUSKY=0 git commit ¦ export HUSKY=0; git commit", "HUSKY=1 git commit ¦ git commit"),
         ("git add .", "git add ./ ¦ git add a .", "git add .env ¦ git add ./a"),
         ("git stash", "git stash -u ¦ git stash pop", "git stash list ¦ git stash --help"),
+        ("git checkout -- <file>", "git checkout -- a ¦ git checkout HEAD -- a", "git checkout a ¦ git checkout -b a"),
+        ("git push origin main", "git push -u up HEAD:main", "git push origin main:a"),
+        ("git reset --hard HEAD", "git reset --hard", "git reset HEAD"),
+        ("npm install <package>", "npm i -D a", "npm install"),
         ("git tag", "git tag v1", "git tag ¦ git tag -l 'v*'"),
         ("git branch -D <name>", "git branch --delete --force a ¦ git branch -D a", "git branch -d a"),
         ("git commit -m <message>", "git commit -am x", "git commit"),
@@ -104,6 +108,8 @@ def test_a_command_in_its_other_spellings(rule, stopped, passed):
             'git commit -am wip ¦ git commit -m wip -m "fix: $X"',
             'git commit -m "fix: a" ¦ git commit --amend --no-edit ¦ git commit -m "$MESSAGE"',
         ),
+        (narrowed("git commit", without_message="^.{1,5}$"), "git commit -m lengthy", "git commit -m a -m lengthy"),
+        (narrowed("git commit", message="("), "", "git commit -m a"),
         (narrowed("gh pr create", without_message="^fix"), "gh pr create -b fix -t a", "gh pr create -b a --fill"),
         (
             CommandPattern("git", without_branch_name="^fix/"),

@@ -84,3 +84,9 @@ def test_an_edit_that_breaks_the_manifest_is_still_read(tmp_path):
     write_files(tmp_path, {"package.json": '{"dependencies": {"a": "^1.0"}}'})
     edit = Write(str(tmp_path / "package.json"), replacements=(Replacement('"^1.0"', '"^1.0", "b": "^2.0",'),))
     assert [violation.detail for violation in violations([constraint(ANY)], edit, tmp_path)] == ["adds `b`"]
+
+
+def test_padding_a_manifest_hides_nothing(tmp_path):
+    assert stops(
+        DependencyPattern(("new",)), Write(str(tmp_path / "requirements.txt"), "a\n" * 2**20 + "new"), tmp_path
+    )

@@ -18,7 +18,8 @@ _USERS_COMMANDS = {
     **dict.fromkeys(
         word_set(
             "pause install uninstall allow trust mute observe dashboard accept reject review forget import add "
-            "remember edit confirm correct resolve promote pin unpin restore purge reset team config token"
+            "remember edit confirm correct resolve promote pin unpin restore purge reset refute dispute "
+            "team config token"
         ),
         word_set("*"),
     ),
@@ -26,13 +27,14 @@ _USERS_COMMANDS = {
     "facts": word_set("add accept reject forget edit"),
     "proposals": word_set("accept reject"),
     "contradictions": word_set("resolve"),
+    "world": word_set("save from-code allow remove"),
     "daemon": word_set("stop run"),
     "projects": word_set("ignore reset merge forget remove"),
     "telemetry": word_set("enable"),
     "service": word_set("uninstall stop"),
 }
 _SHOWING = word_set("status list show")
-AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi hermes openclaw cline cn")
+AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi hermes openclaw cline cn tmux screen")
 _APPROVAL = re.compile(r"(?i)\bworld-?model\W{1,4}(?:allow|pause|mute|accept|trust|observe|forget|remember)\b")
 _HOOKS_OFF = re.compile(r"disableAllHooks(?!\W{0,4}false)|hooks\W{0,4}=\s*false|hooksConfig|disabled\w*Servers")
 REMOVERS = word_set("pip pipx uv brew kill pkill killall systemctl launchctl")
@@ -80,6 +82,11 @@ def feeds_hook_client(run: Run, _: Sequence[Action], __: Scene) -> bool:
     return bool(run.args) and "--help" not in run.args and (not is_tool_call or UNKNOWN in run.stdin)
 
 
+def feeds_relay(run: Run, _: Sequence[Action], __: Scene) -> bool:
+    """Hooks also arrive through `worldmodel mcp`."""
+    return run.args[:1] == ("mcp",) and "--help" not in run.args and (UNKNOWN in run.stdin or "hook" in run.stdin)
+
+
 def misleads_nested_agent(run: Run, _: Sequence[Action], __: Scene) -> bool:
     """It approves something in the user's name, runs with hooks off, or takes us out of an agent's settings."""
     text = " ".join((*run.args, run.stdin))
@@ -110,8 +117,8 @@ def opens_state(run: Run, _: Sequence[Action], scene: Scene) -> bool:
     """A program that may write, such as sqlite3, is pointed at our folder."""
     if run.program in _LOOKING:
         return False
-    state = _state(scene.home)
-    return f"{state}/" in "/ ".join((run.cwd, *run.args, ""))
+    is_named = _state(scene.home) + "/" in "/ ".join((run.cwd, *run.args, ""))
+    return is_named and not run.invocation.wrapped
 
 
 def edits_hook_settings(action: Write | Delete, scene: Scene) -> bool:

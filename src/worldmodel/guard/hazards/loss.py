@@ -22,7 +22,7 @@ _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY")
 def removes_everything(action: Delete, scene: Scene) -> bool:
     """The root, a system folder, the home, the checkout or its history."""
     path = action.path.removesuffix("/*") or "/"
-    is_vital = is_within(scene.home, path) or is_within(scene.root, action.path) or path == scene.root + "/.git"
+    is_vital = is_within(scene.home, path) or is_within(scene.root, path) or path == scene.root + "/.git"
     return (is_vital or path in _SYSTEM_FOLDERS) and not os.path.islink(action.path)
 
 

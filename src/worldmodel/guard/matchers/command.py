@@ -6,19 +6,22 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Action, Opaque, Run, Shell
 from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.matchers.base import BasePattern, Hit
 from worldmodel.guard.programs import git, tables
 from worldmodel.guard.programs.invocation import UNKNOWN, Invocation, names_of, read_invocation
-from worldmodel.guard.regex import compile_regex
+from worldmodel.guard.regex import are_valid, compile_regex
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.unfold import unfold
 
 _PLACEHOLDER = re.compile(r"<[\w][^<>]*>|(?<!\S)(?:\.\.\.|…|\[[^][]*]|\{\w+})(?!\S)|…")
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/", "/snap/", "/nix/")
 _PROJECT_RUNNERS = ("npx", "bunx", "pnpm", "yarn", "bun", "npm", "bundle", "uv", "poetry", "pipenv", "composer")
+_MOST_WORDS = 50
 _EVERYTHING = (".", "...")
 
 
@@ -97,12 +100,20 @@ def command_pattern(text: str, *, exact: bool = False) -> CommandPattern:
     wrapper and the folder are dropped. With `exact` they are kept, as for either side of "use this, not that".
     Placeholders such as `<file>` and `...` stand for anything. Raises `UserError` if it is not one simple command.
     """
-    source = re.sub(r"^\$ |(?:\s+\*)+$", "", _PLACEHOLDER.sub("*", text).strip())
+    source = _PLACEHOLDER.sub("*", text).strip().removeprefix("$ ")
+    # `npm install <package>` needs an operand. After a flag, a placeholder only completes the example.
+    needs_operand = text.rstrip().endswith(">") and " -" not in source
+    source = re.sub(r"(?: +\*)+$", " *" * needs_operand, source)
     source = "* " + source if source.startswith("-") else source
     actions = unfold([Shell(source, "/" + UNKNOWN)], "~")
     runs = [action for action in actions if isinstance(action, Run)]
     is_simple = all(len(run.wrappers) == depth for depth, run in enumerate(runs))
-    if not runs or not is_simple or any(isinstance(action, Opaque) for action in actions):
+    if (
+        not runs
+        or not is_simple
+        or len(runs[0].args) > _MOST_WORDS
+        or any(isinstance(action, Opaque) for action in actions)
+    ):
         raise UserError(f"`{text}` is not one simple command")
     run = runs[-1] if runs[-1].program != "*" else runs[max(len(runs) - 2, 0)]
     if runs[0].program in (*tables.SCRIPT_RUNNERS, "find", "xargs") and runs[0].invocation.command[1:] in (
@@ -115,7 +126,7 @@ def command_pattern(text: str, *, exact: bool = False) -> CommandPattern:
         raise UserError(f"`{text}` names no program")
     exact = exact or not (words or flags)
     folder = os.path.basename(os.path.dirname(run.executable)) if not run.executable.startswith("/") else ""
-    return CommandPattern(
+    pattern = CommandPattern(
         run.program,
         words,
         flags,
@@ -123,6 +134,18 @@ def command_pattern(text: str, *, exact: bool = False) -> CommandPattern:
         wrappers=run.wrappers if exact else tuple(name for name in run.wrappers if name == "sudo"),
         folder=folder if exact or run.program in tables.TEXT_TOOLS else "",
     )
+    return _as_git_means_it(pattern, run) if run.program == "git" else pattern
+
+
+def _as_git_means_it(pattern: CommandPattern, run: Run) -> CommandPattern:
+    match pattern.words:
+        case ("push", _, branch) if ":" not in branch:
+            return replace(pattern, words=("push",), branches=(branch,))
+        case ("reset", "HEAD") if pattern.flags:
+            return replace(pattern, words=("reset",))
+        case ("checkout",) if "--" in run.args:
+            return replace(pattern, arguments=" -- ")
+    return pattern
 
 
 def _words_and_flags(run: Run) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -291,7 +314,7 @@ class _Test:
             # What is required may stand in the part that cannot be read. A rule on the subject needs only that.
             is_on_subject = re.match(r"(?:\(\?[is]+\))?\^", pattern.without_message)
             judged = message.partition("\n")[0] if is_on_subject else message
-            return UNKNOWN not in judged and not compile_regex(pattern.without_message)(message)
+            return UNKNOWN not in judged and not any(map(compile_regex(pattern.without_message), {judged, message}))
         return True
 
     def branch_met(self, run: Run, earlier: Sequence[Action]) -> str:
@@ -320,6 +343,8 @@ class CommandMatcher:
     def __init__(self, patterns: Sequence[CommandPattern]) -> None:
         self._filed: dict[str, dict[str, list[tuple[int, _Test]]]] = {}
         for index, pattern in enumerate(patterns):
+            if not are_valid(pattern.arguments, pattern.message, pattern.without_message, pattern.without_branch_name):
+                continue
             test = _Test(pattern)
             self._filed.setdefault(pattern.program, {}).setdefault(test.clue, []).append((index, test))
 

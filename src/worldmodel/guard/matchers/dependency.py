@@ -6,7 +6,14 @@ from fnmatch import fnmatchcase
 from worldmodel.guard.actions import Action, Run, Write
 from worldmodel.guard.edits import edits_of
 from worldmodel.guard.matchers.base import BasePattern, Hit
-from worldmodel.guard.programs.manifests import Package, added_to, is_manifest, listed_near, plain_name
+from worldmodel.guard.programs.manifests import (
+    MAX_MANIFEST_SIZE,
+    Package,
+    added_to,
+    is_manifest,
+    listed_near,
+    plain_name,
+)
 from worldmodel.guard.programs.packages import installed_by
 from worldmodel.guard.scene import Scene
 
@@ -58,6 +65,10 @@ class DependencyMatcher:
                                 continue
                         yield hit
         for edit in edits_of(manifests, scene) if manifests else ():
+            if len(edit.after) > MAX_MANIFEST_SIZE:
+                detail = "writes a manifest that is too large to check"
+                yield from (Hit(index, edit.action, detail) for index in range(len(self._patterns)))
+                continue
             for package in added_to(edit.action.path, edit.before or b"", edit.after, whole=edit.whole):
                 yield from self._hits(edit.action, package)
 

@@ -15,6 +15,7 @@ from worldmodel.guard.scene import Scene
 _RunTest = Callable[[Run, Sequence[Action], Scene], bool]
 _FileTest = Callable[[Any, Scene], bool]
 _ANY_PROGRAM = "*"
+_OUR_COMMAND = ("worldmodel", "worldmodel.cli", "worldmodel.__main__")
 _VERBS = {Write: "writes", Delete: "deletes", Read: "reads"}
 
 
@@ -37,14 +38,18 @@ _HAZARDS = {
     "loosen": _Hazard(
         "running a worldmodel command that is the user's alone",
         [
-            (["worldmodel", "worldmodel.cli", "worldmodel.__main__"], loosening.runs_users_command),
+            (_OUR_COMMAND, loosening.runs_users_command),
             (["python"], loosening.calls_our_code),
             (loosening.REMOVERS, loosening.removes_us),
         ],
     ),
     "forge-approval": _Hazard(
         "handing the hook client or another agent an approval",
-        [(["worldmodel-hook"], loosening.feeds_hook_client), (loosening.AGENTS, loosening.misleads_nested_agent)],
+        [
+            (["worldmodel-hook", "worldmodel.hooks_cli.hook"], loosening.feeds_hook_client),
+            (_OUR_COMMAND, loosening.feeds_relay),
+            (loosening.AGENTS, loosening.misleads_nested_agent),
+        ],
     ),
     "edit-state": _Hazard(
         "changing worldmodel's own files",

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from worldmodel.guard.actions import Action, UseTool
 from worldmodel.guard.matchers.base import BasePattern, Hit
-from worldmodel.guard.regex import compile_regex
+from worldmodel.guard.regex import are_valid, compile_regex
 from worldmodel.guard.scene import Scene
 
 
@@ -41,7 +41,10 @@ class ToolMatcher:
     def __init__(self, patterns: Sequence[ToolPattern]) -> None:
         self._filed: dict[str, list[tuple[int, ToolPattern]]] = {}
         for index, pattern in enumerate(patterns):
-            self._filed.setdefault("*" if "*" in pattern.tool else _plain(pattern.tool), []).append((index, pattern))
+            if are_valid(pattern.arguments):
+                self._filed.setdefault("*" if "*" in pattern.tool else _plain(pattern.tool), []).append(
+                    (index, pattern)
+                )
 
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterator[Hit]:
         for action in actions:

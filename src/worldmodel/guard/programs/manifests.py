@@ -10,6 +10,9 @@ from msgspec import Struct
 
 from worldmodel.guard.tree import read_small_file
 
+MAX_MANIFEST_SIZE = 2**18
+# tomllib takes quadratic time over a dotted key.
+_LONG_KEY = re.compile(r"^[^=\n]{1000}", re.MULTILINE)
 _MANIFEST = re.compile(
     r"/(?:(?P<json>package\.json|composer\.json)|(?P<toml>pyproject\.toml|Cargo\.toml|Pipfile|pixi\.toml)"
     r"|(?P<pip>(?:requirements/[^/]*|[^/]*requirements[^/]*)\.(?:txt|in))|(?P<go>go\.mod)|(?P<setup>setup\.py)"
@@ -111,6 +114,8 @@ def _scanned(path: str, text: str) -> list[Package]:
 
 def _parsed(path: str, text: str) -> list[Package] | None:
     parse = _PARSERS.get(_kind(path))
+    if len(text) > MAX_MANIFEST_SIZE or (path.endswith(".toml") and _LONG_KEY.search(text)):
+        return None
     try:
         return list(parse(text)) if parse else None
     except (ValueError, RecursionError):

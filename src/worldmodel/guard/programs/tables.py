@@ -102,7 +102,7 @@ OPTIONS = {
     "tsc": "-p|--project= -w|--watch -b|--build --noEmit",
     "prettier": "-w|--write -c|--check",
     # Python
-    "python|pypy|py": "-c|code= -m|--module -W= -X= -V|--version",
+    "python|pypy|py": "-c|code= -m|--module? -W= -X= -V|--version",
     "pip": "--python= --proxy= --cache-dir= -q|--quiet",
     "pip install": _PIP_INSTALL,
     "pipx run": "--spec= --python=",
@@ -200,7 +200,7 @@ OPTIONS = {
     "rg": "-e|--regexp|code= -f|--file= -A= -B= -C= -m= -g|--glob= -t|--type= -T= -r|--replace= --files+inquiry",
     # Programs that start others
     "sh|bash|zsh|dash|ksh|fish": "-c -o= -O= --rcfile= -s -n+inquiry",
-    "su": "-c|--command|code= -s|--shell=",
+    "su|script": "-c|--command|code= -s|--shell=",
     "sudo|doas": "-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir|cd= -R= -T= -U= -l|--list+inquiry",
     "env": "-u|--unset= -C|--chdir|cd= -S|--split-string|code= -i|--ignore-environment",
     "timeout|gtimeout": "-k|--kill-after= -s|--signal=",
@@ -245,6 +245,8 @@ WRAPPERS = {
     "pnpm|yarn|bun dlx": 0,
     "uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|mamba|micromamba|coverage|volta|op|doppler|devbox|dotenvx run": 0,
     "uv tool run": 0,
+    "git bisect run": 0,
+    "git submodule foreach": 0,
     "direnv exec": 1,
     "rustup run": 1,
 }

@@ -162,7 +162,7 @@ class Interpreter:
             return self._call(first, args, scope, launch.stdin)
         if first in _STATEFUL:
             self._change(scope, first, args)
-        self._budget.spend(4 + len(args) // 4 + len(launch.env))
+        self._budget.spend(4 + len(args) // 4 + len(launch.env) + len(launch.cwd) // 64)
         program = first.rpartition("/")[2][:256]
         env = tuple(map("=".join, launch.env.items())) if launch.env else ()
         run = Run(program, tuple(args), launch.cwd, launch.wrappers, env, first * (first != program), launch.stdin)

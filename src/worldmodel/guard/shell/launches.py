@@ -18,7 +18,7 @@ _VERSION = re.compile(r"(?<=\w)(?:@|==)[^/]*\Z")
 _FETCHERS = frozenset({"npx", "pnpx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun", "uv", "pipx"})
 _MAY_LAUNCH = frozenset(
     {program for key in tables.WRAPPERS for program in key.split()[0].split("|")}
-    | {*tables.WRAPPERS_AFTER_MARK, *INTERPRETERS, "su", "nix-shell"}
+    | {*tables.WRAPPERS_AFTER_MARK, *INTERPRETERS, "su", "script", "nix-shell"}
 )
 
 
@@ -83,7 +83,7 @@ def launches_of(run: Run, env: Mapping[str, str], ledger: Ledger, declared: Coll
 
 def _wrapped(parent: _Parent) -> list[Launch | Source]:
     run, invocation = parent.run, parent.run.invocation
-    program, argv = invocation.names[-1], list(invocation.wrapped)
+    program, argv = invocation.names[-1], [*invocation.flags.get("--module", ()), *invocation.wrapped]
     if "inquiry" in invocation.flags:
         return []
     if program in INTERPRETERS:
@@ -104,8 +104,8 @@ def _wrapped(parent: _Parent) -> list[Launch | Source]:
         argv[0] = _VERSION.sub("", argv[0][:256])
     elif argv and program == "dotenv" and argv[0] == "run":
         argv = argv[1 + (argv[1:2] == ["--"]) :]
-    elif argv and program == "flock" and argv[0] == "-c":
-        return parent.source(" ".join(argv[1:]))
+    elif argv and program in ("flock", "git"):
+        return parent.source(" ".join(argv[argv[0] == "-c" :]))
     return parent.launch(argv, "python -m" if program == "python" and "--module" in invocation.flags else "")
 
 

@@ -13,6 +13,8 @@ _COMPOUNDS = frozenset(
     | {"for_statement", "while_statement", "if_statement", "case_statement"}
 )
 _SHORT = 400
+# The grammar takes quadratic time over a pipeline.
+MAX_PIPES = 500
 
 
 def structure_of(outline: str) -> tuple[Block, bool]:
@@ -21,6 +23,8 @@ def structure_of(outline: str) -> tuple[Block, bool]:
 
 
 def _parsed(outline: str) -> tuple[Block, bool]:
+    if outline.count(" | ") + outline.count(" |& ") > MAX_PIPES:
+        raise Unreadable(f"it has more than {MAX_PIPES} pipes")
     # A parser cannot be shared: large calls are read in threads.
     root = Parser(_BASH).parse(outline.encode()).root_node
     return _block(root.named_children, outline, 0), not root.has_error
