@@ -42,9 +42,8 @@ async def import_facts(context: Context, request: ImportFacts) -> Imported:
 async def export_facts(context: Context, request: ExportFacts) -> Done:
     export = (await load("worldmodel.workers.memory.files")).export
     path = os.path.join(context.cwd, request.path)
-    return Done(
-        f"Exported {counted(await in_process(export, context.daemon.store.path, context.project.id, path), 'fact')}."
-    )
+    count = await in_process(export, context.daemon.store.path, context.project.id, path)
+    return Done(f"Exported {counted(count, 'fact')}.")
 
 
 @operation()

@@ -158,10 +158,10 @@ class Index:
     def frequency(self, term: str) -> int:
         return len(self._postings.get(term, ()))
 
-    def rarity(self, term: str) -> float:
-        """BM25's inverse document frequency."""
+    def rarity(self, term: str, at_least: int = 0) -> float:
+        """BM25's inverse document frequency, as if there were `at_least` so many rows."""
         count = self.frequency(term)
-        return math.log(1 + (len(self) - count + 0.5) / (count + 0.5))
+        return math.log(1 + (max(len(self), at_least) - count + 0.5) / (count + 0.5))
 
     def postings(self, terms: Sequence[str]) -> tuple[Rows, Rows, Scores]:
         """For each occurrence of these indexed terms: which term, in which row, and its BM25 score."""

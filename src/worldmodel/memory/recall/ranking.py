@@ -20,6 +20,8 @@ ROUGH_CANDIDATES = 400
 SEMANTIC_CANDIDATES = 50
 
 MEANING_WEIGHT = 0.4
+TELLING_COVERAGE = 0.6
+"""When even the best match holds less of the query than this, words count for less and meaning decides."""
 BORROWED = (0.6, 0.5, 0.5)
 """What a word is worth to a turn when it stands in the turn before, two before, or after."""
 REPLY_WEIGHT = 0.35
@@ -31,11 +33,13 @@ REPORTING_DELAY = 5 * DAY
 """What happened on a day is often told some days later."""
 PERIOD_FACTOR, PERIOD_BONUS = 2.0, 0.2
 
-MIN_SIMILARITY = 0.3
+MIN_SIMILARITY = 0.2
 """What a fact needs to be returned with no word in common."""
 MIN_RELEVANCE = 0.3
 """If no hit reaches this, nothing that is known bears on the query."""
 MIN_SHARE_OF_BEST = 0.25
+SMALL_STORE = 60
+"""Among a handful of facts every word is common, and a query's unknown words would outweigh those that match."""
 
 
 class Hit(NamedTuple):
@@ -47,6 +51,8 @@ class Hit(NamedTuple):
     """Their share of the query, by rarity."""
     similarity: float
     in_period: bool
+    length: float
+    """In words."""
 
 
 class _Query(NamedTuple):
@@ -69,7 +75,7 @@ def _read(index: Index, text: str) -> _Query:
         if word.terms and (index.frequency(word.terms[-1]) or len(word.pieces) <= 1 + len(spelling) // 4):
             pieces += word.pieces
             weights += [index.rarity(word.terms[0])] * len(word.pieces)
-    rarities = {term: index.rarity(term) for term in spellings}
+    rarities = {term: index.rarity(term, SMALL_STORE) for term in spellings}
     terms = sorted(filter(index.frequency, spellings), key=index.frequency)[:MAX_QUERY_TERMS]
     shares = np.array([rarities[term] for term in terms], np.float32) / (sum(rarities.values()) or 1)
     vector = np.einsum("i,ij->j", np.array(weights, np.float32), index.lexicon.embeddings.rows(pieces))
@@ -134,10 +140,11 @@ def _in_context(found: _Candidates) -> Scores:
     return matches
 
 
-def _fuse(index: Index, found: _Candidates, lexical: Scores) -> Scores:
+def _fuse(index: Index, found: _Candidates, lexical: Scores, best_coverage: float) -> Scores:
     floor = max(0.0, float(np.sort(found.similarity)[-LEXICAL_CANDIDATES:][0]))
     semantic = np.maximum(found.similarity - floor, 0)
-    own = (1 - MEANING_WEIGHT) * lexical / (lexical.max() or 1) + MEANING_WEIGHT * semantic / (semantic.max() or 1)
+    words_weight = (1 - MEANING_WEIGHT) * min(1, best_coverage / TELLING_COVERAGE)
+    own = words_weight * lexical / (lexical.max() or 1) + MEANING_WEIGHT * semantic / (semantic.max() or 1)
 
     conversations = index["conversation"][found.rows]
     asked = (own * np.append(index["asks"][found.rows], np.uint8(0)))[found.before[:-1]]
@@ -161,7 +168,7 @@ def rank(index: Index, text: str, allowed: NDArray[np.bool_], limit: int, period
     coverage = ((matches[:-1] > 0) * query.shares).sum(axis=1)
     if not (in_period | (coverage + similarity >= MIN_RELEVANCE)).any():
         return []
-    scores = _fuse(index, found, matches.sum(axis=1))
+    scores = _fuse(index, found, matches.sum(axis=1), float(coverage.max()))
     scores = np.where(in_period, scores * PERIOD_FACTOR + PERIOD_BONUS, scores)
     scores *= in_period | (coverage > 0) | (similarity >= MIN_SIMILARITY)
     order = np.argsort(scores, kind="stable")[::-1][:limit]
@@ -170,5 +177,6 @@ def rank(index: Index, text: str, allowed: NDArray[np.bool_], limit: int, period
         held = np.flatnonzero(found.matches[place])
         words = list(dict.fromkeys(query.spellings[query.terms[term]] for term in held.tolist()))
         measures = float(query.shares[held].sum()), float(similarity[place]), bool(in_period[place])
-        hits.append(Hit(index.numbers[found.rows[place]], float(scores[place]), words, *measures))
+        row = found.rows[place]
+        hits.append(Hit(index.numbers[row], float(scores[place]), words, *measures, float(index["length"][row])))
     return hits

@@ -1,6 +1,14 @@
 """Why a hit matched, and whether it is worth saying when no one asked."""
 
+from collections.abc import Sequence
+
 from worldmodel.memory.recall.ranking import MIN_SIMILARITY, Hit
+from worldmodel.memory.recall.words import parts_of
+
+CLOSE_ENOUGH = (0.5, 0.36, 0.3)
+"""The similarity that is needed with no, one, and more words in common."""
+LARGE_PART = 0.3
+SHARE_OF_BEST = 0.7
 
 
 def why(hit: Hit) -> str:
@@ -12,5 +20,17 @@ def why(hit: Hit) -> str:
     return "; ".join(reason for reason, applies in reasons.items() if applies) or "is next to a turn that matches"
 
 
-def bears_on(hit: Hit) -> bool:
-    return hit.similarity >= 0.4
+def _is_clear(hit: Hit) -> bool:
+    """The fewer words it shares, the closer its meaning must be.
+
+    A long prompt's meaning is a blur, so a name from code, or a large part of the fact's own words, will do too.
+    """
+    shared = len(hit.words)
+    if hit.similarity >= CLOSE_ENOUGH[min(shared, len(CLOSE_ENOUGH) - 1)]:
+        return True
+    names_code = any(len(parts_of(word)) > 1 for word in hit.words) and hit.similarity >= MIN_SIMILARITY
+    return names_code or (shared >= 3 and shared >= LARGE_PART * hit.length)
+
+
+def worth_saying(hits: Sequence[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.score >= SHARE_OF_BEST * hits[0].score and _is_clear(hit)]

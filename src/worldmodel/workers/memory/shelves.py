@@ -18,7 +18,7 @@ from worldmodel.memory.dates import period_in
 from worldmodel.memory.recall.filters import allowed, traits_of
 from worldmodel.memory.recall.index import Entry, Index, Lexicon
 from worldmodel.memory.recall.ranking import Hit, rank
-from worldmodel.memory.recall.relevance import bears_on, why
+from worldmodel.memory.recall.relevance import why, worth_saying
 from worldmodel.memory.search import Search
 from worldmodel.memory.standing import MemorySettings, Standing
 from worldmodel.memory.topics import topic_of
@@ -75,10 +75,9 @@ class Shelves:
         index = await self._index(db, search.project, standing.settings)
         period = None if search.unasked else period_in(search.text, standing.now)
         hits = rank(index, search.text, allowed(index, search, standing.now), search.limit, period)
+        hits = worth_saying(hits) if search.unasked else hits
         stored = await facts.by_number(db, [hit.number for hit in hits])
         found = [(hit, stored[hit.number]) for hit in hits if hit.number in stored]
-        if search.unasked:
-            found = [(hit, each) for hit, each in found if bears_on(hit)]
         shown = await _shown(db, search, standing, found)
         return FactViews(shown, None if search.unasked else answer_to(search.text, shown))
 
