@@ -18,6 +18,7 @@ from worldmodel.errors import UserError
 
 RECENT_COMMITS = 500
 BROAD_TEST_COMMITS, BROAD_TEST_SHARE = 8, 0.08
+MAX_TESTS = 100
 MAX_DEPTH = 6
 # Past this many dependants, the search goes no deeper.
 MAX_REACH = 3000
@@ -27,6 +28,8 @@ class Dependant(Struct, gc=False):
     depth: int
     through: int
     """The file that it imports, on the shortest way to the changed one."""
+    path: str = ""
+    is_test: bool = False
     names: list[str] = []
     """Those of the changed names that it uses."""
     line: int = 0
@@ -87,13 +90,13 @@ def dependants(index: Index, source: Source, symbols: list[Symbol]) -> dict[int,
     return further | users
 
 
-def _why(found: Dependant, paths: dict[int, str], of_symbol: bool) -> str:
+def _why(found: Dependant, reach: dict[int, Dependant], of_symbol: bool) -> str:
     if found.names:
         more = f" and {len(found.names) - 3} more" if len(found.names) > 3 else ""
         return f"uses {', '.join(found.names[:3])}{more}" + (f" (line {found.line})" if found.line else "")
     if found.depth == 1:
         return "imports it"
-    return f"imports {paths[found.through]}, which {'uses' if of_symbol and found.depth == 2 else 'depends on'} it"
+    return f"imports {reach[found.through].path}, which {'uses' if of_symbol and found.depth == 2 else 'depends on'} it"
 
 
 def _shared_words(one: set[str], path: str) -> float:
@@ -105,10 +108,9 @@ def _path_words(path: str) -> set[str]:
     return {part.removesuffix("s") for part in parts_of(path.rpartition(".")[0])} - {"test", "src", "spec"} or {""}
 
 
-def _tests(
-    index: Index, path: str, together: list[Partner], reach: dict[str, Dependant], paths: dict[int, str]
-) -> dict[str, list[tuple[float, str]]]:
-    """For each test, its pieces of evidence: a strength and a reason."""
+def _tests(index: Index, path: str, together: list[Partner], reach: dict[int, Dependant]) -> list[Ranked]:
+    """Each piece of evidence has a strength and a reason, and is taken to be independent of the others."""
+    reached = {found.path: found for found in reach.values() if found.is_test}
     evidence: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
     words = _path_words(path)
     if is_test(path):
@@ -118,28 +120,22 @@ def _tests(
             evidence[partner.file].append((partner.score, partner.ranked.reason))
     namesakes = [test for test in index.tests_on(topic_of(path)) if test != path] if topic_of(path) else []
     for test in namesakes:
-        strength = 0.5 * _shared_words(words, test) ** 0.5 / (1 if test in reach else len(namesakes))
+        strength = 0.5 * _shared_words(words, test) ** 0.5 / (1 if test in reached else len(namesakes))
         evidence[test].append((strength, "named after it"))
-    tests = [(found.score, test) for test, found in reach.items() if is_test(test)]
-    for score, test in heapq.nlargest(200, tests):
-        found = reach[test]
-        strength = score * (0.05 + 0.15 * _shared_words(words, test) + 0.3 / math.sqrt(len(tests)))
-        evidence[test].append((strength, _why(found, paths, of_symbol=False)))
+    for found in heapq.nlargest(MAX_TESTS, reached.values(), key=lambda found: found.score):
+        strength = found.score * (0.05 + 0.15 * _shared_words(words, found.path) + 0.3 / math.sqrt(len(reached)))
+        evidence[found.path].append((strength, _why(found, reach, of_symbol=False)))
     counts, total = index.test_changes(RECENT_COMMITS)
     for test, count in counts.items():
         # A test that drives the whole program imports none of it, and shows itself by changing with everything.
         if test in evidence or (is_code(path) and count >= max(BROAD_TEST_COMMITS, BROAD_TEST_SHARE * total)):
             evidence[test].append((0.3 * count / (total + 3), f"changed in {count} recent commits" * (count > 2)))
-    return evidence
+    return [_combined(test, pieces) for test, pieces in evidence.items()]
 
 
 def _combined(file: str, evidence: list[tuple[float, str]]) -> Ranked:
     score = 1 - math.prod(1 - strength for strength, _ in evidence)
-    return Ranked(file, round(score, 4), "; ".join(reason for _, reason in sorted(evidence, reverse=True) if reason))
-
-
-def best(ranked: list[Ranked], limit: int) -> list[Ranked]:
-    return heapq.nsmallest(limit, ranked, key=lambda entry: (-entry.score, entry.file))
+    return Ranked(file, score, "; ".join(reason for _, reason in sorted(evidence, reverse=True) if reason))
 
 
 def _symbols_named(index: Index, path: str, name: str) -> list[Symbol]:
@@ -170,19 +166,19 @@ def impact(index: Index, root: str, path: str, symbol: str, limit: int) -> Impac
     symbols = _symbols_named(index, path, symbol) if symbol else []
     path = path or symbols[0].source.path
     source = index.source(path)
-    found = dependants(index, source, symbols) if source else {}
-    paths = index.paths(found)
-    reach = {paths[file]: dependant for file, dependant in found.items()}
+    reach = dependants(index, source, symbols) if source else {}
+    for file, file_path, is_test_file in index.paths(reach):
+        reach[file].path, reach[file].is_test = file_path, is_test_file
     together = partners(index, root, path, 50)
-    tests = [_combined(test, evidence) for test, evidence in _tests(index, path, together, reach, paths).items()]
     # Tests have a list of their own, so they give way to other code.
-    first = heapq.nsmallest(limit, reach, key=lambda file: (-reach[file].score * (0.5 if is_test(file) else 1), file))
+    first = heapq.nsmallest(limit, reach.values(), key=lambda d: (-d.score * (0.5 if d.is_test else 1), d.path))
+    tests = heapq.nsmallest(limit, _tests(index, path, together, reach), key=lambda test: (-test.score, test.file))
     return Impact(
         file=path,
-        dependants=[Ranked(f, round(reach[f].score, 2), _why(reach[f], paths, bool(symbols))) for f in first],
+        dependants=[Ranked(found.path, round(found.score, 2), _why(found, reach, bool(symbols))) for found in first],
         total_dependants=len(reach),
         partners=[partner.ranked for partner in together[:limit]],
-        tests=[Ranked(test.file, round(test.score, 2), test.reason) for test in best(tests, limit)],
+        tests=[Ranked(test.file, round(test.score, 2), test.reason) for test in tests],
         note=_note(index, root, path, source),
     )
 

@@ -12,10 +12,14 @@ class Index(Protocol):
 
     def source(self, path: str) -> Source | None: ...
 
-    def paths(self, ids: Iterable[int]) -> dict[int, str]: ...
+    def paths(self, ids: Iterable[int]) -> list[tuple[int, str, bool]]:
+        """Each file's id, its path, and whether it is a test."""
+
+    def modules_like(self, path: str) -> list[str]:
+        """At least all the modules whose path ends in this one."""
 
     def sources_of(self, module: str) -> list[Source]:
-        """The files of a module or a package."""
+        """A file or two of a module or a package."""
 
     def modules_ending(self, path: str, limit: int) -> list[Source]:
         """One file of each module whose path ends in this one, the most imported first."""

@@ -116,7 +116,7 @@ _NO_TOPIC = _words("test tests spec it case init index mod lib main")
 
 
 def extension_of(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
+    return path[path.rfind(".") :].lower()
 
 
 def language_of(path: str) -> Language | None:

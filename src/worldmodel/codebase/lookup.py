@@ -22,7 +22,6 @@ _ROUTE = re.compile(r"(?:([A-Za-z]+)\s+)?(/\S*)")
 _NAME = re.compile(r"#?(?:[^\W\d]|\$)[\w$]*")
 _OWN_PREFIXES = ("crate", "self", "this", "super", "prototype")
 _PLAIN_BASES = ("object", "ABC", "Generic", "Protocol", "Serializable")
-_CATCH_ALLS = ("__getattr__", "__getattribute__")
 
 
 def split_name(written: str) -> list[str]:
@@ -147,7 +146,7 @@ class Lookup:
             return []
         if found := [s for s in self._index.named_within(name, owner.name, 5) if _extends(s, owner)]:
             return found
-        if any(s.scope == owner.qualified for n in _CATCH_ALLS for s in self._index.named_in(owner.source.id, n)):
+        if any(s.scope == owner.qualified for s in self._index.named_in(owner.source.id, "__getattr__")):
             self._doubts.append(f"{owner.qualified} makes up attributes as they are asked for.")
         return self._inherited(owner, name)
 
@@ -157,7 +156,8 @@ class Lookup:
             blocks += [block for block in self._index.named(owner.name, 50) if block.kind == "extension"]
         for block in blocks:
             for base in block.bases.split():
-                parents = [found for found in self._follow(block.source, base.split(".")) if isinstance(found, Symbol)]
+                reached = self._follow(block.source, base.split(".")) if base != "?" else []
+                parents = [found for found in reached if isinstance(found, Symbol)]
                 if not parents and base.rpartition(".")[2] not in _PLAIN_BASES:
                     how = "have it generated" if base == "?" else f"inherit it from {base}, which is not indexed"
                     self._doubts.insert(0, f"{owner.qualified} may {how}.")
@@ -184,8 +184,6 @@ class Lookup:
             return [*found]
         if not self._visit(source, name):
             return []
-        if self._is_dynamic(source):
-            self._doubts.append(f"{source.path} {DYNAMIC}.")
         for binding in index.bindings(source.id, name):
             if binding.alias not in (name, "*") and (binding.alias or binding.module.rpartition("/")[2] != name):
                 continue
@@ -193,9 +191,11 @@ class Lookup:
                 self._doubts.append(f"{source.path} may get {name} from {binding.module}, which is not indexed.")
                 continue
             member = name if binding.alias == "*" else binding.member
-            for target in index.sources_of(binding.target)[:2]:
+            for target in index.sources_of(binding.target):
                 if reached := self._follow(target, member.split(".")) if member else self._whole(target, name):
                     return reached
+        if self._is_dynamic(source):
+            self._doubts.append(f"{source.path} {DYNAMIC}.")
         return []
 
     def _is_dynamic(self, source: Source) -> bool:

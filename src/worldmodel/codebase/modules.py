@@ -6,9 +6,11 @@ A Go module is a folder. A Java module is a declared package and a file's stem.
 
 import posixpath
 import sys
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
+from pathlib import PurePosixPath
 
+from worldmodel.codebase.index import Index
 from worldmodel.codebase.languages import FAMILIES, Language, language_of
 from worldmodel.codebase.model import Import, Manifest, Source
 from worldmodel.codebase.names import module_key
@@ -33,12 +35,6 @@ def module_path(module: str) -> str:
 
 def module_keys(source: Source) -> set[str]:
     return {module_key(module_path(module)) for module in (source.module, source.package) if module}
-
-
-def alias_keys(sources: list[Source], manifests: list[Manifest]) -> list[tuple[int, str]]:
-    """A crate, a Go module or an npm package is known by the name in its manifest."""
-    names = {_join(alias.folder): alias.prefix for manifest in manifests for alias in manifest.aliases if alias.prefix}
-    return [(s.id, module_key(names[path])) for s in sources if (path := module_path(s.module)) in names]
 
 
 def stands_for_folder(path: str) -> bool:
@@ -66,24 +62,24 @@ def _prefixes(base: str, parts: list[str], shortest: int) -> Iterator[Candidate]
 
 
 class Resolver:
-    def __init__(self, sources: Iterable[Source], manifests: list[Manifest]) -> None:
-        self._modules: set[str] = set()
-        self._folder_modules: set[str] = set()
-        self._crates: set[str] = set()
-        self._python_by_stem: defaultdict[str, list[str]] = defaultdict(list)
-        for source in sources:
-            self._modules.update((source.module, source.package))
-            if source.family == "python":
-                path = module_path(source.module)
-                self._python_by_stem[path.rpartition("/")[2]].append(path)
-                if source.path.endswith("__init__.py"):
-                    self._folder_modules.add(path)
-            elif source.family == "rust" and posixpath.basename(source.path) in ("lib.rs", "main.rs"):
-                self._crates.add(posixpath.dirname(source.path))
+    def __init__(self, index: Index, manifests: list[Manifest]) -> None:
+        self._index = index
+        self._has_module = cache(lambda module: bool(index.sources_of(module)))
+        self._has_file = cache(lambda *parts: index.source(_join(*parts)) is not None)
+        self._python_roots = cache(self._find_python_roots)
         aliases = (alias for manifest in manifests for alias in manifest.aliases)
         self._aliases = sorted(aliases, key=lambda alias: (-len(alias.prefix), -len(alias.scope)))
         self._foreign = sys.stdlib_module_names.union(*(manifest.importable for manifest in manifests))
-        self._roots: dict[str, list[str]] = {}
+
+    def alias_keys(self) -> list[tuple[int, str]]:
+        """A crate, a Go module or an npm package is known by the name in its manifest."""
+        return [
+            (source.id, module_key(alias.prefix))
+            for alias in self._aliases
+            for family in FAMILIES
+            for source in self._index.sources_of(f"{family}:{_join(alias.folder)}")[:1]
+            if alias.prefix
+        ]
 
     def resolve(self, source: Source, entry: Import) -> tuple[str | None, str]:
         """The module that is meant, if it is the project's, and the dotted name inside it."""
@@ -94,7 +90,7 @@ class Resolver:
             "java": self._java,
         }.get(source.family, self._aliased)
         for path, rest in candidates(source, entry):
-            if (module := f"{source.family}:{path}") in self._modules:
+            if self._has_module(module := f"{source.family}:{path}"):
                 return module, ".".join(rest)
         return None, entry.name
 
@@ -115,11 +111,7 @@ class Resolver:
 
     def _python_root(self, source: Source, path: str) -> str | None:
         """The folder that must be on `sys.path` for the import to work: one around the importer before any other."""
-        if path not in self._roots:
-            found = (module for module in self._python_by_stem.get(path.rpartition("/")[2], ()))
-            above = {module[: -len(path)].rstrip("/") for module in found if f"/{module}".endswith(f"/{path}")}
-            self._roots[path] = sorted(root for root in above if root not in self._folder_modules or _is_top(root))
-        roots = self._roots[path]
+        roots = self._python_roots(path)
         if path.partition("/")[0].lower() in self._foreign:
             roots = [root for root in roots if _is_top(root) or root == posixpath.dirname(source.path)]
         return max(
@@ -131,6 +123,11 @@ class Resolver:
             ),
             default=None,
         )
+
+    def _find_python_roots(self, path: str) -> list[str]:
+        found = (module_path(module) for module in self._index.modules_like(path) if module.startswith("python:"))
+        above = {module[: -len(path)].rstrip("/") for module in found if f"/{module}".endswith(f"/{path}")}
+        return sorted(root for root in above if _is_top(root) or not self._has_file(root, "__init__.py"))
 
     def _javascript(self, source: Source, entry: Import) -> Iterator[Candidate]:
         if entry.module.startswith("."):
@@ -160,8 +157,10 @@ class Resolver:
                 yield _join(source.path, "..", head), []
 
     def _crate_of(self, source: Source) -> str:
-        around = (crate for crate in self._crates if is_under(source.path, crate))
-        return max(around, key=len, default=posixpath.dirname(source.path))
+        for folder in PurePosixPath(source.path).parents:
+            if self._has_file(str(folder), "lib.rs") or self._has_file(str(folder), "main.rs"):
+                return _join(str(folder))
+        return posixpath.dirname(source.path)
 
     def _java(self, source: Source, entry: Import) -> Iterator[Candidate]:
         for path, rest in _prefixes("", entry.module.split(".") + _named(entry), 1):

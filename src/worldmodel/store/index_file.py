@@ -26,6 +26,7 @@ CREATE TABLE files (
 CREATE INDEX files_by_module ON files (module);
 CREATE INDEX files_by_package ON files (package) WHERE package != '';
 CREATE INDEX files_skipped ON files (skipped) WHERE skipped != '';
+CREATE INDEX files_manifests ON files (id) WHERE manifest IS NOT NULL;
 CREATE INDEX files_by_topic ON files (test_topic) WHERE test_topic IS NOT NULL;
 CREATE TABLE module_keys (file INTEGER, key TEXT, is_alias INTEGER, PRIMARY KEY (file, key)) WITHOUT ROWID;
 CREATE INDEX module_keys_by_key ON module_keys (key);
@@ -86,6 +87,9 @@ class IndexFile(IndexReader):
 
     def set_note(self, key: str, value: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+    def note_families(self) -> None:
+        self.set_note("families", " ".join(self._column("SELECT DISTINCT family FROM files")))
 
     def stamps(self, scopes: Iterable[str]) -> dict[str, tuple[str, str]]:
         """The stamp and the digest of each file at or under these paths."""

@@ -1,5 +1,6 @@
 """Questions to one worktree's code index. Readers never wait for its writer."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,7 +9,6 @@ from pathlib import Path
 from worldmodel.codebase.model import Binding, Source, Symbol, Use
 from worldmodel.codebase.names import module_key, spellings, word_hash
 from worldmodel.codebase.reports import Bug
-from worldmodel.store.sql import to_json
 
 IndexFault = sqlite3.DatabaseError
 
@@ -80,12 +80,18 @@ class IndexReader:
     def source(self, path: str) -> Source | None:
         return next(iter(self._sources("path = ?", path)), None)
 
-    def paths(self, ids: Iterable[int]) -> dict[int, str]:
-        statement = "SELECT f.id, f.path FROM json_each(?) j CROSS JOIN files f ON f.id = j.value"
-        return dict(self._db.execute(statement, (to_json(list(ids)),)))
+    def paths(self, ids: Iterable[int]) -> list[tuple[int, str, bool]]:
+        statement = (
+            "SELECT f.id, f.path, test_topic IS NOT NULL FROM json_each(?) j CROSS JOIN files f ON f.id = j.value"
+        )
+        return self._db.execute(statement, (json.dumps(list(ids)),)).fetchall()
 
     def sources_of(self, module: str) -> list[Source]:
-        return self._sources("module = ? OR (package = ? AND package != '') LIMIT 200", module, module)
+        return self._sources("module = ?1 OR (package = ?1 AND package != '') LIMIT 2", module)
+
+    def modules_like(self, path: str) -> list[str]:
+        statement = "SELECT DISTINCT module FROM module_keys CROSS JOIN files ON id = file WHERE key >= ? AND key < ?"
+        return self._column(statement, *under(module_key(path)))
 
     def modules_ending(self, path: str, limit: int) -> list[Source]:
         statement = f"""SELECT {SOURCE} FROM files f
@@ -172,11 +178,11 @@ class IndexReader:
         return self._column("SELECT DISTINCT alias FROM imports WHERE target = ? AND member = ?", module, name)
 
     def importers(self, files: Iterable[int]) -> list[tuple[int, int]]:
-        return self._db.execute(_IMPORTERS, {"files": to_json(list(files)), "member": Use.MEMBER}).fetchall()
+        return self._db.execute(_IMPORTERS, {"files": json.dumps(list(files)), "member": Use.MEMBER}).fetchall()
 
     def users(self, names: Iterable[str]) -> list[tuple[int, str, int]]:
         statement = "SELECT file, name, line FROM uses WHERE name IN (SELECT value FROM json_each(?))"
-        return self._db.execute(statement, (to_json(list(names)),)).fetchall()
+        return self._db.execute(statement, (json.dumps(list(names)),)).fetchall()
 
     # History
 

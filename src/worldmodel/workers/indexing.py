@@ -12,7 +12,7 @@ from worldmodel.codebase.history import MAX_COMMITS, read_commits
 from worldmodel.codebase.languages import language_of
 from worldmodel.codebase.manifests import is_manifest, read_manifest
 from worldmodel.codebase.model import Manifest, Outline, Source
-from worldmodel.codebase.modules import Resolver, alias_keys, module_and_package, stands_for_folder, stems_of
+from worldmodel.codebase.modules import Resolver, module_and_package, stands_for_folder, stems_of
 from worldmodel.codebase.outline import outline, unparsed
 from worldmodel.codebase.scope import digest_of, is_settled, outermost, read_file
 from worldmodel.codebase.survey import Entry, Survey
@@ -164,12 +164,12 @@ def _resolve(index: IndexFile, changed: list[str] | None, come_or_gone: list[str
         or any(map(is_manifest, changed or ()))
     ):
         changed = None
-    sources, manifests = index.sources(), index.manifests()
-    resolver = Resolver(sources, manifests)
-    index.set_aliases(alias_keys(sources, manifests))
+    resolver = Resolver(index, index.manifests())
+    if changed is None or come_or_gone:
+        index.set_aliases(resolver.alias_keys())
+        index.note_families()
     imports = index.imports(changed, list({stem for path in come_or_gone for stem in stems_of(path)}))
     index.bind((*resolver.resolve(source, entry), row) for row, source, entry in imports)
-    index.set_note("families", " ".join({source.family for source in sources}))
 
 
 def update_history(path: Path, root: str) -> str:
