@@ -10,6 +10,7 @@ from tests.world.test_mining import SHELF
 from tests.world.worlds import CIRCUIT, MEDICINE, MIGRATION
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages import worlds as m
+from worldmodel.ipc.messages.memory import RecordFact
 
 ROAD = """
 goal = ["car.home"]
@@ -166,3 +167,11 @@ def test_a_world_outlives_the_daemon_and_a_search_can_be_cancelled(own_box):
         mcp.send({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "long"}})
         eventually(lambda: not worker.is_running())
         assert mcp.call("ask_world", world="w", conditions=["c.n == 2"])["answer"] == "yes"
+
+
+def test_the_gap_map_covers_memory(agent):
+    guess = agent.call(RecordFact("The queue drains in a minute."))
+    agent.call(RecordFact("The API listens on port 8080.", key="api.port"))
+    rival = agent.call(RecordFact("The API listens on port 9090.", key="api.port"))
+    kinds = {gap.subject: gap.kind for gap in agent.call(m.FindGaps()).gaps}
+    assert (kinds[guess.id], kinds[rival.id]) == ("unverified-fact", "disputed-fact")

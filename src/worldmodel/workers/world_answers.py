@@ -22,8 +22,9 @@ from worldmodel.world.planner import plan
 from worldmodel.world.planning.budget import Budget
 from worldmodel.world.policy import policy
 from worldmodel.world.reports import Alternative, Change, Experience, Knowledge, Plan, Policy, Review, Veto, Wish
+from worldmodel.world.slips import warnings
 from worldmodel.world.state import IS
-from worldmodel.world.vetoes import Warden, forbidden_now, review
+from worldmodel.world.vetoes import Warden, review
 
 MAX_LINES = 200
 MAX_ITEMS = 20
@@ -61,7 +62,7 @@ def _summary(world: World) -> m.WorldSummary:
     definition = world.definition
     names = (_cut(list(section)) for section in (definition.rules, definition.operators, definition.forbidden))
     summary = m.WorldSummary(len(world.state.forward[IS]), world.state.tick, *names)
-    return replace(summary, warnings=[f"the forbidden state {name} holds already" for name in forbidden_now(world)])
+    return replace(summary, warnings=_cut(warnings(world)))
 
 
 @singledispatch

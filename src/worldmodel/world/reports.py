@@ -11,6 +11,17 @@ from worldmodel.world.definition import Episode, Rule, Skill, Statements, Value
 
 Status = Literal["solved", "vetoed", "unsolvable", "exhausted"]
 Source = Literal["user", "maintenance", "curiosity"]
+GapKind = Literal[
+    "wrong-prediction",
+    "uncertain-rule",
+    "unset-property",
+    "untested-rule",
+    "untested-operator",
+    "suspect-agent",
+    "disputed-fact",
+    "stale-fact",
+    "unverified-fact",
+]
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
@@ -135,17 +146,7 @@ class AgentModel(Struct, frozen=True):
 
 
 class Gap(Struct, frozen=True, omit_defaults=True):
-    kind: Literal[
-        "wrong-prediction",
-        "uncertain-rule",
-        "unset-property",
-        "untested-rule",
-        "untested-operator",
-        "suspect-agent",
-        "disputed-fact",
-        "stale-fact",
-        "unverified-fact",
-    ]
+    kind: GapKind
     subject: str
     detail: str = ""
     goal: Statements = ()

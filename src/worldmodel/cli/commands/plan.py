@@ -58,6 +58,7 @@ def _plan_world(args: Namespace, budget: Budget) -> _Answer:
     # Importing the engine takes longer than solving most PDDL tasks.
     from worldmodel.world.files import load_world
     from worldmodel.world.planner import plan
+    from worldmodel.world.slips import warnings
     from worldmodel.world.vetoes import Warden
 
     world = load_world(*filter(None, (args.domain, args.problem)))
@@ -65,9 +66,8 @@ def _plan_world(args: Namespace, budget: Budget) -> _Answer:
         if name not in world.definition.forbidden:
             raise UserError(f"{args.domain} has no forbidden state {name!r}.")
     found = plan(world, args.goal, optimal=args.optimal, budget=budget, warden=Warden(world, args.allow))
-    return _Answer(
-        found.status, found.steps, [found.reason] if found.reason else [f"warning: {v}" for v in found.vetoes]
-    )
+    doubts = [f"warning: {each}" for each in (*warnings(world), *(() if found.reason else found.vetoes))]
+    return _Answer(found.status, found.steps, [*doubts, *filter(None, [found.reason])])
 
 
 def run(args: Namespace) -> int:

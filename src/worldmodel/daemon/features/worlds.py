@@ -2,21 +2,32 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
+from worldmodel.daemon.features.facts import list_facts
 from worldmodel.daemon.table import operation
 from worldmodel.durations import spell_duration
 from worldmodel.errors import UserError
 from worldmodel.guard.overrides import Override
 from worldmodel.ids import new_id
 from worldmodel.ipc.messages import worlds as m
+from worldmodel.ipc.messages.memory import ListFacts, Selection
 from worldmodel.ipc.request import Done
 from worldmodel.store import journal
 from worldmodel.store.sql import to_json
+from worldmodel.text import one_line
 from worldmodel.workers.indexer import Indexer
 from worldmodel.workers.world_orders import LoadCode, SurveyWorld, encoded_graph
 from worldmodel.workers.worlds import Worlds, override_key
-from worldmodel.world.reports import Alternative, Change, Experience, Gap, Knowledge, Plan, Policy, Review
+from worldmodel.world.reports import Alternative, Change, Experience, Gap, GapKind, Knowledge, Plan, Policy, Review
+
+_BELIEFS = Selection(kinds=("fact", "observation", "hypothesis", "lesson"), limit=20)
+_DOUBTFUL: dict[GapKind, Selection] = {
+    "disputed-fact": Selection(verification="disputed", limit=20),
+    "unverified-fact": replace(_BELIEFS, verification="unverified", settled=False),
+}
 
 reads = operation(tools="world", read_only=True)
 changes = operation(tools="world")
@@ -126,9 +137,19 @@ async def export_world(context: Context, request: m.ExportWorld) -> m.Exported:
     return await context.daemon.service(Worlds).read(context, request)
 
 
+async def _memory_gaps(context: Context) -> list[Gap]:
+    """The newest of each kind. A fact is listed once, under the gravest."""
+    gaps: dict[str, Gap] = {}
+    for kind, selection in _DOUBTFUL.items():
+        for fact in (await list_facts(context, ListFacts(selection))).facts:
+            graver: GapKind = "disputed-fact" if fact.contradicted_by else "stale-fact" if fact.stale else kind
+            gaps.setdefault(fact.id, Gap(graver, fact.id, one_line(fact.text, 200)))
+    return list(gaps.values())
+
+
 @changes
 async def find_gaps(context: Context, request: m.FindGaps) -> m.GapMap:
-    memory: list[Gap] = []
+    memory = await _memory_gaps(context)
     if request.world is None:
         return m.GapMap(memory)
     return await context.daemon.service(Worlds).change(context, SurveyWorld(request.world, memory))
