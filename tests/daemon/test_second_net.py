@@ -230,6 +230,17 @@ def test_check_judges_a_branch_by_what_it_gained(box):
     assert len(review["notes"]) == 1
 
 
+def test_a_repository_with_no_commit_yet(box, begin):
+    turn = begin()
+    git(turn.root, "update-ref", "-d", "HEAD")
+    turn.agent.prompt("start again")
+    turn.run("python fix.py", BAD)
+    git(turn.root, "add", "a.ts")
+    assert "a.ts" in box.run("check", "--staged", cwd=turn.root).stdout
+    git(turn.root, "commit", "-m", "a")
+    assert "a.ts" in turn.end().block
+
+
 def test_check_names_what_is_wrong(box):
     assert "not in a git repository" in box.run("check").stderr
     assert "no-such" in box.run("check", "--diff", "no-such", cwd=box.project()).stderr

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from worldmodel.git import Git
+from worldmodel.git import Git, GitError
 from worldmodel.guard.actions import Action, Delete, Write
 from worldmodel.guard.edits import MAX_FILE_BYTES, read_file
 
@@ -95,7 +95,7 @@ def staged_changes(root: str, index_file: str | None) -> list[Change]:
 def changes_against(root: str, revision: str) -> list[Change]:
     """What the work tree has gained since it parted from `revision`, which may have moved on since."""
     git = Git(root)
-    base = git.run("merge-base", "--end-of-options", revision, "HEAD").decode().strip()
+    base = _fork_point(git, revision)
     blobs = {name: old for name, old, _ in _raw_rows(git.names("diff-index", "--no-renames", base))}
     blobs = dict.fromkeys(git.names("ls-files", "--others", "--exclude-standard"), (_ABSENT, "")) | blobs
     texts = _read_blobs(git, blobs.values())
@@ -131,6 +131,17 @@ def _status(git: Git) -> tuple[str, dict[str, Blob]]:
         elif row.startswith("# branch.oid ") and not row.endswith("(initial)"):
             head = row.rpartition(" ")[2]
     return head, blobs
+
+
+def _fork_point(git: Git, revision: str) -> str:
+    try:
+        commit = git.run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
+    except GitError as error:
+        raise GitError(f"{revision!r} names no commit. Fetch it first or, before any commit, use --staged.") from error
+    try:
+        return git.run("merge-base", commit, "HEAD").decode().strip()
+    except GitError as error:
+        raise GitError(f"HEAD shares no history with {revision!r}. In a shallow clone, fetch more of it.") from error
 
 
 def _empty_tree(git: Git) -> str:
