@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Literal
 
 from worldmodel.guard.actions import Run, Shell
-from worldmodel.guard.programs.invocation import UNKNOWN
+from worldmodel.guard.programs.invocation import UNKNOWN, names_of
 from worldmodel.guard.programs.tables import word_set
 from worldmodel.guard.unfold import unfold
 
@@ -48,11 +48,9 @@ _INSTALLED = re.compile(r"^/(?:usr|bin|opt)/|(?:venv|vendor)/bin/|/\.bin/")
 
 def performs(run: Run, task: Task) -> bool:
     program = _program(run)
-    if _does_nothing(run):
-        return False
     if program in _UMBRELLAS or program in _PROGRAMS[task].split() or (program, *run.args[:1]) == ("node", f"--{task}"):
-        return True
-    if program not in _RUNNERS and not is_script(run):
+        return not _does_nothing(run)
+    if (program not in _RUNNERS and not is_script(run)) or _does_nothing(run):
         return False
     words = [run.program, *run.invocation.operands[:6]]
     if program == "make" and len(words) == 1:
@@ -94,7 +92,7 @@ def is_script(run: Run) -> bool:
 
 
 def _program(run: Run) -> str:
-    name = run.invocation.names[-1]
+    name = names_of(run.program)[-1]
     return _SAME_PROGRAM.get(name, name)
 
 

@@ -43,6 +43,15 @@ CASES = [
     ("#[allow(dead_code)]", "rs", "#[allow( dead_code )]", "#[allow(unused)]"),
     ("text-gray-*", "tsx", "<a className='p-2 text-gray-500' />", "<a className='context-gray-500' />"),
     ("bg-white", "tsx", "<a className='bg-white' />", "<a className='bg-white-ish' />"),
+    ("DROP TABLE", "py", "run('drop  table a')", "# DROP TABLE a"),
+    ("#include <iostream>", "cpp", "#include <iostream>", "#include <vector>"),
+    ("except Exception:", "py", "except Exception as e:", "except ExceptionGroup:"),
+    ("catch (Throwable)", "java", "catch (Throwable t) {", "catch (IOException e) {"),
+    ("e.printStackTrace()", "java", "error.printStackTrace();", "error.print();"),
+    ("Object", "ts", "let a: Object", "Object.keys(a)"),
+    ("init()", "go", "func init() {}", "func initAll() {}"),
+    ("../../", "ts", "import a from '../../a'", "import a from '../a'"),
+    ("console.log", "vue", "<script>console.log</script>", "<p>Use console.log (sparingly)</p>"),
     ("→", "md", "a → b", "a -> b"),
 ]
 

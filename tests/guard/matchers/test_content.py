@@ -2,6 +2,7 @@ import os
 
 import msgspec
 import pytest
+import re2
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,7 +10,7 @@ from tests.support.content import ROOT, stops
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Delete, Patch, Replacement, Shell, Write
 from worldmodel.guard.content import comparison
-from worldmodel.guard.content.compile import check
+from worldmodel.guard.content.compile import check, needle_finder
 from worldmodel.guard.history import History
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.content import ContentMatcher, ContentPattern
@@ -170,6 +171,14 @@ def test_a_bad_pattern_is_reported_and_harms_no_other(fields):
     matcher = ContentMatcher([bad, ContentPattern(value="console.log")])
     hits = matcher.hits([Write(f"{ROOT}/a.ts", "console.log(1)")], Scene(ROOT, "/home", History()))
     assert 1 in [hit.index for hit in hits]
+
+
+def test_more_needles_than_one_automaton_can_hold(monkeypatch):
+    options = re2.Options()
+    options.log_errors, options.max_mem = False, 100_000
+    monkeypatch.setattr("worldmodel.guard.content.compile._OPTIONS", options)
+    find = needle_finder([f"<{number}>[ab]{{100}}" for number in range(64)])
+    assert find(b"<5>" + b"a" * 100 + b"<63>" + b"b" * 100) == [5, 63]
 
 
 def test_a_pattern_survives_json():

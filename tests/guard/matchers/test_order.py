@@ -50,6 +50,7 @@ def test_nothing_is_due_where_nothing_calls_for_it(lack):
     assert not lack(TESTS_FIRST, "edit a.ts", "git diff")
     assert not lack(TESTS_FIRST, "edit a.ts", "git commit -m a", "git commit --amend")
     assert not lack(TESTS_FIRST, "edit a.ts", "npm test | tee out.log", "edit NEWS.md", "rm -r dist", "git commit")
+    assert not lack(TESTS_FIRST, "edit a.ts", "git -C /elsewhere commit")
     assert not lack(TESTS_FIRST, "echo a > /elsewhere/a.ts", "git commit")
 
 

@@ -13,7 +13,7 @@ from worldmodel.daemon.guard import Conduct, Guard
 from worldmodel.daemon.table import operation, reaction
 from worldmodel.errors import UserError
 from worldmodel.git import GitError
-from worldmodel.guard.actions import Delete, Finish, Write
+from worldmodel.guard.actions import Finish
 from worldmodel.guard.history import History
 from worldmodel.guard.net import changes as work_tree
 from worldmodel.guard.net.review import violations_in, violations_to_commit
@@ -122,15 +122,11 @@ async def _review(context: Context, watch: Watch) -> tuple[list[Reason], list[Re
     history = context.session.state(Conduct).history
     scene = Scene(baseline.root if baseline else context.checkout.root, context.daemon.home, history)
     snapshots = await _snapshots(context, scene.root, [*history.changes, *(change.path for change in changes)])
-    own = _firm(context, [found for snapshot in snapshots for found in snapshot.violations([Finish()], scene)])
-    unsure: list[Reason] = []
-    if baseline and changes:
-        for violation in await run_sync(violations_in, changes, snapshots, scene):
-            if len(own) + len(unsure) < 100 and isinstance(violation.action, Write | Delete):
-                blame = watch.turn.blame(violation.action.path, violation.constraint, baseline)
-                if blame != "nobody":
-                    (own if blame == "agent" else unsure).extend(_firm(context, [violation]))
-    return own, unsure
+    due = [violation for snapshot in snapshots for violation in snapshot.violations([Finish()], scene)]
+    if not (baseline and changes):
+        return _firm(context, due), []
+    own, unsure = await run_sync(lambda: watch.turn.apportion(violations_in(changes, snapshots, scene), baseline))
+    return _firm(context, due + own), _firm(context, unsure)
 
 
 async def _snapshots(context: Context, root: str, paths: Sequence[str]) -> list[Snapshot]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +23,8 @@ if TYPE_CHECKING:
 
 MAX_VALUE_LENGTH = 2000
 
-RE2_OPTIONS = re2.Options()
-RE2_OPTIONS.log_errors = False
-RE2_OPTIONS.max_mem = 64 << 20
+_OPTIONS = re2.Options()
+_OPTIONS.log_errors = False
 
 _ZONES = {"code": IN_CODE, "comments": IN_COMMENTS, "strings": IN_STRINGS, "anywhere": ANYWHERE}
 _PARSED = frozenset(name for name in CODE if LANGUAGES[name].grammar)
@@ -54,10 +54,27 @@ def check(pattern: ContentPattern) -> None:
 @lru_cache(maxsize=1024)
 def compiled(regex: str) -> Any:
     try:
-        return re2.compile(f"(?m){regex}".encode(errors="replace"), RE2_OPTIONS)
+        return re2.compile(f"(?m){regex}".encode(errors="replace"), _OPTIONS)
     except re2.error as error:
         reason = error.args[0].decode(errors="replace")
         raise UserError(f"`{regex}` is not an RE2 expression ({reason}). RE2 has no look-around or \\1.") from error
+
+
+def needle_finder(needles: Sequence[str]) -> Callable[[bytes], Sequence[int]]:
+    """Give a function that says, in one pass, which of these expressions a text holds."""
+    needle_set = re2.Set.SearchSet(_OPTIONS)
+    try:
+        for needle in needles:
+            # The set shares the common starts of plain words, and only of those.
+            needle_set.Add((needle if needle.isidentifier() else f"(?m){needle}").encode(errors="replace"))
+        needle_set.Compile()
+    except re2.error:  # too much for one automaton
+        if len(needles) == 1:
+            return lambda text: (0,)
+        half = len(needles) // 2
+        first, second = needle_finder(needles[:half]), needle_finder(needles[half:])
+        return lambda text: [*first(text), *(half + number for number in second(text))]
+    return lambda text: needle_set.Match(text) or ()
 
 
 @lru_cache(maxsize=16384)

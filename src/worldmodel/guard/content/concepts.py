@@ -149,7 +149,10 @@ CONCEPTS: dict[str, Concept] = {
         "null-forgiving operator, not-null assertion",
         _in("ts swift dart csharp", r"[\w)\]](?P<at>!)(?:[.\[),;]|[ \t]*$| [^=\s])", not_after=r"\b(?:is|as|try)$"),
         _in("kotlin", r"[\w)\]](?P<at>!!)"),
-        tokens=("!", "!!"),
+        tokens=("!",),
+    ),
+    "double-bang": _concept(
+        "double bang, double negation", _in("kotlin", r"[\w)\]](?P<at>!!)"), _in(_JS, r"!![\w(]"), tokens=("!!",)
     ),
     "type-assertion": _concept(
         "type assertion, type cast, type casting, as cast, as assertion",
@@ -204,6 +207,7 @@ CONCEPTS: dict[str, Concept] = {
         tokens=("const",),
     ),
     "else": _concept("else statement, else block, else branch, else clause", Probe(r"\belse\b", not_after=MEMBER)),
+    "ternary": _concept("ternary, ternaries, ternary operator, ternary expression", _in(_BRACES + " c", r"\s\?\s")),
     "switch": _concept("switch statement", _in(_BRACES + " c go", r"\bswitch\b[^\n{]*\{", not_after=MEMBER)),
     "for-loop": _concept("for loop", _in(_BRACES + " c", r"\bfor\s*(?:await\s*)?\(", not_after=MEMBER)),
     "goto": _concept("goto, goto statement", Probe(r"\bgoto[ \t]+\w", not_after=MEMBER)),
@@ -213,18 +217,23 @@ CONCEPTS: dict[str, Concept] = {
     ),
     "nested-ternary": _concept(
         "nested ternary, nested ternaries, nested ternary operator, nested ternary expression, chained ternaries",
-        _in(_BRACES + " c", r"\s(?P<at>\?)\s[^?;,{}\n]*(?:\n\s*:[^?;,{}=\n]*)?\s+\?\s"),
+        _in(_BRACES + " c", r"\s(?P<at>\?)\s(?:[^?;,{}()\n]|\([^()?\n]*\))*(?:\n\s*:[^?;,{}=\n]*)?\s+\?\s"),
     ),
     "loose-equality": _concept(
         "loose equality, loose comparison, double equals",
-        _in(_JS + " php", r"[^=!<>](?P<at>[=!]=)[^=]"),
+        _in(_JS + " php", r"[^=!<>](?P<at>[=!]=) *(?:[^=n ]|n[^u]|nu[^l])"),  # `== null` is an idiom
         tokens=("==", "!="),
     ),
     "mutable-default": _concept(
         "mutable default, mutable default argument",
         _in("python", r"\bdef \w+\([^()]*?=\s*(?P<at>\[\]|\{\}|(?:list|dict|set)\(\))"),
     ),
-    "eval": _concept("eval", _in(_JS + " python ruby php", r"\beval\s*\(", not_after=_DEFINED)),
+    "eval": _concept(
+        "eval",
+        _in(_JS + " python ruby php", r"\beval\s*\(", not_after=_DEFINED),
+        _in("shell ruby", r"(?:^|[;&|])[ \t]*(?P<at>eval) "),
+        tokens=("eval",),
+    ),
     "field-injection": _concept(
         "field injection",
         _in("java kotlin", r"@(?:Autowired|Inject)\s+(?:(?:private|protected|lateinit var)\s+)?[\w<>.,: ]+(?:;|$)"),
@@ -244,6 +253,10 @@ CONCEPTS: dict[str, Concept] = {
         _in("csharp", r"\bConsole\.Write(?:Line)?\("),
         _in("ruby", r"^[ \t]*(?P<at>puts)\b"),
         _in("php", r"\b(?:var_dump|print_r|dd)\(", not_after=_DEFINED),
+    ),
+    "f-string-logging": _concept(
+        "f-strings in logging, f-strings in logging calls, f-strings in log messages, f-strings in log calls",
+        _in("python", r"(?i:log(?:ger|ging)?)\.(?:debug|info|warning|warn|error|exception|critical)\(\s*f[\"']"),
     ),
     "console-call": _concept(
         "console statement, console call, console log, console logging, console method",
@@ -332,6 +345,11 @@ CONCEPTS: dict[str, Concept] = {
         "raw hex value, hex code, hex value, color literal, hardcoded hex color, hardcoded color value",
         _in("css vue svelte astro", rf"^[ \t]*(?:[^-\s][^\n]*?)?:[^;{{}}\n]*?(?P<at>{_COLOUR})"),
         _in(_MARKUP, rf"""(?:["'\[]|: |solid )(?P<at>{_COLOUR})""", IN_STRINGS, r"""(?:href|to)=.$|\(.$"""),
+    ),
+    "pixel-unit": _concept(
+        "pixel unit, px unit, pixel value, px value",
+        _in("css", r"\b(?:[2-9]|\d[\d.]+)px\b"),  # a hairline has no other unit
+        tokens=("px",),
     ),
     "arbitrary-tailwind-value": _concept(
         "arbitrary tailwind value, tailwind arbitrary value, arbitrary value",

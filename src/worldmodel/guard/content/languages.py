@@ -71,7 +71,7 @@ _SCRIPT = (
     r"'(?<!\w')(?:[^'\\\n]++|\\.)*+'",  # after a letter it is an apostrophe in markup
     r"`(?:[^`\\$]++|\\.|\$\{(?:[^`{}]++|`[^`]*+`|\{[^{}`]*+\})*+\}?|\$)*+`?",
     _REGEX,
-    r""">(?<![=-]>)(?:[^<>{}"'`;=/]++|(?<=\w)')++(?=</)""",  # an element's text
+    r""">(?<![=-]>)(?:[^<>{}"'`;=/(]++|(?<=\w)'|(?<= )\()++(?=</(?!script))""",  # an element's text
 )
 _RUBY = (_heredoc("<<(?:[~-]|(?=[A-Z]{2}))"), _DOUBLE, _SINGLE, _REGEX)
 _WEB = (_SLASHES_NOT_URL, _STARS)

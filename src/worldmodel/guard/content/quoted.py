@@ -5,10 +5,12 @@ import re
 import re2
 
 from worldmodel.guard.content.concepts import COMMENT_START, MEMBER
-from worldmodel.guard.content.probe import ANYWHERE, IN_CODE, IN_COMMENTS, OUTSIDE_COMMENTS, Probe
+from worldmodel.guard.content.probe import ANYWHERE, IN_COMMENTS, OUTSIDE_COMMENTS, Probe
 from worldmodel.guard.programs.tables import word_set
 
-_PIECE = re.compile(r"""\s*(?:"[^"]*"|'[^']*'|`[^`]*`|\.\.\.|…|(?<=[(, ])<[a-z][\w -]*>|[\w$]+|[=!&|+:?-]+|\S)""")
+_PIECE = re.compile(
+    r"""\s*(?:"[^"]*"|'[^']*'|`[^`]*`|\.\.\.|…|(?:(?<=[(,])|(?<=, ))<[a-z][\w -]*>|[\w$]+|[=!&|+:?-]+|\S)"""
+)
 _COMMENT = re.compile(r"(?://+|/\*+|\{/\*|<!--|--(?= )|#(?= |noqa|type:|nosec))\s*(.+?)\s*(?:\*/\}?|-->)?")
 _DIRECTIVE = re.compile(
     r"@?ts-(?:ignore|nocheck|expect-error)|\w+lint[-:] ?(?:disable|ignore)|(?:biome|prettier|svelte|@phpstan)-ignore"
@@ -19,8 +21,15 @@ _DIRECTIVE = re.compile(
 _TAG = re.compile(r"<([A-Za-z][\w.:-]*)\s*(?:\.\.\.|…)?\s*/?>?(?:(?:\.\.\.|…)?</\1>)?")
 # Class names, addresses, paths and colours stand in strings more often than in code.
 _STRING_LIKE = re.compile(
-    r"[\w:*]*-[\w:/*\[\]#.-]+|\w+://\S*|localhost\S*|\d+(?:\.\d+){3}\S*|#[0-9a-fA-F]{3,8}|~?/\w\S*"
+    r"[\w:*]*-[\w:/*\[\]#.-]+|\w+://\S*|localhost\S*|\d+(?:\.\d+){3}\S*|#[0-9a-fA-F]{3,8}|(?:~?/\w|\.\./)\S*"
 )
+_SQL = re.compile(r"(?:SELECT|INSERT|UPDATE|DELETE|DROP|ALTER|CREATE|TRUNCATE|ON|NATURAL|CROSS)(?: [A-Z*]+)+")
+# What a writer adds only to make the quotation whole: `e.` in `e.printStackTrace()`, `)` in `catch (Throwable)`.
+_INCIDENTAL = re.compile(
+    r"^(?:e|ex|x|foo|obj)(?=\.\w)|(?<=Exception):$|(?:(?<=Exception)|(?<=Throwable))\)$|(?<=#\[allow)\]$"
+)
+# A rule against the type is not against `Object.keys`.
+_BROAD_TYPES = word_set("Object Function String Number Boolean")
 _PLACEHOLDER = re.compile(r"[A-Za-z]|foo|bar|baz|Foo|Bar|xxx|XXX|<.+>")
 _ARGUMENT_NAMES = word_set("msg message err error value val args expr ms seconds fn cb callback code url obj")
 # With arguments these read no clock and pick no seed, which is what a rule against them is about.
@@ -55,9 +64,11 @@ def quoted_probes(quoted: str) -> list[Probe]:
     if _STRING_LIKE.fullmatch(code):
         regex = r"[\w-]*".join(map(re2.escape, code.split("*"))) + (r"(?:[^\w-]|$)" if code[-1].isalnum() else "")
         return [Probe(regex, zones=OUTSIDE_COMMENTS, not_after=r"[\w-]$" * code[0].isalnum(), needle=_needle(code))]
-    if code in _GLOBALS:
-        code += "()"
-    return [Probe(code_regex(code), zones=IN_CODE, not_after=_not_after(code), needle=_needle(code)), *_imported(code)]
+    if _SQL.fullmatch(code):
+        return [Probe(f"(?i){code_regex(code)}", zones=OUTSIDE_COMMENTS, needle=f"(?i){_needle(code)}")]
+    code = code + "()" if code in _GLOBALS else _INCIDENTAL.sub("", code)
+    regex = code_regex(code) + r"(?:[^.]|$)" * (code in _BROAD_TYPES)
+    return [Probe(regex, not_after=_not_after(code), needle=_needle(code)), *_imported(code)]
 
 
 def code_regex(code: str) -> str:
@@ -115,7 +126,7 @@ def _not_after(code: str) -> str:
         return MEMBER
     if code.startswith("."):
         return r"\.$"
-    return _DEFINITION if _is_word(code[0]) else ""
+    return _DEFINITION if _is_word(code[0]) and name != "init" else ""
 
 
 def _needle(code: str) -> str:

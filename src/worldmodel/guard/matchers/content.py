@@ -10,12 +10,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
-import re2
-
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Action, Delete
 from worldmodel.guard.content.comparison import Comparison, TooMuch
-from worldmodel.guard.content.compile import RE2_OPTIONS, compiled, probes_of
+from worldmodel.guard.content.compile import compiled, needle_finder, probes_of
 from worldmodel.guard.content.languages import is_test_path
 from worldmodel.guard.content.probe import Probe
 from worldmodel.guard.edits import Edit, edits_of, text_before
@@ -98,11 +96,7 @@ class ContentMatcher:
                     group = self._required if _requires(pattern) else by_needle[probe.needle or probe.regex]
                     group.append((index, probe))
         self._behind_needle = list(by_needle.values())
-        self._needles = re2.Set.SearchSet(RE2_OPTIONS)
-        for needle in by_needle:
-            # The set shares the common starts of plain words, and only of those.
-            self._needles.Add((needle if needle.isidentifier() else f"(?m){needle}").encode(errors="replace"))
-        self._needles.Compile()
+        self._find_needles = needle_finder(list(by_needle))
 
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterable[Hit]:
         edits = edits_of(actions, scene)
@@ -115,7 +109,7 @@ class ContentMatcher:
         return hits
 
     def _judge(self, comparison: Comparison, removed: "_Removed", scene: Scene) -> Iterator[Hit]:
-        found = self._needles.Match(comparison.changed) or ()
+        found = self._find_needles(comparison.changed)
         candidates = [entry for needle in found for entry in self._behind_needle[needle]] + self._required
         if not candidates:
             return
@@ -158,7 +152,7 @@ def _fault(comparison: Comparison, pattern: ContentPattern, probe: Probe, remove
     try:
         for line in comparison.introduced(pattern, probe, in_test=in_test):
             moves[line] += 1
-            if moves[line] > removed.count(line, comparison.edit):
+            if moves[line] > removed.lines[line]:
                 return f"adds `{one_line(line.decode(errors='replace'), _SHOWN_LENGTH)}` to"
     except TooMuch:
         return "is too large to check in one step; write less at a time to"
@@ -180,14 +174,17 @@ class _Removed:
     def __init__(self, edits: Sequence[Edit], actions: Sequence[Action], scene: Scene) -> None:
         self._edits, self._actions, self._scene = edits, actions, scene
 
-    def count(self, line: bytes, target: Edit) -> int:
-        others = (texts for path, *texts in self._texts if path != target.action.path)
-        return sum(max(0, before.count(line) - after.count(line)) for before, after in others)
-
     @cached_property
-    def _texts(self) -> list[tuple[str, bytes, bytes]]:
-        deleted = (action.path for action in self._actions if isinstance(action, Delete))
-        return [
-            *((edit.action.path, edit.before, edit.after) for edit in self._edits if edit.before),
-            *((path, text_before(path, self._scene) or b"", b"") for path in deleted),
-        ]
+    def lines(self) -> Counter[bytes]:
+        deleted = [action.path for action in self._actions if isinstance(action, Delete)]
+        texts = [(text_before(path, self._scene), b"") for path in deleted]
+        texts += [(edit.before, edit.after) for edit in self._edits if len(self._edits) > 1]
+        removed: Counter[bytes] = Counter()
+        for before, after in texts:
+            if before:
+                removed.update(_lines(before) - _lines(after))
+        return removed
+
+
+def _lines(text: bytes) -> Counter[bytes]:
+    return Counter(map(bytes.strip, text.splitlines()))

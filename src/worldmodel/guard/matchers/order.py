@@ -110,6 +110,8 @@ class OrderMatcher:
 
     def _waiting_for(self, action: Action, scene: Scene) -> set[int]:
         if isinstance(action, Run):
+            if action.program in _HANDING_OVER and not is_within(action.folder, scene.root):
+                return set()  # another repository's work
             return {index for hit in self._commands.hits([action], scene) for index in self._waiting[hit.index]}
         if isinstance(action, Write | Delete) and (gated := self._before_editing.matching(action.path, scene)):
             return gated - self._step_files.matching(action.path, scene)

@@ -1,7 +1,7 @@
 """Who made a change. A file's change time is set against the times at which the agent's calls ran."""
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -13,6 +13,7 @@ from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.history import shortened
 from worldmodel.guard.net.changes import Baseline, changed_at
 from worldmodel.guard.net.writers import Blame, blame_for, is_inert, takes_input
+from worldmodel.guard.snapshot import Violation
 from worldmodel.guard.steps import innermost
 
 # The kernel stamps files from a clock that lags by up to one tick.
@@ -20,6 +21,7 @@ CLOCK_LAG = 0.01
 # A call that the user refuses is never reported as finished.
 MAX_RUNNING = 32
 MAX_FINISHED = 500
+FILES_PER_RULE = 10
 
 
 class _Call(Struct):
@@ -72,12 +74,26 @@ class Turn:
             call.runs, call.ended = [shortened(run) for run in call.runs], now
             self._finished.append(call)
 
-    def blame(self, path: str, constraint: Constraint, baseline: Baseline) -> Blame:
-        if any(constraint.id in call.objections and call.names(path) for call in self._finished):
+    def apportion(self, violations: Iterable[Violation], baseline: Baseline) -> tuple[list[Violation], list[Violation]]:
+        """Give those that the agent must answer for, and those that may be the user's."""
+        shares: dict[Blame, list[Violation]] = {"agent": [], "unsure": [], "nobody": []}
+        files_by_rule: Counter[tuple[Blame, str]] = Counter()
+        for violation in violations:
+            if isinstance(violation.action, Write | Delete):
+                blame = self._blame(violation.action.path, violation.constraint, baseline)
+                files_by_rule[blame, violation.constraint.id] += 1
+                if files_by_rule[blame, violation.constraint.id] <= FILES_PER_RULE:
+                    shares[blame].append(violation)
+        return shares["agent"], shares["unsure"]
+
+    def _blame(self, path: str, constraint: Constraint, baseline: Baseline) -> Blame:
+        """This may run in a thread while a subagent's calls are noted, so it reads copies."""
+        finished, earlier_times = tuple(self._finished), tuple(self._earlier_times)
+        if any(constraint.id in call.objections and call.names(path) for call in finished):
             return "nobody"
-        times = [time for edited, time in self._earlier_times if edited == path and time >= baseline.taken_at]
-        calls = (*self._finished, *self._running.values())
-        written = {each for call in self._finished for each in call.paths}
+        times = [time for edited, time in earlier_times if edited == path and time >= baseline.taken_at]
+        calls = (*finished, *self._running.values())
+        written = {each for call in finished for each in call.paths}
         name = os.path.relpath(path, baseline.root)
         verdicts = {
             _firmest(_blame_of(call, path, name, constraint, written) for call in calls if call.ran_at(time))
