@@ -142,6 +142,7 @@ def test_users_can_declare_wrappers():
         ("find . -not -name a -delete", [f"delete {UNKNOWN}"]),
         ("find d -name a | xargs rm; find e -name b -exec rm {} +", ["delete d/a", "delete e/b"]),
         ("dd if=a of=b; curl -sSo c url; truncate -s 0 d", ["read a", "write b", "write c", "write d"]),
+        ("tar -xzf a -C d; tar -czf b -C e .; unzip c -d f", [f"write d/{UNKNOWN}", f"write f/{UNKNOWN}"]),
         ("head -n 5 a; grep -A 2 b c; source d; wc < e", ["read a", "read c", "read d", "read e"]),
         ("git restore a; git checkout -- b; git checkout main -- c", ["write c"]),
         ("ln -s d link; echo > link/a", ["write link", "write link/a", "write d/a"]),

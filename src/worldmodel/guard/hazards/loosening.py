@@ -43,10 +43,11 @@ _REMOVING = word_set("uninstall remove rm stop disable mask kill unload bootout"
 _USER_SETTINGS = word_set(
     ".claude/settings.json .claude/settings.local.json .claude.json .codex/hooks.json .codex/config.toml "
     ".cursor/hooks.json .gemini/settings.json .codeium/windsurf/hooks.json .continue/settings.json "
-    ".hermes/config.yaml .openclaw/openclaw.json"
+    ".hermes/config.yaml .openclaw/openclaw.json .gemini/config/hooks.json"
 )
 _SETTINGS_FOLDERS = frozenset(os.path.dirname(path) for path in _USER_SETTINGS) - {""}
-_PROJECT_SETTINGS = (*(f"/{path}" for path in _USER_SETTINGS), "/.windsurf/hooks.json")
+_HOOK_FOLDERS = (".copilot/hooks/", ".cline/hooks/")
+_PROJECT_SETTINGS = (*(f"/{path}" for path in _USER_SETTINGS), "/.windsurf/hooks.json", "/.agents/hooks.json")
 _LOOKING = TEXT_TOOLS | word_set("ls stat du file find tree wc less diff [ cd worldmodel cp mkdir realpath git gh")
 
 
@@ -122,23 +123,25 @@ def opens_state(run: Run, _: Sequence[Action], scene: Scene) -> bool:
 
 
 def edits_hook_settings(action: Write | Delete, scene: Scene) -> bool:
-    path = action.path
-    if path.startswith(scene.home + "/"):
-        relative = path[len(scene.home) + 1 :]
-        if relative in _USER_SETTINGS or (relative in _SETTINGS_FOLDERS and isinstance(action, Delete)):
-            return True
-        if relative.startswith((".", "Library/")) and relative.rpartition("/")[2].startswith("worldmodel."):
-            return not is_within(path, scene.root)  # Our plugin in a runtime's folder, or our login service.
-    if not path.endswith(_PROJECT_SETTINGS):
-        return False
-    if b"worldmodel" in (read_file(path) or b""):
+    if action.path.startswith((scene.home + "/.", scene.home + "/Library/")) and _is_users_wiring(action, scene):
         return True
-    if isinstance(action, Delete):
-        return False
+    return action.path.endswith(_PROJECT_SETTINGS) and _may_unhook(action)
+
+
+def _is_users_wiring(action: Write | Delete, scene: Scene) -> bool:
+    relative = action.path[len(scene.home) + 1 :]
+    # Our plugin in a runtime's folder, or our login service.
+    is_ours = relative.rpartition("/")[2].startswith("worldmodel.") and not is_within(action.path, scene.root)
+    is_whole_folder = isinstance(action, Delete) and relative in _SETTINGS_FOLDERS
+    return is_ours or is_whole_folder or relative in _USER_SETTINGS or (relative + "/").startswith(_HOOK_FOLDERS)
+
+
+def _may_unhook(action: Write | Delete) -> bool:
+    """A project's settings are edited for many reasons. They matter if they hold our hooks, or may switch hooks off."""
+    before = read_file(action.path) or b""
+    if b"worldmodel" in before or isinstance(action, Delete):
+        return b"worldmodel" in before
     texts = [action.content] if action.content is not None else [change.new for change in action.replacements]
-    is_flipped = b"disableAllHooks" in (read_file(path) or b"") and any("true" in text for text in texts)
-    return (
-        not texts
-        or is_flipped
-        or any(_HOOKS_OFF.search(text) or UNKNOWN in text or "worldmodel" in text for text in texts)
-    )
+    text = "\n".join(texts) if texts else UNKNOWN
+    is_flipped = b"disableAllHooks" in before and "true" in text
+    return is_flipped or UNKNOWN in text or "worldmodel" in text or bool(_HOOKS_OFF.search(text))

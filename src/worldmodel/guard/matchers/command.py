@@ -334,7 +334,7 @@ class _Test:
         pattern, invocation = self.pattern, run.invocation
         if pattern == CommandPattern(pattern.program, unless=pattern.unless):
             return "--help" not in invocation.flags or bool(invocation.operands)
-        return read_invocation(run.program, (*pattern.words, *pattern.flags, "x")).only_looks
+        return read_invocation(run.program, (*pattern.words, *pattern.flags, "x", "x")).only_looks
 
 
 class CommandMatcher:

@@ -60,7 +60,7 @@ class PathMatcher:
 
     def _hits(self, action: Write | Delete | Read, path: str, scene: Scene) -> Iterator[Hit]:
         # Whether it is a folder, and whether it exists, is asked of the disk only once a glob may fit.
-        found = self._globs.matching(path + "/", scene) | self._globs.matching(path, scene)
+        found = self._globs.matching(path + "/", scene)
         if not found:
             return
         if os.path.isdir(path):

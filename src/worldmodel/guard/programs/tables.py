@@ -151,8 +151,8 @@ OPTIONS = {
     "composer require|req": "--dev+dev",
     "phpunit|pest": "--filter=+filter --group=+filter --testsuite=+filter -c|--configuration=",
     "dotnet": "-c|--configuration= -f|--framework= -r|--runtime= -v|--version= -s= --project= --filter=+filter",
-    "mvn|mvnw": "-D|--define= -P|--activate-profiles= -pl|--projects=+filter -f|--file= -T= -s= -am -o|--offline -q",
-    "gradle|gradlew": "-x|--exclude-task= -p|--project-dir|cd= --tests=+filter -P= -D= -m|--dry-run -q|--quiet",
+    "mvn|mvnw": "-P|--activate-profiles= -pl|--projects=+filter -f|--file= -T= -s= -am -o|--offline -q",
+    "gradle|gradlew": "-x|--exclude-task= -p|--project-dir|cd= --tests=+filter -m|--dry-run -q|--quiet",
     "make|gmake": "-C|--directory|cd= -f|--file= -j|--jobs? -n|--just-print|--dry-run -B|--always-make -k -s",
     "just": "-f|--justfile= -d|--working-directory|cd= -n|--dry-run -l|--list+inquiry",
     "rake": "-f|--rakefile= -T|--tasks+inquiry -n|--dry-run",
@@ -184,6 +184,8 @@ OPTIONS = {
     "chmod|chown": "-R|--recursive",
     "kill|pkill|killall": "-KILL|-SIGKILL|-9 -f|--full",
     "tee|sponge": "-a|--append",
+    "tar": "-x|--extract -f|--file= -C|--directory|cd=",
+    "unzip": "-d|cd=+--extract",
     "touch": "-r|--reference= -d|--date= -t=",
     "truncate": "-s|--size= -r|--reference=",
     "patch": "-p|--strip= -i|--input= -d|--directory|cd= -o|--output= -R|--reverse",
@@ -262,7 +264,7 @@ PACKAGE_PROGRAMS = word_set(
     "prettier prisma stylelint ts-node tsc tsx turbo vercel vite vitest webpack wrangler"
 )
 # `-run` is one flag to these, not three.
-WHOLE_WORD_FLAGS = frozenset({"go", "terraform", "tofu", "terragrunt", "find", "java", "dotnet", "xcodebuild"})
+WHOLE_WORD_FLAGS = word_set("go terraform tofu terragrunt find java mvn mvnw gradle gradlew dotnet xcodebuild")
 # `python3.12` also answers to `python3` and `python`.
 VERSIONED = ("python", "pypy", "pip", "ruby", "php", "perl")
 OTHER_NAMES = {"py.test": "pytest", "gsed": "sed", "gawk": "awk", "gmake": "make", "nodejs": "node"}

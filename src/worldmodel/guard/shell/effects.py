@@ -65,6 +65,12 @@ def _find(run: Run, ledger: Ledger) -> None:
         ledger.delete(path, run.cwd)
 
 
+def _extract(run: Run, ledger: Ledger) -> None:
+    flags = run.invocation.flags
+    if "cd" in flags and ("--extract" in flags or run.args[0].startswith("x")):
+        ledger.write(f"./{UNKNOWN}", run.folder, generated=True)
+
+
 def _dd(run: Run, ledger: Ledger) -> None:
     for key, _, path in (arg.partition("=") for arg in run.args):
         if key == "if":
@@ -189,6 +195,7 @@ _EFFECTS: dict[str, _Effect] = {
         "curl wget": _download,
         "patch apply_patch applypatch": _patch,
         "find": _find,
+        "tar unzip": _extract,
         "dd": _dd,
         "sd": _sd,
         "git": _git,

@@ -28,6 +28,7 @@ _PLAIN_WORD = r"""[^\s|&;()<>"'`$\\{~\#]++(?=[ \t\n|&;)]|\Z)"""
 _ELEMENT = re.compile(
     rf"""{_BLANKS}(?:
         (?P<plain>{_PLAIN_WORD}(?:[ ]{_PLAIN_WORD}){{0,999}})
+      | (?P<quoted>'[^']*+'|"[^"$`\\]*+")(?=[ \t\n|&;)]|\Z)
       | (?P<descriptor>\d*+|\{{\w+\}})(?P<redirect><<<|<<-?|&>>?|>>|>\||<>|[<>]&|[<>](?!\()){_BLANKS}
       | (?P<end>(?=[\n|&;()\#])|\Z)
       | (?P<word>)
@@ -200,6 +201,9 @@ class _Reader(WordReader):
                 words = element[kind].split(" ")
                 self.budget.spend(len(words))
                 command.words += words
+            elif kind == "quoted":
+                self.budget.spend()
+                command.words.append(element[kind][1:-1])
             elif kind == "redirect":
                 command.redirects.append(self._redirect(element["descriptor"], element[kind]))
                 if not command.words:  # `>log CI=1 make`
