@@ -16,6 +16,7 @@ from worldmodel.workers.events import EventLog
 if TYPE_CHECKING:
     from worldmodel.guard.actions import Action
     from worldmodel.guard.verdict import Verdict
+    from worldmodel.runtimes.hooks import Reply
 
 SUMMARY_LIMIT = 500
 # A secret that straddles the cut must still be seen whole.
@@ -46,6 +47,8 @@ class Context:
         """For a hook about a tool call, what the call does."""
         self.verdict: Verdict | None = None
         """For `BeforeCall`, what the guard said."""
+        self.reply: Reply | None = None
+        """For a hook, all that was said in answer, once it has been."""
         self.afterwards: list[Callable[[], object]] = []
         """Quick work to do once the reply has been sent."""
 

@@ -59,7 +59,7 @@ async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool =
     if not daemon.ready.is_set():
         await daemon.ready.wait()
     context = Context(daemon, peer, hook.cwd, hook.session, by_agent=not isinstance(hook, PromptSubmitted))
-    reply = await _reply(context, hook)
+    reply = context.reply = await _reply(context, hook)
     answer = runtime.encode(hook, reply)
     seconds = time.perf_counter() - started
     yield answer

@@ -5,6 +5,7 @@ import os
 import tomllib
 from contextlib import suppress
 
+from worldmodel.hooks_cli.spooling import spool_in_background
 from worldmodel.hooks_cli.wire import MODE
 
 CONFIG = "config.toml"
@@ -28,6 +29,8 @@ def settings(folder: str) -> tuple[float, bool]:
 def unavailable(folder: str, runtime: str, payload: bytes, why: str) -> Answer:
     message = f"worldmodel could not check this: {why}. Run `worldmodel doctor`."
     paused = os.path.exists(f"{folder}/{MODE}")
+    if not paused:
+        spool_in_background(folder, runtime, payload)
     return _answer(runtime, payload, message, "deny" if settings(folder)[1] and not paused else "")
 
 

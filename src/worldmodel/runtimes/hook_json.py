@@ -14,6 +14,7 @@ from worldmodel.runtimes import hooks
 from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.payload import decode_json
 from worldmodel.runtimes.setup import SERVER, Setup
+from worldmodel.runtimes.typed import SCHEDULERS, is_typed, note_scheduled
 from worldmodel.runtimes.wires import JsonItem
 
 # Past about 10,000 characters both programs replace context by a preview.
@@ -46,6 +47,11 @@ class Payload(Struct):
         return decode_json(decoder, _text.decode(given) or "{}" if memoryview(given)[0] == ord('"') else given)
 
 
+class _Scheduled(Struct):
+    prompt: str = ""
+
+
+_scheduled = msgspec.json.Decoder(_Scheduled)
 _payload = msgspec.json.Decoder(Payload)
 _text = msgspec.json.Decoder(str)
 _anything = msgspec.json.Decoder()
@@ -77,6 +83,8 @@ def tool_fields(payload: Payload, calls_of: Callable[[Payload], tuple[Call, ...]
         calls = (UseTool(server, tool, arguments if isinstance(arguments, dict) else {}),)
     else:
         calls = calls_of(payload)
+    if payload.tool_name in SCHEDULERS:
+        note_scheduled(payload.arguments(_scheduled).prompt)
     return {"tool": payload.tool_name, "call_id": payload.tool_use_id, "calls": calls, **common(payload)}
 
 
@@ -85,7 +93,7 @@ def session_hook(payload: Payload) -> Hook | None:
     match payload.hook_event_name:
         case "SessionStart":
             return hooks.SessionStarted(source=payload.source, **common(payload))
-        case "UserPromptSubmit":
+        case "UserPromptSubmit" if not payload.agent_id and is_typed(payload.prompt):
             return hooks.PromptSubmitted(prompt=payload.prompt, **common(payload))
         case "SubagentStart":
             return hooks.SubagentStarted(**common(payload))

@@ -32,4 +32,9 @@ async def latest(
 
 
 async def prune(db: Sql, *, before: float, keep: int) -> None:
-    await db.run("DELETE FROM events WHERE at < ? OR seq <= (SELECT max(seq) FROM events) - ?", [before, keep])
+    """What was imported is as old as its import."""
+    await db.run(
+        """DELETE FROM events WHERE at < :before AND coalesce(json_extract(body, '$.arrived'), 0) < :before
+           OR seq <= (SELECT max(seq) FROM events) - :keep""",
+        {"before": before, "keep": keep},
+    )

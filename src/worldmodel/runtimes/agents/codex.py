@@ -70,6 +70,12 @@ def _after(payload: Payload) -> AfterCall:
     return AfterCall(outcome="unknown" if code is None else "failed" if code else "succeeded", output=output, **fields)
 
 
+def _is_subagents(payload: Payload) -> bool:
+    """A subagent's task arrives as a prompt, under its parent's session but with a transcript of its own."""
+    name = os.path.basename(payload.transcript_path or "")
+    return name.startswith("rollout-") and payload.session_id not in name
+
+
 def _config(file: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError):
         return tomllib.loads(file.read_text("utf-8-sig"))
@@ -85,6 +91,8 @@ class Codex(Runtime):
         read = hook_json.read_payload(payload, about)
         if read.hook_event_name == "PreToolUse":
             return BeforeCall(**hook_json.tool_fields(read, _calls))
+        if read.hook_event_name == "UserPromptSubmit" and _is_subagents(read):
+            return None
         return _after(read) if read.hook_event_name == "PostToolUse" else hook_json.session_hook(read)
 
     def encode(self, hook: Hook | None, reply: Reply) -> Answer:

@@ -1,0 +1,9 @@
+"""Codex's transcripts."""
+
+from argparse import Namespace
+
+from worldmodel.cli.transcripts import import_transcripts
+
+
+def run(args: Namespace) -> None:
+    import_transcripts(args, "codex", "sessions")

@@ -1,0 +1,129 @@
+"""Corrections as a service: what the user says should hold is stored, and what they take back is removed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import anyio
+
+from worldmodel.daemon.constraints import new_constraint
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.core import Daemon, load
+from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.guard import Guard
+from worldmodel.errors import UserError
+from worldmodel.guard.constraints import Constraint, Origin, Rule
+from worldmodel.learning.echo import without_our_blocks
+from worldmodel.memory.facts import USER, Draft
+from worldmodel.redaction import redact
+from worldmodel.text import one_line
+
+if TYPE_CHECKING:
+    from worldmodel.learning.corrections import Heard, Retraction
+
+# More than this in one message is a pasted list.
+MOST_A_PROMPT = 12
+QUOTE_LIMIT = 120
+
+
+def _quoted(text: str) -> str:
+    return f'"{one_line(text, QUOTE_LIMIT)}"'
+
+
+class Learned:
+    """The constraints that one session's user has added, oldest first."""
+
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+
+
+class Corrections:
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon, self._guard = daemon, daemon.service(Guard)
+        self._language: ModuleType | None = None
+        self._unannounced: defaultdict[str, list[str]] = defaultdict(list)
+
+    async def language(self) -> ModuleType:
+        """`learning.corrections`, which brings the compiler with it."""
+        self._language = self._language or await load("worldmodel.learning.corrections")
+        return self._language
+
+    async def hear(self, context: Context, prompt: str) -> list[str]:
+        """All of it is in force on return. Gives a line for the user about each change."""
+        language, lines = await self.language(), self._unannounced.pop(context.project.id, [])
+
+        def read() -> "Heard":
+            said = without_our_blocks(prompt)
+            return language.hear(said) and language.hear(redact(said))  # type: ignore[no-any-return]
+
+        heard = await anyio.to_thread.run_sync(read)
+        for retraction in heard.retractions:
+            lines += await self._retract(context, retraction)
+        if heard.rules:
+            lines += await self._adopt(context, heard.rules[:MOST_A_PROMPT])
+        for preference in heard.preferences[:MOST_A_PROMPT]:
+            draft = Draft(text=preference, source=USER, session=context.session_id, tags=("preferences",))
+            fact, before, _ = await self._daemon.service(Facts).record(context.project.id, draft)
+            if not (before and before.settled):
+                lines.append(f"worldmodel will remember {_quoted(fact.text)}. To undo: `world-model forget {fact.id}`.")
+        return lines
+
+    async def hear_late(self, context: Context, prompt: str) -> None:
+        """For a prompt from the spool. The user is told at their next one."""
+        lines = await self.hear(context, prompt)
+        self._unannounced[context.project.id] += lines
+
+    async def _adopt(self, context: Context, rules: Sequence[Rule]) -> list[str]:
+        """Saying again what is in force changes nothing, and above all never softens it."""
+        project, stored = context.project.id, self._guard.stored
+        in_force = [each.rule for each in await self._guard.in_force(context)]
+        new, lines = {}, []
+        for rule in rules:
+            if not any(_covers(old, rule) for old in in_force):
+                try:
+                    constraint = new_constraint(rule, Origin("correction"))
+                except UserError as error:
+                    lines.append(f"worldmodel did not learn a rule. {error}")
+                else:
+                    new[constraint.id] = constraint
+        if new:
+            await stored.put(project, list(new.values()), context.now, "user")
+            await stored.snapshot(project)
+        for constraint in new.values():
+            if constraint.id in stored.muted(project):
+                await stored.withdraw(project, constraint.id, context.now)
+            context.session.state(Learned).ids.append(constraint.id)
+            context.record("correction", constraint.rule.text, "learned", {"constraint": constraint.id})
+            lines.append(_announcement(constraint))
+        return lines
+
+    async def _retract(self, context: Context, retraction: "Retraction") -> list[str]:
+        """Words take back only what words gave. "Forget that" reaches no further back than this session."""
+        project, stored = context.project.id, self._guard.stored
+        learned = [each for each in stored.of(project).values() if each.origin.source == "correction"]
+        if not retraction.patterns:
+            recent = context.session.state(Learned).ids
+            learned = [each for each in learned if each.id in recent] or learned[-1:] * ("rule" in retraction.text)
+        gone = (await self.language()).taken_back(retraction, [each.rule for each in learned])
+        return [await self.unlearn(context, each) for each in learned if each.rule in gone]
+
+    async def unlearn(self, context: Context, constraint: Constraint) -> str:
+        await self._guard.stored.remove(context.project.id, constraint.id, context.now, "user")
+        context.record("correction", constraint.rule.text, "taken back", {"constraint": constraint.id})
+        return f"worldmodel no longer enforces {_quoted(constraint.rule.text)}."
+
+
+def _firmness(rule: Rule) -> tuple[int, bool]:
+    return ("advisory", "strong", "inviolable").index(rule.severity), not rule.asks
+
+
+def _covers(old: Rule, new: Rule) -> bool:
+    return set(old.patterns) >= set(new.patterns) and _firmness(old) >= _firmness(new)
+
+
+def _announcement(constraint: Constraint) -> str:
+    rule = constraint.rule
+    verb = "warn about" if rule.severity == "advisory" else "ask before" if rule.asks else "stop"
+    what = one_line(" or ".join(pattern.describe() for pattern in rule.patterns), QUOTE_LIMIT)
+    return f"worldmodel learned to {verb} {what} in this project. To undo: `world-model undo {constraint.id}`."

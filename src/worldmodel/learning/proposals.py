@@ -1,0 +1,35 @@
+"""A constraint that an agent or a worker proposes, before and after it is filed."""
+
+from msgspec import Struct
+
+from worldmodel.guard.actions import Call
+from worldmodel.guard.constraints import Constraint, Rule
+from worldmodel.ipc.messages.learning import Proposal, ProposalStatus
+from worldmodel.text import one_line
+
+
+class Draft(Struct, frozen=True):
+    rule: Rule
+    examples: tuple[Call, ...] = ()
+    """It must stop each of these."""
+    counter_examples: tuple[Call, ...] = ()
+    evidence: tuple[str, ...] = ()
+
+
+class Filed(Struct, frozen=True, omit_defaults=True):
+    """Its examples are not kept: they may be what a file holds, and what they show cannot change."""
+
+    constraint: Constraint
+    """As it is committed, which is advisory."""
+    status: ProposalStatus
+    root: str
+    reason: str = ""
+    evidence: tuple[str, ...] = ()
+    reviewed: bool = False
+    """The user has had the last word on it."""
+
+    def view(self) -> Proposal:
+        rule = self.constraint.rule
+        how = one_line("; ".join(pattern.describe() for pattern in rule.patterns), 500)
+        author = self.constraint.origin.author
+        return Proposal(self.constraint.id, self.status, rule.text, how, author, self.reason, self.evidence)

@@ -1,0 +1,43 @@
+"""The process that a client starts when the daemon has missed a hook: `FOLDER RUNTIME TIME < payload`.
+
+It keeps what the daemon would have kept, redacted, as one file in the spool.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+from worldmodel.checkout import find_checkout
+from worldmodel.config import Config
+from worldmodel.daemon.facts import PrivacySettings
+from worldmodel.files import replace_file
+from worldmodel.guard.canary import CANARY_SESSION
+from worldmodel.guard.unfold import unfold
+from worldmodel.ids import new_id
+from worldmodel.ipc.messages.learning import Said
+from worldmodel.learning.capture import Recorder, late_row
+from worldmodel.runtimes.hooks import AfterCall
+from worldmodel.runtimes.registry import runtime_named
+from worldmodel.workers.learning.spool import FOLDER, LIMIT, Spooled
+
+
+def spool(folder: Path, runtime: str, at: float, payload: bytes) -> None:
+    hook = runtime_named(runtime or "claude-code").decode(payload, {})
+    if hook is None or hook.session == CANARY_SESSION or not folder.is_dir():
+        return
+    home, recorder = os.path.realpath(Path.home()), Recorder()
+    recorder.contacts = Config(folder).get(PrivacySettings).redact_contacts
+    root = find_checkout(hook.cwd, home).root
+    captured = recorder.see(hook, unfold(hook.calls, home) if isinstance(hook, AfterCall) else (), root)
+    (folder / FOLDER).mkdir(mode=0o700, exist_ok=True)
+    if captured and len(os.listdir(folder / FOLDER)) < LIMIT:
+        rows = msgspec.json.encode([late_row(each, runtime, hook.session, at, at) for each in captured])
+        prompt = "".join(body.text for kind, _, body in captured if kind == "prompt" and isinstance(body, Said))
+        spooled = Spooled(root, runtime, hook.session, msgspec.Raw(rows), prompt)
+        replace_file(folder / FOLDER / f"{at:.6f}-{new_id()}.json", msgspec.json.encode(spooled))
+
+
+if __name__ == "__main__":
+    spool(Path(sys.argv[1]), sys.argv[2], float(sys.argv[3]), sys.stdin.buffer.read())

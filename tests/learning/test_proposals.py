@@ -1,0 +1,95 @@
+"""Proposed constraints, through the daemon."""
+
+import json
+
+from tests.support.box import eventually
+from tests.support.sessions import run
+
+SOUND = {
+    "rule": "Deploys go through CI.",
+    "declaration": {"command": "terraform apply"},
+    "examples": [{"command": "cd infra && terraform apply"}],
+    "counter_examples": [{"command": "terraform plan"}],
+}
+
+
+def propose(mcp, **proposal):
+    (filed,) = mcp.call("propose_constraint", **proposal)["proposals"]
+    return filed
+
+
+def test_a_harmful_proposal_is_rejected_and_a_sound_one_lands_as_advice_until_accepted(box):
+    project = box.project()
+    with box.mcp(project, "learning") as mcp, box.agent(project) as agent:
+        harmful, sound = propose(mcp, rule="Never run git"), propose(mcp, **SOUND)
+        assert (harmful["status"], harmful["reason"]) == (
+            "rejected",
+            "it would stop ordinary work, such as `git status`",
+        )
+        assert sound["status"] == "waiting"
+        assert box.json("reflect", cwd=project) == {"constraints": 1}
+        assert agent.bash("git status").context == ""
+        warned = agent.bash("terraform apply")
+        assert warned.decision == "pass" and "Deploys go through CI" in warned.context
+        assert "no tool" in mcp.error("review_proposal", id=sound["id"], accept=True)
+
+        assert sound["id"] in agent.prompt("world-model proposals").block
+        box.cli("proposals", "accept", sound["id"], cwd=project)
+        assert agent.bash("terraform apply").decision == "deny"
+        assert propose(mcp, **SOUND)["status"] == "accepted"
+
+        box.cli("proposals", "reject", sound["id"], cwd=project)
+        assert propose(mcp, **SOUND)["reason"] == "the user turned it down"
+        assert agent.bash("terraform apply").decision == "pass"
+
+
+def test_a_proposal_is_tested_again_when_it_is_committed(box):
+    project = box.project()
+    with box.mcp(project, "learning") as mcp, box.agent(project) as agent:
+        assert propose(mcp, rule="Never run `make check`")["status"] == "waiting"
+        for _ in range(3):
+            run(agent, "make check")
+    assert box.json("reflect", cwd=project) == {}
+    assert "stopped 3 of 3 recorded calls" in box.cli("proposals", cwd=project)
+
+
+def test_commits_wait_for_idleness_and_the_daily_limit_outlasts_a_restart(own_box):
+    own_box.configure("[learning]\nidle_seconds = 0.2\ncommits_a_day = 1")
+    project = own_box.project()
+    given = [{"rule": f"Never run `{program} publish`"} for program in ("npm", "cargo")]
+    own_box.cli("proposals", "add", cwd=project, input=json.dumps(given))
+
+    def statuses():
+        return [each["status"] for each in own_box.json("proposals", cwd=project)["proposals"]]
+
+    eventually(lambda: statuses() == ["waiting", "advisory"])
+    own_box.stop()
+    own_box.cli("reflect", cwd=project)
+    assert statuses() == ["waiting", "advisory"]
+
+
+def test_each_recorded_correction_is_a_constraint_of_its_own(box):
+    project = box.project()
+    with box.mcp(project) as mcp, box.agent(project) as agent:
+        mcp.call("record_correction", before="npm install zod", after="pnpm add zod")
+        mcp.call("record_correction", before="console.log(a)", after="logger.info(a)", file_path="src/a.ts")
+        assert "No one rule" in mcp.error("record_correction", before="ls", after="ls")
+        (tool,) = [tool for tool in mcp.request("tools/list")["tools"] if tool["name"] == "record_correction"]
+        assert len(json.dumps(tool, separators=(",", ":"))) <= 600
+        assert box.json("reflect", cwd=project) == {"constraints": 2}
+        assert "pnpm add" in agent.bash("npm install react").context
+        told = agent.check("Write", file_path=str(project / "b.ts"), content="console.log(1);\n").context
+        assert "logger.info" in told and "pnpm" not in told
+
+
+def test_the_agent_is_asked_to_translate_what_is_only_advice(box):
+    line = "Infrastructure changes should only ever reach production by way of the pipeline."
+    project = box.project({"AGENTS.md": f"- Never use `yarn`.\n- {line}"})
+    with box.mcp(project) as mcp, box.agent(project) as agent:
+        text = mcp.request("prompts/get", name="translate_advice")["messages"][0]["content"]["text"]
+        assert f"AGENTS.md:2: {line}" in text and "yarn" not in text
+        assert agent.prompt("/world-model translate").context == text
+        shown = json.loads(text[text.index('{"rule"') : text.index("\n\nAn example")])
+        assert "waiting" in box.cli("proposals", "add", cwd=project, input=json.dumps(shown | {"rule": line}))
+        assert "no line left" in agent.prompt("world-model translate").context
+    assert "not a proposal" in box.run("proposals", "add", cwd=project, input="{").stderr
