@@ -70,6 +70,11 @@ def test_no_plan_and_no_budget_are_different_answers(optimal):
     assert (found.status, found.reason) == ("exhausted", "the budget of 50 states ran out, so a plan may still exist")
 
 
+def test_a_counter_that_does_not_matter_leaves_the_space_finite():
+    clock = 'rules.age = { when = ["?p is person"], then = ["?p.days += 1"], each_tick = true }'
+    assert plan(world(clock, LIBRARY), ["alice owns book", "bob owns book"]).status == "unsolvable"
+
+
 def test_a_plan_says_how_likely_its_outcomes_are():
     assert plan(world(MEDICINE)).probability == 0.7
 

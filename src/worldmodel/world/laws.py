@@ -1,5 +1,6 @@
 """A definition's rules, operators and forbidden states, checked and made ready to run."""
 
+import copy
 import math
 import re
 import shlex
@@ -12,8 +13,8 @@ from worldmodel.world.definition import Definition, Forbidden, Operator, Outcome
 from worldmodel.world.effects import Effects
 from worldmodel.world.matching import Query, Row, bound_by, unbound
 from worldmodel.world.planning.grounding import Variable
-from worldmodel.world.state import IS, State
-from worldmodel.world.statements import WAIT, Call, Condition, Link, Not, Part, mentions
+from worldmodel.world.state import IS, OWN_TYPE, State, is_stamp
+from worldmodel.world.statements import WAIT, Call, Condition, Link, Not, Part, links, mentions
 from worldmodel.world.vocabulary import Vocabulary, placed, require_name, unknown_name
 from worldmodel.world.watching import Watch, windows
 
@@ -139,6 +140,9 @@ class Laws:
         for name, agent in definition.agents.items():
             with placed("agents", name):
                 self.goal(agent.goal)
+        self._watch()
+
+    def _watch(self) -> None:
         self.rule_watch = Watch((rule.query, rule.effects.effects) for rule in self.rules)
         self.ban_watch = Watch((ban.query, ()) for ban in self.bans)
         self.windows = windows(part for query in self.queries() for part in query.parts)
@@ -161,6 +165,28 @@ class Laws:
         """Each rule, and each outcome of each operator."""
         branches = [(each.query, branch.effects) for each in self.operators.values() for branch in each.branches]
         return [(rule.query, rule.effects) for rule in self.rules] + branches
+
+    def bearing_on(self, goal: Goal) -> tuple["Laws", set[str]]:
+        """The laws, and the predicates, that can matter to a goal or a forbidden state."""
+
+        def reads(parts: Iterable[Part]) -> set[str]:
+            return {"." + name[1:] if is_stamp(name) else name for name, _, _ in links(parts)}
+
+        def bears(effects: Effects) -> bool:
+            return any(effect.target.predicate in wanted for effect in effects.effects)
+
+        wanted = {IS, OWN_TYPE} | reads([*goal.parts, *(part for ban in self.bans for part in ban.query.parts)])
+        while more := {name for query, does in self.causes() if bears(does) for name in reads(query.parts)} - wanted:
+            wanted |= more
+        narrow = copy.copy(self)
+        narrow.rules = [rule for rule in self.rules if bears(rule.effects)]
+        narrow.operators = {
+            name: operator
+            for name, operator in self.operators.items()
+            if name == WAIT.operator or any(bears(branch.effects) for branch in operator.branches)
+        }
+        narrow._watch()
+        return narrow, wanted
 
     def goal(self, texts: Iterable[str]) -> Goal:
         return Goal(self.vocabulary.conditions(texts))

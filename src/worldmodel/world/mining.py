@@ -1,7 +1,7 @@
 """Find rules that explain what was seen to happen.
 
 Each entity in each step is a case. Its features are what held once the operator had done its part, and its results
-are what else then changed. Features and results are bit sets over the cases, so a candidate is scored by one AND.
+are what else then changed. Each is a set of cases, packed into bits, so a candidate is scored by one AND.
 """
 
 import re
@@ -17,7 +17,7 @@ from worldmodel.world.planning.grounding import Variable
 from worldmodel.world.planning.task import pack
 from worldmodel.world.reports import MinedRule
 from worldmodel.world.state import IS, OWN_TYPE, ROOT_TYPE, Atom, State, is_property, is_relation
-from worldmodel.world.statements import spell, spell_atom
+from worldmodel.world.statements import read_effect, spell, spell_atom
 
 RECENT_STEPS = 200
 MAX_CASES = 200_000
@@ -29,20 +29,25 @@ Feature = tuple[str, ...]
 """Conditions on `?x`. Those that speak of a neighbour `?y` come in pairs."""
 
 
-def _own_features(state: State, entity: Value, variable: Variable) -> Iterator[str]:
-    for predicate, _, value in state.about(entity):
-        if (is_property(predicate) and predicate != OWN_TYPE) or (predicate == IS and value != ROOT_TYPE):
-            yield spell_atom((predicate, variable, value), "==")
+def _own_features(state: State, entity: Value, variable: Variable) -> list[str]:
+    return [
+        spell_atom((predicate, variable, value), "==")
+        for predicate, _, value in state.about(entity)
+        if (is_property(predicate) and predicate != OWN_TYPE) or (predicate == IS and value != ROOT_TYPE)
+    ]
 
 
-def _features(state: State, entity: Value) -> Iterator[Feature]:
-    yield from ((text,) for text in _own_features(state, entity, X))
+def _features(state: State) -> Iterator[tuple[Value, Feature]]:
+    as_neighbour = {entity: _own_features(state, entity, Y) for entity in state.forward[IS]}
+    for entity in as_neighbour:
+        yield from ((entity, (text,)) for text in _own_features(state, entity, X))
     for label in filter(is_relation, list(state.forward)):
         for index, link in ((state.forward, f"{X} {label} {Y}"), (state.backward, f"{Y} {label} {X}")):
-            for other in sorted(index[label].get(entity, ()), key=str)[:MAX_NEIGHBOURS]:
-                yield (link,)
-                yield (link.replace(Y, spell(other)),)
-                yield from ((link, text) for text in _own_features(state, other, Y))
+            for entity, others in index[label].items():
+                near = sorted(others, key=str)[:MAX_NEIGHBOURS]
+                yield entity, (link,)
+                yield from ((entity, (link.replace(Y, spell(other)),)) for other in near)
+                yield from ((entity, (link, text)) for text in {text for other in near for text in as_neighbour[other]})
 
 
 def _results(state: State, transition: Transition) -> Iterator[tuple[Value, Atom, bool]]:
@@ -73,9 +78,8 @@ class _Cases:
     def _add(self, state: State, transition: Transition) -> None:
         numbers = {entity: number for number, entity in enumerate(state.forward[IS], self.count)}
         self.count += len(numbers)
-        for entity, number in numbers.items():
-            for feature in _features(state, entity):
-                self.features[feature].add(number)
+        for entity, feature in _features(state):
+            self.features[feature].add(numbers[entity])
         for entity, atom, came in _results(state, transition):
             if entity in numbers:
                 self.results[atom, came].add(numbers[entity])
@@ -125,6 +129,8 @@ def _explain(cases: _Cases, atom: Atom, came: bool, min_support: int, min_confid
 def mine_rules(world: World, *, min_support: int = 2, min_confidence: float = 0.9) -> list[MinedRule]:
     """The best rule for each kind of change in the reported steps. Nothing is adopted."""
     cases = _Cases(world)
-    frequent = [result for result, numbers in cases.results.items() if len(numbers) >= min_support]
+    # What the model concluded and nobody saw would only teach it its own rules, or worse ones.
+    seen = {read_effect(text).target.predicate for step, *_ in world.history if step.call for text in step.observed}
+    frequent = [key for key, numbers in cases.results.items() if len(numbers) >= min_support and key[0][0] in seen]
     mined = (_explain(cases, atom, came, max(1, min_support), min_confidence) for atom, came in frequent)
     return sorted(filter(None, mined), key=lambda each: (-each.support, each.name))

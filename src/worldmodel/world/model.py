@@ -1,5 +1,6 @@
 """A world: its definition, its log, and the state that the two give."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from worldmodel.world.state import IS, OWN_TYPE, Atom, State, is_property, is_re
 from worldmodel.world.statements import Call, Effect, read_call, spell, spell_atom
 from worldmodel.world.vocabulary import unknown_name
 
+LONG_LIST = 100
+
 
 class Blocked(UserError):
     """An operator's conditions do not hold."""
@@ -30,22 +33,24 @@ class Transition(NamedTuple):
     rules: list[str]
 
 
+def _effect(state: State, atom: Atom) -> str:
+    predicate, subject, value = atom
+    if predicate == OWN_TYPE:
+        return f"create {spell(subject)} is {value}" if atom in state else f"delete {spell(subject)}"
+    if predicate == IS or is_stamp(predicate) or not state.exists(subject):
+        return ""
+    if atom in state:
+        return spell_atom(atom)
+    if is_relation(predicate):
+        return "not " + spell_atom(atom)
+    return f"unset {spell(subject)}{predicate}" if state.get(predicate, subject) is None else ""
+
+
 def describe(state: State, changes: Iterable[Atom]) -> list[str]:
-    """The effects that bring these atoms to how they are in this state."""
-    effects = set()
-    for atom in changes:
-        predicate, subject, value = atom
-        if predicate == OWN_TYPE:
-            effects.add(f"create {spell(subject)} is {value}" if atom in state else f"delete {spell(subject)}")
-        elif predicate == IS or is_stamp(predicate) or not state.exists(subject):
-            continue
-        elif atom in state:
-            effects.add(spell_atom(atom))
-        elif is_relation(predicate):
-            effects.add("not " + spell_atom(atom))
-        elif state.get(predicate, subject) is None:
-            effects.add(f"unset {spell(subject)}{predicate}")
-    return sorted(effects)
+    """The effects that bring these atoms to how they are in this state. A long list has the rarest kinds first."""
+    effects = {text: atom[0] for atom in changes if (text := _effect(state, atom))}
+    counts = Counter(effects.values() if len(effects) > LONG_LIST else ())
+    return sorted(effects, key=lambda text: (counts[effects[text]], text))
 
 
 def _visible(changes: Iterable[Atom]) -> frozenset[Atom]:

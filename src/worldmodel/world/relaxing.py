@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from worldmodel.world.definition import Value
-from worldmodel.world.effects import ARITHMETIC, Effects, birth, lineage
+from worldmodel.world.effects import ARITHMETIC, birth, lineage
 from worldmodel.world.laws import Goal, Laws, ReadyOperator
 from worldmodel.world.planning.grounding import Atom, Problem, Schema, Variable, variables
 from worldmodel.world.state import IS, ROOT_TYPE, State, is_property, is_relation, is_stamp
-from worldmodel.world.statements import WAIT, Effect, Link, Not, Part, Test, links, mentions
+from worldmodel.world.statements import Effect, Link, Not, Part, Test, links, mentions
 
 MAX_COUNTEREXAMPLES = 500
 
@@ -96,25 +96,6 @@ class _Translator:
                 token = ((operator.name, branch.name), *operator.parameters)
                 yield paid._replace(adds=[token], deletes=[])
                 yield whole._replace(needs=[*whole.needs, token])
-
-
-def relevant_operators(laws: Laws, goal: Goal) -> list[ReadyOperator]:
-    """Those that can bear on the goal or on a forbidden state, and waiting, which stands in for all the others."""
-
-    def reads(parts: Iterable[Part]) -> set[str]:
-        return {IS, *("." + name[1:] if is_stamp(name) else name for name, _, _ in links(parts))}
-
-    def bears(effects: Effects) -> bool:
-        return any(effect.target.predicate in wanted for effect in effects.effects)
-
-    wanted = reads([*goal.parts, *(part for ban in laws.bans for part in ban.query.parts)])
-    while more := {name for query, effects in laws.causes() if bears(effects) for name in reads(query.parts)} - wanted:
-        wanted |= more
-    return [
-        operator
-        for operator in laws.operators.values()
-        if operator.name == WAIT.operator or any(bears(branch.effects) for branch in operator.branches)
-    ]
 
 
 def _to_touch(goal: Goal, state: State) -> Iterator[list[tuple[str, Value]]]:

@@ -5,13 +5,15 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from worldmodel.world import dynamics
+from worldmodel.world.definition import Value
 from worldmodel.world.effects import ARITHMETIC
 from worldmodel.world.laws import Goal, Laws
 from worldmodel.world.model import World
 from worldmodel.world.planning.budget import Budget, OutOfBudget
+from worldmodel.world.planning.grounding import Problem
 from worldmodel.world.planning.relaxation import Landmarks, Relaxation
 from worldmodel.world.planning.task import absent, compile_task, to_mask
-from worldmodel.world.relaxing import relax, relevant_operators, touched
+from worldmodel.world.relaxing import relax, touched
 from worldmodel.world.reports import Veto
 from worldmodel.world.state import Atom, State, is_stamp
 from worldmodel.world.statements import Call
@@ -39,8 +41,8 @@ def strides(laws: Laws) -> dict[str, float]:
 class Guide:
     """The heuristics of the relaxed world."""
 
-    def __init__(self, world: World, goal: Goal, budget: Budget, *, likeliest_only: bool) -> None:
-        task = compile_task(relax(world.laws, world.state, goal, likeliest_only=likeliest_only), budget, exact=False)
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        task = compile_task(problem, budget, exact=False)
         self._start, self._facts = task.start, task.facts
         self._relaxation = Relaxation(task)
         self._calls = {
@@ -68,30 +70,36 @@ class Guide:
 
 
 class WorldSpace:
-    """Works on its own copy of the state, whose clock stands still: stamps slide back instead, and drop out once no
-    condition can see them. So two nodes that differ only in how long ago something happened come to be equal."""
+    """Works on its own copy of the part of the state that matters.
+
+    Its clock stands still: stamps slide back instead, and drop out once no condition can see them. So two nodes that
+    differ only in how long ago something happened come to be equal.
+    """
 
     def __init__(
         self, world: World, goal: Goal, warden: Warden, budget: Budget, *, likeliest_only: bool = True
     ) -> None:
-        self.laws, self.goal, self.warden = world.laws, goal, warden
+        self.laws, self._relevant = world.laws.bearing_on(goal)
+        self.goal, self.warden = goal, warden.under(self.laws)
         self.avoid: Avoid = "binding"
         self.avoided: dict[str, Veto] = {}
         """The first veto that was met, for each rule."""
         self.guide: Guide | None = None
         # A world that is too large to ground can still be searched, without this help.
         with suppress(OutOfBudget):
-            self.guide = Guide(world, goal, Budget(budget.seconds / 2), likeliest_only=likeliest_only)
+            self.guide = Guide(
+                relax(self.laws, world.state, goal, likeliest_only=likeliest_only), Budget(budget.seconds / 2)
+            )
         self._budget = budget
         self._memory: dict[str, int] = defaultdict(int)
-        for predicate, ticks in world.laws.windows | windows(goal.parts):
+        for predicate, ticks in self.laws.windows | windows(goal.parts):
             self._memory[predicate] = max(self._memory[predicate], ticks)
         self._now = world.state.tick
-        self._state = State((atom for atom in world.state if not is_stamp(atom[0])), self._now)
+        self._state = State((atom for name in self._relevant for atom in world.state.atoms(name)), self._now)
         self._changes: frozenset[Atom] = frozenset()
         self._bits: dict[Atom, int] = {}
-        self.strides = strides(world.laws)
-        self._operators = relevant_operators(world.laws, goal)
+        self.strides = strides(self.laws)
+        self._in_the_way: set[Value] = set()
         stamps = [atom for predicate in self._memory for atom in world.state.atoms(predicate)]
         self.start = Node(frozenset(atom for atom in stamps if self._remembered(atom[0], int(atom[2]))), Stakes())
 
@@ -106,7 +114,7 @@ class WorldSpace:
         return self._state
 
     def _one_tick_on(self, mark: int, stakes: Stakes) -> Node:
-        fresh = [atom for atom in self._state.since(mark) if not is_stamp(atom[0])]
+        fresh = [atom for atom in self._state.since(mark) if atom[0] in self._relevant]
         stamps = [atom for predicate in self._memory for atom in self._state.atoms(predicate)]
         slid = [(name, who, int(tick) - 1) for name, who, tick in stamps if self._remembered(name, int(tick) - 1)]
         changes = self._changes.symmetric_difference(fresh)
@@ -118,6 +126,7 @@ class WorldSpace:
         stops = [veto for veto in vetoes if self.avoid == "everything" or (veto.binding and self.avoid == "binding")]
         for veto in stops:
             self.avoided.setdefault(veto.rule, veto)
+            self._in_the_way.update(veto.match.values())
         return bool(stops)
 
     def is_goal(self, state: Node) -> bool:
@@ -125,14 +134,14 @@ class WorldSpace:
         return self.goal.holds(entered) and not self._stopped_by(self.warden.aftermath(entered, state.stakes))
 
     def moves(self, state: Node) -> list[Call]:
+        """Those on entities that a veto has named come first, as the likeliest to clear the way."""
         entered = self.enter(state)
-        return [
-            Call(operator.name, arguments)
-            for operator in self._operators
-            for arguments in sorted(
-                {tuple(map(str, row[: len(operator.parameters)])) for row in operator.query.match(entered)}
-            )
+        calls = [
+            Call(name, tuple(map(str, arguments)))
+            for name, operator in self.laws.operators.items()
+            for arguments in sorted({row[: len(operator.parameters)] for row in operator.query.match(entered)})
         ]
+        return sorted(calls, key=lambda call: self._in_the_way.isdisjoint(call.arguments))
 
     def after(self, state: Node, move: Call) -> Node | None:
         self._budget.check_time()

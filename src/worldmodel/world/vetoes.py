@@ -1,5 +1,6 @@
 """What stands against a plan: forbidden states on its way or soon after its end, and constraints on its commands."""
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -10,7 +11,7 @@ from msgspec import structs
 
 from worldmodel.guard.severity import effective_severity
 from worldmodel.world import dynamics
-from worldmodel.world.laws import Branch, ReadyOperator
+from worldmodel.world.laws import Branch, Laws, ReadyOperator
 from worldmodel.world.matching import Row
 from worldmodel.world.model import Blocked, World, describe
 from worldmodel.world.reports import Review, Veto
@@ -60,6 +61,12 @@ class Warden:
         self._laws, self._overrides, self._judge = world.laws, overrides, judge
         self._horizons = horizons(world)
         self._commands: dict[Call, Sequence[Veto]] = {}
+
+    def under(self, laws: Laws) -> "Warden":
+        """For a part of the world's laws."""
+        narrow = copy.copy(self)
+        narrow._laws = laws
+        return narrow
 
     def raised(self, stakes: Stakes, operator: ReadyOperator) -> Stakes:
         if not self._laws.bans:
