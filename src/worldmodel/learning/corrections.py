@@ -7,7 +7,7 @@ user's own, and whether they are meant to outlast the task. In doubt they are no
 import re
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers import Pattern
@@ -18,9 +18,14 @@ from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.prose import compile_text, read_instructions
 from worldmodel.learning import chat
+from worldmodel.learning.chat import Utterance
 from worldmodel.learning.pairs import rule_from_pair
 
 __all__ = ["Heard", "Retraction", "hear", "rule_from_pair", "taken_back"]
+
+_TO_THE_AGENT = re.compile(
+    r"(?i)(?:^|[,;:] |\b(?:please|you should|you must|we) )(?:always|never|do ?n[o']?t ever)\b|\bwe (?:do ?n[o']?t|use)\b"
+)
 
 
 class Retraction(Struct, frozen=True):
@@ -44,30 +49,50 @@ def hear(prompt: str) -> Heard:
     rules: list[Rule] = []
     preferences: list[str] = []
     retractions: list[Retraction] = []
-    for passage in chat.passages(prompt):
-        taken = {sentence: found for sentence in passage.sentences if (found := _retraction(sentence))}
+    for paragraph in chat.paragraphs(prompt):
+        own = [utterance for utterance in paragraph if utterance.is_own]
+        taken = {utterance: found for utterance in own if (found := _retraction(utterance))}
         retractions += taken.values()
-        if passage.is_standing or passage.is_about_habit:
-            found_rules, wishes = _directives([s for s in passage.sentences if s not in taken], passage)
-            rules += found_rules
-            preferences += wishes
+        is_correction = len(own) == len(paragraph) < 4 and any(map(_corrects_habit, own[:2]))
+        if is_correction or any(utterance.is_lasting or utterance.has("wish") for utterance in own):
+            heard = _directives([utterance for utterance in own if utterance not in taken], is_correction)
+            rules += heard.rules
+            preferences += heard.preferences
     return Heard(tuple(dict.fromkeys(rules)), tuple(dict.fromkeys(preferences)), tuple(retractions))
 
 
-def _directives(sentences: Sequence[str], passage: chat.Passage) -> tuple[list[Rule], list[str]]:
+def _corrects_habit(utterance: Utterance) -> bool:
+    """ "Don't use `a`" and "use `b`, not `a`", but not "use `b`"."""
+    return utterance.opening == "habit" and (
+        utterance.has("contrast") or not re.match(r"(?i)[^,]*?\b(?<!t )(?:use|it)", utterance.text)
+    )
+
+
+def _directives(utterances: Sequence[Utterance], is_correction: bool) -> Heard:
     """Each sentence is given a line of its own, so that what is found can be traced to it."""
-    spelled_out = chat.spell_out(sentences)
-    lines = read_instructions("\n".join(spelled_out)).lines
-    rules = []
-    enforced = set()
-    for line in lines:
-        sentence = sentences[min(line.number, len(sentences)) - 1]
-        if line.rule and passage.lasts(sentence, is_habit=_is_habit(line.rule)):
-            rules.append(structs.replace(line.rule, text=" ".join(line.rule.text.split())))
-            enforced.add(sentence)
-    advised = {sentences[min(line.number, len(sentences)) - 1] for line in lines}
-    wishes = [s for s in sentences if s not in enforced and passage.is_wish(s, is_directive=s in advised)]
-    return rules, [] if rules and len(wishes) == 1 and chat.only_insists(wishes[0]) else wishes
+    lines = read_instructions("\n".join(chat.spell_out(utterances))).lines
+    announced = any(utterance.has("announced") for utterance in utterances)
+    rules: list[Rule] = []
+    preferences = []
+    for at, utterance in enumerate(utterances):
+        found = [line for line in lines if line.number == at + 1]
+        # "Don't use npm. Ever." and "That is generated. Don't edit it." say how long in the sentence beside.
+        beside = (other for other in utterances[max(at - 1, 0) : at + 2] if other is utterance or len(other.text) < 80)
+        lasts = announced or any(other.is_lasting for other in beside)
+        corrects = is_correction and _corrects_habit(utterance)
+        kept = [line.rule for line in found if line.rule and (lasts or (corrects and _is_habit(line.rule)))]
+        rules += kept
+        if not kept and _is_wish(utterance, is_directive=bool(found)):
+            preferences.append(utterance.text)
+    return Heard(tuple(rules), tuple(preferences))
+
+
+def _is_wish(utterance: Utterance, *, is_directive: bool) -> bool:
+    if utterance.text.endswith("?") or len(utterance.text.split()) < 2 or chat.points_back(utterance):
+        return False
+    if utterance.has("wish") or (utterance.has("announced") and not chat.only_insists(utterance)):
+        return True
+    return is_directive and utterance.has("lasting") and bool(_TO_THE_AGENT.search(utterance.text))
 
 
 def _is_habit(rule: Rule) -> bool:
@@ -85,13 +110,13 @@ def _is_plain(pattern: CommandPattern) -> bool:
     return not (pattern.flags or pattern.message or pattern.branches or pattern.words[1:] == (".",))
 
 
-def _retraction(sentence: str) -> Retraction | None:
-    topic = chat.retracted(sentence)
+def _retraction(utterance: Utterance) -> Retraction | None:
+    topic = chat.retracted(utterance)
     if topic is None:
         return None
     bans = (f"Never {verb}{topic}" for verb in ("", "use ", "edit ")) if topic else ()
     patterns = tuple(dict.fromkeys(pattern for ban in bans for rule in compile_text(ban) for pattern in rule.patterns))
-    return Retraction(sentence, patterns) if patterns or not topic else None
+    return Retraction(utterance.text, patterns) if patterns or not topic else None
 
 
 def taken_back(retraction: Retraction, rules: Sequence[Rule]) -> list[Rule]:

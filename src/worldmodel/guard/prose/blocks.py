@@ -139,12 +139,16 @@ def _rows(stream: Iterator[Markup]) -> Iterator[tuple[int, str]]:
 
 def _column_role(header: str) -> str:
     tokens = next((sentence.tokens for sentence in sentences(header.rstrip("?"))), ())
-    if label_stance(tokens) or header.strip() in ("❌", "✅"):
+    if (label_stance(tokens) and not header.endswith("?")) or header.strip() in ("❌", "✅"):
         return "label"
-    return "editable" if mentions(tokens, "verb") in ("edit", "write") or mentions(tokens, "editable") else ""
+    if mentions(tokens, "verb") in ("edit", "write") or mentions(tokens, "editable"):
+        return "do not edit"
+    return mentions(tokens, "column")
 
 
 def _cell(cell: str, header: str, role: str) -> str:
-    if role == "editable" and re.match(r"(?i)(?:no|never)\b|[❌🚫]", cell):
-        return "do not edit"
+    if role == "quoted":
+        return "" if "`" not in cell or " " in _CODE_SPAN.sub("", cell) else cell
+    if role not in ("", "label") and re.match(r"(?i)(?:no|never)\b(?! [a-z`])|[❌🚫]", cell):
+        return role
     return f"{header}: {cell}" if role == "label" else cell

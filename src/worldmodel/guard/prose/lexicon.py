@@ -15,30 +15,33 @@ from worldmodel.guard.content.concepts import PHRASES
 from worldmodel.guard.content.languages import LANGUAGE_NAMES
 
 ARTICLES = frozenset({"a", "an", "the"})
+_DOUBLES = re.compile(
+    r"\b(?:[^aeiou ]+[aeiou][^aeiouwxy]|commit|submit|permit|format|reformat|rerun|reset|unwrap|output|begin)$"
+)
 _IRREGULAR = {"write": "written", "rewrite": "rewritten", "overwrite": "overwritten", "make": "made", "throw": "thrown"}
 
 
 class Phrases:
-    """The phrases of one role, in a trie of words."""
+    """The phrases of one role. Every start of a phrase is a key too, with no value, so that a search can stop early."""
 
-    def __init__(self, entries: Iterable[tuple[str, str]] = ()) -> None:
-        self.value = ""
-        self.next: dict[str, Phrases] = {}
-        for phrase, value in entries:
-            node = self
-            for word in _words(phrase):
-                node = node.next.get(word) or node.next.setdefault(word, Phrases())
-            node.value = node.value or value
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self.values: dict[str, str] = {}
+        for phrase, value in pairs:
+            key = start = " ".join(_words(phrase))
+            self.values[key] = self.values.get(key) or value
+            while (start := start.rpartition(" ")[0]) and start not in self.values:
+                self.values[start] = ""
 
     def longest(self, words: Sequence[str], start: int) -> tuple[str, int]:
         """The value of the longest phrase at `start`, and where it ends. The value is empty if there is none."""
-        node, found = self, ("", start)
-        for at in range(start, len(words)):
-            if (child := node.next.get(words[at])) is None:
+        found, end = ("", start), start + 1
+        key = words[start] if start < len(words) else ""
+        while (value := self.values.get(key)) is not None:
+            if value:
+                found = (value, end)
+            if end == len(words):
                 break
-            node = child
-            if node.value:
-                found = (node.value, at + 1)
+            key, end = f"{key} {words[end]}", end + 1
         return found
 
 
@@ -53,15 +56,16 @@ def _listed(text: str) -> Iterator[str]:
 
 
 def _inflected(phrase: str, ending: str) -> list[str]:
-    """Every way in which English might add the ending. The wrong ones never occur, so they do no harm."""
     head, marked, tail = phrase.partition("~")
-    if not marked:
-        return []
-    stems = (head, head.removesuffix("e"), head + head[-1], head.removesuffix("y") + "i")
-    return [stem + ending + tail for stem in stems]
+    if _DOUBLES.search(head):
+        head += head[-1]
+    elif ending == "ed" and head.endswith("y"):
+        head = head[:-1] + "i"
+    return [head.removesuffix("e") + ending + tail] if marked else []
 
 
-def _active(table: dict[str, str]) -> Iterator[tuple[str, str]]:
+def entries(table: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Each phrase of a table, with its value."""
     for value, text in table.items():
         for phrase in _listed(text):
             yield from ((form, value) for form in (phrase.replace("~", ""), *_inflected(phrase, "ing")))
@@ -91,6 +95,7 @@ PLAIN_KEYWORDS = _NAMES["plain_keywords"]
 NAMING_STYLES = _NAMES["naming_styles"]
 STAND_INS = _NAMES["stand_ins"]
 GENERATED_GLOBS = tuple(sorted(_NAMES["generated_globs"]))
+WITH_SUBCOMMANDS = _NAMES["with_subcommands"]
 APIS = _NAMES["apis"]
 EXTENSIONS = _NAMES["extensions"]
 FILE_NAMES = _NAMES["file_names"]
@@ -106,11 +111,13 @@ GLOSSES = {
 }
 
 ROLES = {
-    role: Phrases(_active({role: text})) for table in ("words", "topic") for role, text in _TABLES.pop(table).items()
+    role: Phrases(entries({role: text})) for table in ("words", "topic") for role, text in _TABLES.pop(table).items()
 }
-ROLES |= {role: Phrases(_active(table)) for role, table in _TABLES.items()}
+ROLES |= {role: Phrases(entries(table)) for role, table in _TABLES.items()}
 ROLES["participle"] = Phrases(_passive(_TABLES["verb"]))
-ROLES["deed_start"] = Phrases((word, "deed") for role in ("act", "deed") for word in ROLES[role].next)
+ROLES["deed_start"] = Phrases(
+    (word, "deed") for role in ("act", "deed") for word in ROLES[role].values if " " not in word
+)
 _CONCEPTS = [(phrase.replace("/", " / "), name) for phrase, name in PHRASES.items()]
-ROLES["concept"] = Phrases([*_CONCEPTS, *_active(_TABLES["alias"])])
+ROLES["concept"] = Phrases([*_CONCEPTS, *entries(_TABLES["alias"])])
 ROLES["language"] = Phrases(LANGUAGE_NAMES.items())

@@ -39,13 +39,19 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     """Whether a new piece starts here. If so, the cursor is left at its first word."""
     if cursor.token.word not in _JOINERS:
         return _contrasts(cursor, so_far) or _runs_on(cursor, so_far)
+    if len(so_far) == 1 and so_far[0].word == "never":
+        return False  # "never, ever"
     comma = cursor.take_word(",")
     joined = cursor.take_word(*_JOINERS[1:])
     start = cursor.at
     cursor.skip("filler")
     opens = cursor.sees("cue", "contrast", "predicate") or _new_predicate(cursor, so_far, comma and not joined)
     opens = opens or (cursor.sees("personal") and not cursor.sees("pronoun") if not comma else cursor.sees("personal"))
-    opens = opens or (comma and (_is_opening(so_far) or _has_subject(cursor.rest)))
+    is_list = all(token.kind == "literal" or token.word == "," for token in so_far)
+    opens = opens or (comma and (_is_opening(so_far) or (_has_subject(cursor.rest) and not is_list)))
+    opens = opens or (
+        Cursor(so_far).sees("contrast") and cursor.token.kind == "literal" and Cursor(cursor.rest[1:]).sees("contrast")
+    )
     cursor.at = start
     return opens
 
@@ -60,7 +66,10 @@ def _contrasts(cursor: Cursor, so_far: Sequence[Token]) -> bool:
 
 def _runs_on(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     """People leave out the comma: "use uv never pip", "in tests do not sleep"."""
-    if cursor.peek("cue") != "ban":
+    cue = cursor.peek("cue")
+    if cue == "must" and cursor.token.word == "always":
+        return _is_opening(so_far) and so_far[0].word not in ("if", "when", "where")
+    if cue != "ban":
         return False
     return _is_opening(so_far) or (so_far[-1].kind == "literal" and Cursor(so_far).sees("verb", "cue"))
 

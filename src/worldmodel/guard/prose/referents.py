@@ -25,8 +25,17 @@ def leading_names(tokens: Sequence[Token]) -> list[str]:
 
 def referents_of(tokens: Sequence[Token]) -> list[str]:
     """What a later "it" would mean after this piece. Empty unless that is beyond doubt."""
+    if tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite"):
+        return []  # "Git hooks are slow" is not about Git.
     if names := leading_names(tokens):
         return names
+    aside = next((token for token in tokens[1:4] if token.kind == "aside"), None)
+    if (
+        aside
+        and not Cursor(tokens).sees("verb")
+        and literals([aside]) == literals(tokens) == leading_names(aside.inner)
+    ):
+        return literals(tokens)
     names = literals(tokens)
     if len(set(names)) > 1 and mentions(tokens, "generated"):
         names = literals(tokens, "path")[:1]
@@ -61,7 +70,8 @@ def resolve(tokens: Sequence[Token], referents: Sequence[str]) -> Sequence[Token
         names = [name.rstrip("\0") for name in referents if explicit or (matters and not name.endswith("\0"))]
         subject = start == 0 and cursor.sees("predicate", "cue")
         ends = at_boundary(cursor) or cursor.sees("untouched")
-        if names and (subject or (start and ends and tokens[start - 1].kind == "word")):
+        is_deed = start > 0 and tokens[start - 1].word in ("do", "doing") and shape_of(referents[0]) != "command"
+        if names and not is_deed and (subject or (start and ends and tokens[start - 1].kind == "word")):
             listed = [token for name in names for token in (_OR, Token("literal", name))][1:]
             place = [Token("word", "in", "in")] * (
                 tokens[start].word in ("in", "there") and "files" in cursor.words[:start]

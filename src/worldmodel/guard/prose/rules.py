@@ -8,14 +8,14 @@ from msgspec import structs
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.prose.blocks import Block
-from worldmodel.guard.prose.clauses import Clause
+from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.order import due_terms, order_patterns
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.terms import Scope, Terms, read_scope, read_terms
+from worldmodel.guard.prose.terms import Scope, Terms, read_places
 from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions, spell
 from worldmodel.guard.reading import Line
 
@@ -107,8 +107,7 @@ def _grant_exceptions(statements: Sequence[Statement], blocks: Sequence[Block]) 
 def _excepted_scope(clause: Clause) -> Scope:
     if clause.mood == "permit":
         return clause.terms.scope
-    cursor = Cursor(clause.tokens)
-    return (read_scope(cursor) or Scope()) + read_terms(cursor).scope
+    return read_places(Cursor(clause.tokens))
 
 
 def _except(bans: Sequence[Clause], scope: Scope, *, announced: bool) -> None:

@@ -4,8 +4,10 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from worldmodel.guard.content.concepts import TOKENS
 from worldmodel.guard.prose.lexicon import (
     APIS,
+    BARE_KEYWORDS,
     COMMON_PROGRAMS,
     EXTENSIONS,
     FILE_NAMES,
@@ -19,7 +21,7 @@ Shape = Literal["flag", "command", "path", "package", "tool", "code", "name"]
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ]\S+)?(?: --?[A-Za-z]\S*)*")
 _ASSIGNMENTS = re.compile(r"(?:[A-Z][A-Z0-9_]*=\S* +)*")
-_SCRIPT = re.compile(r"(?:\./|(?:vendor/|\.venv/)?bin/)[\w./-]*\w|[\w./-]+\.(?:sh|ps1|bat)")
+_SCRIPT = re.compile(r"(?:\./|(?:vendor/|\.venv/)?bin/)[\w./-]*\w|script/[\w-]+|[\w./-]+\.(?:sh|ps1|bat)")
 _PATH = re.compile(r"[\w.*~@/<>{},\[\]$+-]+")
 _PACKAGE = re.compile(r"@[\w.-]+/[\w.*/-]+|(?:[a-z]+\.)+(?:com|org|in|io|dev)/[\w./-]+|node:\w+")
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*")
@@ -33,7 +35,7 @@ def shape_of(text: str) -> Shape:
         return "flag"
     if text.startswith("mcp__"):
         return "tool"
-    if text in APIS or text in _MEMBERS:
+    if text in APIS or text in _MEMBERS or re.fullmatch(r"[\w.]+/\d", text):
         return "code"
     if _is_command(text):
         return "command"
@@ -42,6 +44,10 @@ def shape_of(text: str) -> Shape:
     if is_path(text):
         return "path"
     return "name" if _NAME.fullmatch(text) and text not in KEYWORDS else "code"
+
+
+def is_well_known(code: str) -> bool:
+    return code in APIS or code.removesuffix("()") in APIS or code in TOKENS or code.removesuffix("()") in BARE_KEYWORDS
 
 
 def _is_command(text: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from worldmodel.guard.content.languages import CODE
-from worldmodel.guard.prose.clauses import Clause
+from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import Scope, Terms, read_terms
@@ -38,13 +38,19 @@ _LABELS = {
 def label_stance(tokens: Sequence[Token]) -> Stance | None:
     """Read "Never", "Banned modules", "Ask first" or "Files you must not edit"."""
     cursor = Cursor([token for token in tokens if token.kind != "aside" and token.word not in ("❌", "✅")])
-    if not cursor.tokens or literals(cursor.tokens) or len(cursor.tokens) > 9:
+    if not cursor.tokens or not all(token.word for token in cursor.tokens) or len(cursor.tokens) > 9:
         return None
     cursor.skip("filler") if not cursor.sees("label") else None
     start = cursor.at
     if label := cursor.take("label"):
         cursor.skip("label") if cursor.peek("label") == label else None
         cursor.skip("language")
+        if (
+            cursor.words[start] in ("forbidden", "banned", "prohibited", "disallowed")
+            and not cursor.sees("noun", "listing", "preposition")
+            and len(cursor.rest) > 1
+        ):
+            cursor.advance()
         noun = cursor.take("noun") or ("other" if cursor.take("listing") else "")
         terms = read_terms(cursor)
         if cursor.done and not (noun and cursor.words[start] in ("no", "not", "never", "do", "use")):

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from msgspec import Struct, field, structs
 
 from worldmodel.guard.prose.blocks import TOP, Block
-from worldmodel.guard.prose.clauses import Clause, opening_terms, read_clause
+from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.clauses import opening_terms, read_clause
 from worldmodel.guard.prose.pieces import Piece, pieces
 from worldmodel.guard.prose.referents import leading_names, referents_of, resolve
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.stances import NEUTRAL, Stance, label_stance, lead_in_stance, setting_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, moment_of
-from worldmodel.guard.prose.tokens import Cursor, Sentence, Token, literals, mentions, sentences
+from worldmodel.guard.prose.tokens import Cursor, Sentence, Token, flattened, literals, mentions, sentences
 
 
 class Statement(Struct):
@@ -64,6 +65,7 @@ class _BlockReader:
         self._referents = outer.referents if block.kind != "heading" else ()
         self._referent_text = outer.text
         self._last_text = ""
+        self._last_tokens: Sequence[Token] = ()
         self._opening = NO_TERMS
         self._lead: Stance | None = None
         """The stance that the last piece read would give to a list."""
@@ -82,17 +84,22 @@ class _BlockReader:
                 self._referents, self._referent_text = referents_of(sentence.tokens), sentence.text
             else:
                 statements.append(self._statement(sentence, len(statements), line))
-            self._stance, self._last_text = NEUTRAL, sentence.text
+            self._stance, self._last_text, self._last_tokens = NEUTRAL, sentence.text, flattened(sentence.tokens)
         return statements
 
     def frame(self) -> _Frame:
         block, outer = self._block, self._outer
         setting = self._setting
+        tokens = self._last_tokens
         if block.kind == "heading" or (self._lead is None and block.text.endswith(":")):
-            setting = _narrowed(setting, setting_of([t for s in sentences(block.text) for t in s.tokens]))
+            setting = _narrowed(setting, setting_of(tokens))
         stance = self._lead or NEUTRAL
-        if block.kind == "heading" and not (stance.forbids or stance.terms.timed):
+        if block.kind == "heading" and mentions(tokens, "stale"):
+            stance = Stance("sample")
+        elif block.kind == "heading" and not (stance.forbids or stance.terms.timed):
             stance = NEUTRAL
+        elif not self._lead and self._opening.unclear and block.text.endswith(":"):
+            stance = Stance(terms=Terms(unclear=self._opening.unclear))
         elif not self._lead and block.kind == "paragraph" and (self.passes_on or not outer.stance.forbids):
             stance = outer.stance
         elif not self._lead and not outer.stance.forbids:
@@ -115,7 +122,7 @@ class _BlockReader:
 
     def _sets_scene(self, piece: Piece, statement: Statement, *, is_last: bool) -> bool:
         """Take in a label or an opening phrase."""
-        if piece.opener in ("❌", "✅"):
+        if piece.opener == "✅" or (piece.opener == "❌" and not self._stance.forbids):
             self._stance = Stance("bad" if piece.opener == "❌" else "good")
         stands_alone = is_last and not statement.clauses and not self._referents
         is_label = piece.closer == ":" or (piece.closer == "—" and not statement.clauses) or stands_alone
@@ -148,6 +155,13 @@ class _BlockReader:
             self._lead_in(piece, clause, stance, statement)
         elif clause.mood == "do":
             self._lead = _due(clause)
+        if (
+            stance.mood == "bad"
+            and self._block.kind == "paragraph"
+            and not literals(piece.tokens)
+            and clause.evidence == "example"
+        ):
+            self._lead = stance  # "Bad: skips the hooks" is still a label for what follows.
         borrowed = not self._lead and self._fill_in(clause, previous)
         if (
             (borrowed or tokens is not piece.tokens)
@@ -159,7 +173,7 @@ class _BlockReader:
             leading_names(piece.tokens) if all(c.leads for c in statement.clauses) else ()
         )
         statement.clauses.append(clause)
-        self.passes_on &= clause.mood in ("say", "ban") and not _offers_alternative(piece.tokens)
+        self.passes_on &= not _turns_to_wanted(clause)
         self._remember(piece, statement)
 
     def _lead_in(self, piece: Piece, clause: Clause, waiting: Stance, statement: Statement) -> None:
@@ -187,12 +201,12 @@ class _BlockReader:
         return bool(names)
 
     def _remember(self, piece: Piece, statement: Statement) -> None:
-        is_remark = statement.topic and len(statement.clauses) > 1 and statement.clauses[-1].mood == "say"
-        if any(map(_is_nameable, piece.tokens)) and not is_remark:
+        is_remark = statement.topic and len(statement.clauses) > 1 and statement.clauses[-1].mood != "ban"
+        if any(map(_is_nameable, flattened(piece.tokens))) and not is_remark:
             clause = statement.clauses[-1]
             banned = [target.text for target in clause.targets if target.kind == "literal" and clause.mood == "ban"]
             self._referents, self._referent_text = banned or referents_of(piece.tokens), statement.text
-        elif len(statement.clauses) == 1 and self._last_text and not _continues_topic(piece.tokens):
+        elif len(statement.clauses) == 1 and not _continues_topic(piece.tokens):
             self._referents = ()
 
 
@@ -206,8 +220,12 @@ def _is_nameable(token: Token) -> bool:
     )
 
 
-def _offers_alternative(tokens: Sequence[Token]) -> bool:
-    return any(token.word == "instead" for token in tokens)
+def _turns_to_wanted(clause: Clause) -> bool:
+    """ "Use these" and "these are fine" end a list of bans. "These can destroy work" does not."""
+    permits = clause.mood == "permit" and (
+        Cursor(clause.tokens).sees("subject", "cue") or mentions(clause.tokens, "predicate")
+    )
+    return clause.mood == "do" or bool(permits) or clause.offers_alternative or clause.tokens[0].word == "instead"
 
 
 def _continues_topic(tokens: Sequence[Token]) -> bool:
@@ -250,7 +268,7 @@ def _under(stance: Stance, clause: Clause) -> Clause:
         return Clause("do", clause.tokens, read_targets(clause.tokens, ("use",)), stance.terms)
     if not stance.forbids or clause.mood in ("ban", "permit") or cursor.sees("cue"):
         return clause
-    if _offers_alternative(clause.tokens) or (clause.mood == "do" and (stance.noun or stance.verbs)):
+    if clause.offers_alternative or (clause.mood == "do" and (stance.noun or stance.verbs)):
         return clause
     targets = read_targets(clause.tokens, stance.verbs)
     for target in targets:

@@ -1,15 +1,16 @@
 """From a predicate to its targets: "edit or delete `a` and `b` by hand" is two targets, each with two verbs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct, field, structs
 
 from worldmodel.guard.content.concepts import PHRASES
-from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, COMMON_PROGRAMS, FOLDER_NAMES, LIBRARIES
-from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.lexicon import APIS, BARE_KEYWORDS, COMMON_PROGRAMS, FOLDER_NAMES, LIBRARIES, RIVALS
+from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, at_boundary, read_terms
-from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentions
+from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentioned, mentions
 
 Kind = Literal["literal", "act", "concept", "trailer", "files", "generated", "suite", "class", "missing", "unknown"]
 """A `class` is a noun with no name ("new dependencies", "files"). What is `missing` stands elsewhere."""
@@ -47,7 +48,9 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
         start = cursor.at
         target, verbs = _item(cursor, verbs, nominal=nominal, last_verb=last_verb)
         last_verb = tokens[start] if target.kind == "act" and Cursor(tokens[start:]).sees("verb") else last_verb
-        found = _with_examples(cursor, [target])
+        found = (
+            [target, *_examples(cursor, target)] if target.verbs or nominal or target.kind != "unknown" else [target]
+        )
         _share_object(targets, found[0], tokens)
         targets += found
         if (terms := read_terms(cursor)) != NO_TERMS:
@@ -57,6 +60,8 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
             break
     for target in targets:
         target.terms = target.terms.within(manner)
+    if all(target.kind == "unknown" for target in targets) and targets[0].verbs[:1] in (("add",), ("use",), ("write",)):
+        targets += [Target("trailer", regex) for regex in mentioned(tokens, "trailer") if not regex.startswith("^")]
     return [instrument for target in targets for instrument in _instruments(target)]
 
 
@@ -77,7 +82,8 @@ def _item(cursor: Cursor, verbs: tuple[str, ...], *, nominal: bool, last_verb: T
     start = cursor.at
     if deed := _deed(cursor) or (last_verb is not END and _deed(cursor, last_verb)):
         return deed, ()
-    is_noun = (_named(cursor, verbs) and cursor.at - start > 1) or (
+    named = _named(cursor, verbs)
+    is_noun = (named and (cursor.at - start > 1 or ("use" in verbs and not cursor.sees("link")))) or (
         nominal and not _starts_gerund(cursor.words[start : start + 2])
     )
     cursor.at = start
@@ -97,6 +103,7 @@ def _deed(cursor: Cursor, *verb: Token) -> Target | None:
     """Read a deed with a name of its own. It may hold determiners, or share its verb: "open any PRs or issues"."""
     start = cursor.at
     window = Cursor([*verb, *cursor.tokens[start : start + 10]])
+    window.take_word("any")
     if not window.sees("deed_start"):
         return None
     positions: list[int] = []
@@ -204,9 +211,11 @@ def _is_name(quoted: str) -> bool:
 
 def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
     word = cursor.token.word
+    if cursor.token.text.endswith("-"):
+        return ""
     noun = Cursor(cursor.tokens[cursor.at + 1 : cursor.at + 2]).peek("noun")
     plain = not cursor.sees("determiner", "new", "existing", "generated", "place", "following")
-    if noun == "folder" and (plain or word in FOLDER_NAMES):
+    if noun == "folder" and (word in FOLDER_NAMES or (plain and not cursor.words[cursor.at + 1].endswith("s"))):
         return cursor.token.text + "/"
     if word in FOLDER_NAMES and not noun and {"edit", "write"} & set(verbs):
         return word + "/"
@@ -248,35 +257,45 @@ def _unknown(cursor: Cursor) -> Target:
             return Target("unknown", " ".join(cursor.words[start : cursor.at]), noun)
 
 
-def _with_examples(cursor: Cursor, found: list[Target]) -> list[Target]:
-    """Add the names given for a class: "destructive commands like `a` or `b`", "generated files (`c`)"."""
-    head = found[0]
+def _examples(cursor: Cursor, head: Target) -> list[Target]:
+    """The names given for a class: "destructive commands like `a` or `b`", "generated files (`c`)"."""
+    if head.kind == "literal":
+        return []
     start = cursor.at
-    if head.kind == "literal" or not (head.noun or head.kind not in ("unknown", "missing")):
-        return found
-    if cursor.token.kind == "aside":
-        listed = _example_list(Cursor(cursor.token.inner), head)
-    else:
-        cursor.take_word(",")
-        listed = _example_list(cursor, head) if cursor.sees("examples") else []
-        cursor.at = cursor.at if listed else start
-    return [*found, *listed]
+    source = Cursor(cursor.token.inner) if cursor.token.kind == "aside" else cursor
+    source.take_word(",")
+    announced = bool(source.take("examples"))
+    names = [name for name in _names(source, head) if _exemplifies(name, head, announced=announced)]
+    if not names or not (announced or source is not cursor):
+        cursor.at = start
+        return []
+    return names
 
 
-def _example_list(cursor: Cursor, head: Target) -> list[Target]:
-    cursor.take("examples")
+def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
     cursor.take_word(",", ":")
-    names, end = [], cursor.at
+    end = cursor.at
     while (name := _named(cursor, head.verbs)) and name.kind in ("literal", "act", "concept"):
-        name.verbs, name.noun, name.terms = head.verbs, head.noun, structs.replace(head.terms)
-        names.append(name)
+        yield structs.replace(name, verbs=head.verbs, noun=head.noun, terms=structs.replace(head.terms))
         end = cursor.at
         if not cursor.take_word(",") | cursor.skip("link"):
             break
     cursor.at = end
-    if head.kind in ("act", "suite"):
-        return [name for name in names if shape_of(name.text) in ("command", "flag")]
-    return [name for name in names if head.noun != "code" or shape_of(name.text) != "name"]
+
+
+def _exemplifies(name: Target, head: Target, *, announced: bool) -> bool:
+    """Code in brackets after a vague phrase is as often the place of the fault as the fault."""
+    shape = shape_of(name.text)
+    if head.kind in ("act", "suite") or (head.kind in ("unknown", "missing") and not head.noun):
+        return (
+            name.kind == "act"
+            or shape == "flag"
+            or (shape == "command" and " " in name.text)
+            or is_well_known(name.text)
+        )
+    if head.kind == "unknown" and head.noun == "code":
+        return is_well_known(name.text) or (announced and shape != "name")
+    return True
 
 
 def _share_object(earlier: list[Target], target: Target, tokens: Sequence[Token]) -> None:
@@ -321,11 +340,23 @@ def _next_item(cursor: Cursor) -> bool:
     return bool(named or mentions(cursor.rest, "link") == "or")
 
 
+def _is_telling(means: str) -> bool:
+    """Whether doing anything with this is what a rule objects to. Doing one thing with `sed` or `map()` is not."""
+    words = means.split()
+    if shape_of(means) == "command":
+        return words[-1].startswith("-") or any(words[0] in rivals for rivals in RIVALS.values())
+    return (
+        shape_of(means) == "flag"
+        or means.removesuffix("()") in APIS
+        or re.fullmatch(r"[a-z]+(?:[A-Z][a-z]+){2,}\(\)", means) is not None
+    )
+
+
 def _instruments(target: Target) -> list[Target]:
     """In "silence errors with `@ts-ignore`" and "build with `--release`", the means is what is banned."""
     means = target.terms.means
-    flags_only = target.kind in ("unknown", "class", "missing") and all(shape_of(name) == "flag" for name in means)
-    if not means or not ("evade" in target.verbs or flags_only):
+    telling = target.kind in ("unknown", "class", "missing", "files") and all(map(_is_telling, means))
+    if not means or not ("evade" in target.verbs or telling):
         return [target]
     terms = structs.replace(target.terms, means=())
     return [Target("literal", name, verbs=("use",), terms=terms) for name in means]

@@ -158,6 +158,30 @@ def read_scope(cursor: Cursor) -> Scope | None:
     return scope
 
 
+def read_places(cursor: Cursor) -> Scope:
+    """Read a subject as a place: "Python files under `src/`", "handlers in `api/`". Empty if it is none."""
+    start = cursor.at
+    if (scope := read_scope(cursor)) is None:
+        cursor.at = start
+        cursor.skip("determiner")
+        if not cursor.advance().word.endswith("s"):
+            return Scope()
+    terms = read_terms(cursor)
+    if terms.unclear or terms.purpose or (scope is None and not terms.scope.paths):
+        return Scope()
+    return _narrower(scope or Scope(), terms.scope)
+
+
+def _narrower(first: Scope, second: Scope) -> Scope:
+    """Join two phrases on one place. A named folder says more than "components" or "files" does."""
+    joined = first + second
+    if len(joined.kinds) > 1 or joined.paths:
+        joined.kinds = tuple(kind for kind in joined.kinds if kind != "anywhere")
+    if second.paths and all(path.startswith("**/") for path in first.paths):
+        joined.paths = second.paths
+    return joined
+
+
 def _place(cursor: Cursor) -> Scope | None:
     """One place, in any number of words that are all understood: "new Python test files"."""
     scope, start = Scope(), cursor.at
@@ -177,15 +201,20 @@ def _place_word(cursor: Cursor) -> Scope | None:
         return Scope(branches=tuple(branch.split()))
     if language := cursor.take("language"):
         return Scope(languages=(language,))
-    if token.kind in ("literal", "quote"):
+    if token.kind == "literal" or (token.kind == "quote" and " " not in token.text):
         cursor.advance()
         if name in ("main", "master", "develop", "trunk") or following.peek("noun") == "branch":
             return Scope(branches=(name,))
         if shape_of(token.text) == "path" or following.peek("noun") == "folder" or name in FOLDER_NAMES:
             return Scope(paths=globs_of(token.text))
+        if following.token.word in ("package", "module", "layer", "crate", "app") and shape_of(token.text) != "code":
+            cursor.advance()
+            return Scope(paths=(f"{token.text}/",))
         return Scope(names=(token.text,))
     if following.peek("noun") == "folder" and not cursor.sees("determiner", "place", "generated"):
         return Scope(paths=(cursor.advance().text + "/",))
+    if layer := cursor.take("layer"):
+        return Scope(paths=(f"**/{layer}/",))
     if kind := cursor.take("place") or cursor.take("new"):
         return Scope(kinds=(kind,))
     if cursor.take("determiner") or cursor.take("noun") or cursor.take("location"):
@@ -204,9 +233,7 @@ def _in(cursor: Cursor, terms: Terms) -> bool:
     if cursor.take_word("here", "there"):
         return True
     scope = read_scope(cursor)
-    if scope and scope.kinds and (terms.scope.paths or terms.scope.kinds):
-        scope.kinds = tuple(kind for kind in scope.kinds if kind != "anywhere")
-    terms.scope += scope or Scope()
+    terms.scope = _narrower(terms.scope, scope or Scope())
     return scope is not None
 
 
@@ -283,7 +310,9 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
         if language := cursor.take("language"):
             terms.changed += language_globs(language)
         while not at_boundary(cursor):
-            if not (cursor.skip("determiner", "place", "moment") or cursor.take_word("task", "turn", "change")):
+            if not (
+                cursor.skip("determiner", "place", "moment", "checklist") or cursor.take_word("task", "turn", "change")
+            ):
                 return False
         terms.finishing |= moment == "finishing"
         terms.before += () if moment == "finishing" else (moment,)
@@ -328,6 +357,16 @@ def _when(cursor: Cursor, terms: Terms) -> bool:
     start = cursor.at
     if (activity := cursor.take("activity")) and at_boundary(cursor):
         terms.scope += Scope(kinds=("tests",) * (activity == "tests"))
+        return True
+    cursor.at = start
+    cursor.skip("subject")
+    if (
+        cursor.take("verb") in ("run", "use")
+        and (scope := read_scope(cursor))
+        and scope.names
+        and all(shape_of(name) == "command" for name in scope.names)
+    ):
+        terms.scope += Scope(names=scope.names)
         return True
     cursor.at = start
     return _after(cursor, terms)

@@ -15,6 +15,7 @@ from worldmodel.guard.prose.lexicon import (
     PROGRAMS,
     ROLES,
     SUBCOMMANDS,
+    WITH_SUBCOMMANDS,
     Phrases,
 )
 from worldmodel.guard.prose.shapes import shape_of
@@ -149,19 +150,34 @@ def _chunk(text: str) -> Sequence[Token]:
 
 
 def _parts(text: str) -> list[Token]:
-    return [Token("word", part, part.lower()) for part in text.split("-") if part and part.lower() not in ARTICLES]
+    """A part keeps its hyphen in its text, so that "Jest-only" is not taken to name Jest."""
+    parts = ((part, part.rstrip("-").lower()) for part in re.findall(r"[^-]+-?", text))
+    return [Token("word", part, word) for part, word in parts if word not in ARTICLES]
 
 
 _ORDINARY = frozenset(
-    {"github", "and", "or", "cd", "ci", "prs", "issues", "catch", "except", "await", "todos", "apis"}.union(
-        *(ROLES[role].next for role in ("verb", "act", "concept", "language", "branch", "moment"))
-    )
+    {
+        "github",
+        "and",
+        "or",
+        "cd",
+        "ci",
+        "prs",
+        "issues",
+        "catch",
+        "except",
+        "await",
+        "todos",
+        "apis",
+        "revert",
+        "squash",
+    }.union(*(ROLES[role].values for role in ("verb", "act", "concept", "language", "branch", "moment")))
 )
 
 
 def _glossed(tokens: list[Token]) -> list[Token]:
     words = [token.word for token in tokens]
-    if _GLOSSES.next.keys().isdisjoint(words):
+    if _GLOSSES.values.keys().isdisjoint(words):
         return tokens
     result: list[Token] = []
     at = 0
@@ -196,8 +212,9 @@ def _continues(command: Token, token: Token) -> bool:
     if token.kind == "literal":
         return program in PROGRAMS or bool(rest) or token.text[0] == "-" or token.word.endswith(".py")
     if rest == "run" and token.kind == "word":
-        return not any(token.word in ROLES[role].next for role in ("preposition", "emphasis", "by_hand", "link"))
-    subcommand = token.word in SUBCOMMANDS and token.word not in ("i", "all", "package", "ci")
+        return not any(token.word in ROLES[role].values for role in ("preposition", "emphasis", "by_hand", "link"))
+    has_subcommands = program in PROGRAMS or program in WITH_SUBCOMMANDS or command.kind == "literal"
+    subcommand = has_subcommands and token.word in SUBCOMMANDS and token.word not in ("i", "all", "package", "ci")
     return token.word == "." or (rest.count(" ") < 2 and (subcommand or (program, token.word) == ("npm", "ci")))
 
 
@@ -268,7 +285,7 @@ class Cursor:
         """Move to the start of the next phrase in this role, or to the end."""
         phrases = ROLES[role]
         for self.at in range(self.at, len(self.words)):  # noqa: B020
-            if self.words[self.at] in phrases.next and (value := phrases.longest(self.words, self.at)[0]):
+            if self.words[self.at] in phrases.values and (value := phrases.longest(self.words, self.at)[0]):
                 return value
         self.at = len(self.words)
         return ""

@@ -4,11 +4,10 @@ import re
 
 from msgspec import Struct
 
-from worldmodel.guard.content.concepts import TOKENS
-from worldmodel.guard.prose.clauses import Clause
+from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
-from worldmodel.guard.prose.lexicon import APIS, RIVALS
-from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.lexicon import RIVALS
+from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.targets import Target
 from worldmodel.guard.prose.terms import ANYTHING, Terms
@@ -60,6 +59,8 @@ class Ban(Struct, frozen=True):
     def is_believed(self) -> bool:
         """A bad example or a passing remark bans only what is often banned."""
         text, kind, evidence = self.target.text, self.target.kind, self.clause.evidence
+        if evidence == "remark" and self.statement.topic and self.clause.tokens[0].word == "no":
+            return False
         if evidence == "stated" or kind in ("concept", "trailer") or (kind == "literal" and is_well_known(text)):
             return True
         if evidence == "example":
@@ -69,7 +70,3 @@ class Ban(Struct, frozen=True):
             return any(clause.mood == "do" and clause.insists and literals(clause.tokens, "command") for clause in near)
         others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
         return any(text in rivals and not others.isdisjoint(rivals) for rivals in RIVALS.values())
-
-
-def is_well_known(code: str) -> bool:
-    return code in APIS or code.removesuffix("()") in APIS or code in TOKENS

@@ -71,6 +71,8 @@ def _program(ban: Ban, text: str) -> list[Pattern]:
         return commands.dotnet_project(ban, text)
     if shape_of(text) == "code" and not re.fullmatch(r"[\w:.-]+", text):
         return contents.code(ban, text)
+    if shape_of(text) == "name" and (scripts := commands.script(ban, text)):
+        return scripts
     is_package = " " not in text and ("add" in ban.verbs or (text in LIBRARIES and "run" not in ban.verbs))
     return commands.named(ban, text) * (ban.verbs <= _RUNNING) + contents.package(ban, text) * is_package
 

@@ -43,6 +43,12 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     return _with_terms(pattern, ban.terms)
 
 
+def script(ban: Ban, name: str) -> list[Pattern]:
+    """ "Never run `dev`" means the `pnpm dev` that the file shows."""
+    shown = (command.split() for command in ban.hints.shown(name))
+    return deed(ban, {" ".join(words[: words.index(name) + 1]): 0 for words in shown if name in words[1:3]})
+
+
 def flag(ban: Ban, name: str) -> list[Pattern]:
     """Ban a flag of the command that the clause names, that the entry is about, or that it is known to belong to."""
     terms = ban.terms
@@ -144,7 +150,9 @@ def _letters(flags: Sequence[str]) -> set[str]:
 def _with_terms(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     """Narrow a ban as the terms say. Nothing comes of terms that a command cannot show."""
     scope, exceptions = terms.scope, terms.exceptions
-    if set(scope.kinds) - {"anywhere", "message", "code"} or scope.languages or scope.names or terms.source:
+    if set(scope.kinds) - {"anywhere", "message", "code", "reply"} or scope.languages or scope.names or terms.source:
+        return []
+    if scope.branches and pattern.program not in ("git", "*"):
         return []
     if exceptions.kinds or exceptions.languages or any(shape_of(name) != "flag" for name in terms.means):
         return []

@@ -12,12 +12,14 @@ from worldmodel.guard.matchers.dependency import DependencyPattern
 from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.tokens import mentions
 
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
 _IN_MESSAGES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "em-dash": "—"}
 
 
 def code(ban: Ban, text: str) -> list[Pattern]:
+    text = re.sub(r"(?<=\w)/\d$", "", text)  # Elixir's arity
     if {"message", "pull_request"} & set(ban.terms.scope.kinds):
         in_files = {"code", "comments", "docs"} & set(ban.terms.scope.kinds)
         return _messages(ban, "(?i)" + re.escape(text)) + _content(ban, text, "text") * bool(in_files)
@@ -25,7 +27,15 @@ def code(ban: Ban, text: str) -> list[Pattern]:
         return _imported_name(ban, text)
     is_everywhere = text in KEYWORDS and not (text in TOKENS or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
     is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in TOKENS
-    if is_everywhere or is_label or text in NAMING_STYLES or text in ban.wanted:
+    is_naming = text.isidentifier() and any(
+        mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses
+    )
+    text = re.sub(
+        r"^([A-Z]\w+)\[.*\]$",
+        r"\1[...]",
+        f"new {text}" if ban.target.new and text.isalpha() and not text.islower() else text,
+    )
+    if is_everywhere or is_label or is_naming or text in NAMING_STYLES or text in ban.wanted:
         return []
     is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
     return _content(ban, text, "code") + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
@@ -37,7 +47,9 @@ def concept(ban: Ban, name: str) -> list[Pattern]:
 
 def trailer(ban: Ban, regex: str) -> list[Pattern]:
     """Some words belong to commit messages, even where a rule does not say so."""
-    if regex.startswith("^") and "message" not in (*ban.terms.scope.kinds, *ban.statement.setting.kinds):
+    if regex.startswith("^") and "message" not in (
+        ban.terms.scope.kinds or ban.statement.setting.kinds or ("message",)
+    ):
         return []
     return _messages(ban, regex) or [CommandPattern("git", ("commit",), message=regex)]
 
@@ -63,6 +75,7 @@ def any_package(ban: Ban) -> list[Pattern]:
     if terms.source and "import" in ban.verbs:
         return _content(_sourced(ban), terms.source[0], "import")
     adding = ban.verbs <= {"add", "install"} and (ban.verbs or target.new or terms.asks)
+    adding = adding or (terms.asks and ban.verbs & {"add", "install", "edit"})
     if target.kind != "class" or target.noun not in ("package", "runtime_package") or not adding:
         return []
     in_manifest = all(re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths)

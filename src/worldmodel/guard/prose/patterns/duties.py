@@ -8,7 +8,7 @@ from msgspec import structs
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.content import ContentPattern
-from worldmodel.guard.prose.clauses import Clause
+from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints, read_command
 from worldmodel.guard.prose.lexicon import FLAG_OWNERS, RIVALS, WRAPPED
 from worldmodel.guard.prose.shapes import globs_of, shape_of
@@ -30,13 +30,14 @@ def _flag(clause: Clause, statement: Statement, _: Hints) -> list[Pattern]:
     target, terms = clause.targets[0], clause.targets[0].terms
     named = [target.text] * (target.kind in ("literal", "act")) + [*terms.means, *terms.scope.names]
     flags = [name.split()[0].partition("=")[0] for name in named if shape_of(name) == "flag"]
+    settings = tuple(name for name in named if re.fullmatch(r"[A-Z][A-Z0-9_]+=\S+", name))
     owners = [name for name in named if shape_of(name) == "command"]
     owners += ["git commit"] * ("message" in terms.scope.kinds)
-    if not flags or terms.unclear or terms.purpose or terms.timed:
+    if not (flags or settings) or terms.unclear or terms.purpose or terms.timed:
         return []
-    commands = filter(None, map(read_command, owners or [FLAG_OWNERS.get(flags[0], "")]))
+    commands = filter(None, map(read_command, owners or [FLAG_OWNERS.get(flag, "") for flag in flags[:1]]))
     return [
-        structs.replace(command, without_flags=tuple(flags))
+        structs.replace(command, without_flags=tuple(flags), without_env=settings)
         for command in commands
         if command.words or command.program not in _MANY_JOBS
     ]
@@ -134,6 +135,24 @@ def _trailer(clause: Clause, statement: Statement, _: Hints) -> list[Pattern]:
     return [CommandPattern("git", ("commit",), without_message=f"(?i){trailer[0]}:")]
 
 
+def _subject_line(clause: Clause, statement: Statement, _: Hints) -> list[Pattern]:
+    """ "Keep commit subjects under 72 characters", "commit messages must name a ticket, like `PAY-123`"."""
+    if "commit" not in statement.text.lower() and "message" not in statement.setting.kinds:
+        return []
+    words = {token.word for token in clause.tokens}
+    limit = re.search(r"\b(\d{2,3})[ -]char", statement.text)
+    if limit and words & {"subject", "subjects", "summary", "title"} and not words & {"body", "wrap", "pr"}:
+        return [CommandPattern("git", ("commit",), without_message=rf"^[^\n]{{0,{limit[1]}}}(?:\n|$)")]
+    named = (name for other in statement.clauses for name in literals(other.tokens))
+    if (
+        clause.firm
+        and words & {"ticket", "issue", "jira"}
+        and any(re.match(r"\[?[A-Z]{2,}-[\dXN<#]", name) for name in named)
+    ):
+        return [CommandPattern("git", ("commit",), without_message=r"[A-Z]{2,}-\d+")]
+    return []
+
+
 def _branch_name(clause: Clause, statement: Statement, _: Hints) -> list[Pattern]:
     if not clause.firm or mentions(clause.tokens, "noun") != "branch" or not mentions(clause.tokens, "naming"):
         return []
@@ -176,7 +195,7 @@ def _file_habit(clause: Clause, *_: object) -> list[Pattern]:
 
 
 _OF_ANY_CLAUSE: tuple[Duty, ...] = (_chosen_tool, _conventional, _file_habit)
-_OF_ORDERS: tuple[Duty, ...] = (_flag, _wrapper, _trailer, _branch_name, _header, *_OF_ANY_CLAUSE)
+_OF_ORDERS: tuple[Duty, ...] = (_flag, _wrapper, _trailer, _subject_line, _branch_name, _header, *_OF_ANY_CLAUSE)
 
 
 def duty_patterns(clause: Clause, statement: Statement, hints: Hints) -> list[Pattern]:

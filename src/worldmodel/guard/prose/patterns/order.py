@@ -5,7 +5,7 @@ from typing import TypedDict, cast
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.order import OrderPattern
-from worldmodel.guard.prose.clauses import Clause
+from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
@@ -21,18 +21,24 @@ class Step(TypedDict, total=False):
     change: tuple[str, ...]
 
 
-def steps_in(tokens: Sequence[Token]) -> list[Step]:
-    """The steps that some words ask for. All are due, except that "or" leaves a choice."""
+def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
+    """The steps that some words ask for. All are due, except that "or" leaves a choice.
+
+    Installing is listed among checks, but is meant to be repeated only where `setup` says so.
+    """
     cursor = Cursor(tokens)
     cursor.find("verb")
     verb = cursor.take("verb")
     names = [token.text for token in tokens if token.kind == "literal"]
     paths = tuple(glob for name in names if shape_of(name) == "path" for glob in globs_of(name))
-    if verb in ("read", "edit") and cursor.token.kind == "literal" and paths:
+    if paths and (
+        (verb in ("read", "edit") and cursor.token.kind == "literal") or (verb == "add" and "entry" in cursor.words)
+    ):
         choices = [paths] if "or" in cursor.words else [(path,) for path in paths]
         return [Step(read=choice) if verb == "read" else Step(change=choice) for choice in choices]
-    chains = literals(tokens, "command") or literals(tokens, "name") * (verb == "run")
-    runs = tuple(filter(_is_step, (command.strip() for chain in chains for command in chain.split("&&"))))
+    main = [token for token in tokens if token.kind == "literal" and token.word in ("", " ")]
+    chains = literals(main, "command") or literals(tokens, "command") or literals(tokens, "name") * (verb == "run")
+    runs = tuple(command.strip() for chain in chains for command in chain.split("&&") if _is_step(command, setup=setup))
     if runs:
         either = "or" in {token.word for token in flattened(tokens)}
         return [Step(run=runs)] if either else [Step(run=(run,)) for run in runs]
@@ -43,14 +49,13 @@ def steps_in(tokens: Sequence[Token]) -> list[Step]:
     )
 
 
-def _is_step(command: str) -> bool:
-    """Setting up and looking around are listed among checks, but nobody means them to be repeated."""
+def _is_step(command: str, *, setup: bool) -> bool:
     pattern = read_command(command)
     if pattern is None or pattern.program in ("cd", "gh", "source", "export", "echo", "cp", "cat", "ls"):
         return False
     if pattern.program == "git":
         return pattern.words[:1] in (("pull",), ("fetch",))
-    return pattern.words[:1] not in (("install",), ("sync",), ("ci",), ("i",))
+    return setup or pattern.words[:1] not in (("install",), ("sync",), ("ci",), ("i",))
 
 
 def _tasks(tokens: Sequence[Token]) -> list[Task]:
@@ -63,6 +68,8 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
     last = statement.clauses[-1]
     if not terms.timed and all(other.mood == "do" for other in statement.clauses):
         terms = terms.within(moment_of(last.tokens))
+    if mentions(clause.tokens, "preceded") and (commands := literals(clause.subject, "command")):
+        return Terms(before=tuple(commands))
     if clause.subject and "that" in (token.word for token in clause.subject) and mentions(clause.subject, "moment"):
         changed = tuple(glob for path in literals(clause.subject, "path") for glob in globs_of(path))
         return Terms(before=(mentions(clause.subject, "moment"),), changed=changed, unclear="" if changed else "that")
@@ -72,12 +79,18 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
 def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[Pattern]:
     if terms.unclear or not (terms.timed or terms.changed):
         return []
+    if not (terms.timed or clause.firm or mentions(clause.tokens, "verb") == "run"):
+        return []
     has_subject = bool(clause.subject and (terms.subject or terms.scope))
     if has_subject and not mentions(clause.tokens, "succeed"):
         return []
     words = clause.tokens if has_subject else until_moment(clause.tokens[len(clause.subject) :])
     listed = [Token("literal", name) for name in statement.topic]
-    steps = steps_in(words) if literals(words) or not listed else steps_in(listed)
+    steps = (
+        steps_in(words, setup=terms.changed not in ((), ANYTHING))
+        if literals(words) or not listed
+        else steps_in(listed)
+    )
     if listed and _is_optional(statement):
         return []
     if clause is not statement.clauses[-1] and clause.leads and not literals(words):

@@ -1,0 +1,65 @@
+"""Clauses that start with a verb. Most recommend something; some ban it, with "only", "alone" or "without"."""
+
+from collections.abc import Sequence
+
+from worldmodel.guard.prose.clause import Clause, confined
+from worldmodel.guard.prose.targets import Target, read_targets
+from worldmodel.guard.prose.terms import Scope, Terms
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentioned, mentions
+
+
+def read_imperative(tokens: Sequence[Token]) -> Clause | None:
+    cursor = Cursor(tokens)
+    cursor.skip("subject")
+    if cursor.take_word("uses"):
+        return Clause("do", tokens, read_targets(cursor.rest, ("use",)))
+    if cursor.words[:2] == ["it", "is"] and literals(tokens[2:4], "command"):
+        return Clause("do", tokens, read_targets([token for token in tokens[2:] if token.word != "always"], ("use",)))
+    if cursor.token.word == "only":
+        return restriction(tokens, cursor.rest) or Clause("do", tokens, read_targets(cursor.rest[1:]), firm=True)
+    if not cursor.sees("verb", "act") or cursor.token.word.endswith("ing") or _is_noun(cursor.rest):
+        return None
+    predicate = cursor.rest
+    if ban := restriction(tokens, predicate) or _left_alone(tokens, predicate):
+        return ban
+    targets = read_targets(predicate)
+    lacking = targets[-1].terms.lacking
+    if "write" in targets[0].verbs and lacking and (things := read_targets(lacking))[0].kind == "concept":
+        return Clause("ban", tokens, things, Terms(scope=Scope(languages=tuple(mentioned(predicate, "language")))))
+    return Clause("do", tokens, targets, firm="only" in cursor.words)
+
+
+def _is_noun(tokens: Sequence[Token]) -> bool:
+    """ "Test files are" and "output of" start with a noun that could have been a verb."""
+    cursor = Cursor(tokens[1:4])
+    if cursor.token.word == "of" or tokens[0].word.endswith(("changes", "edits", "ed")):
+        return True
+    return bool(cursor.find("finite")) and not mentions(tokens[1 : cursor.at + 1], "preposition")
+
+
+def _left_alone(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause | None:
+    cursor = Cursor(predicate)
+    if not cursor.take_word("leave", "keep") or not cursor.find("untouched"):
+        return None
+    things, verb = predicate[1 : cursor.at], cursor.take("untouched")
+    return Clause("ban", tokens, read_targets([*things, *cursor.rest], (verb,), nominal=True))
+
+
+def restriction(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause | None:
+    """Read the ban in "only commit when asked", "call `env()` only in `config/`" and "only edit files in `ui/`"."""
+    words = [token for token in predicate if token.word != "only"]
+    if len(words) == len(predicate) or predicate[-1].word == "only":
+        return None
+    cursor = Cursor(words)
+    while cursor.find("preposition") not in ("", "when", "unless", "after", "with"):
+        cursor.advance()
+    if mentions(cursor.rest, "consent"):
+        return Clause("ban", tokens, read_targets(words[: cursor.at]), Terms(asks=True))
+    targets = read_targets(words)
+    terms = targets[-1].terms
+    if targets[-1].kind == "class" and targets[-1].verbs[:1] == ("edit",) and terms.scope.paths and not terms.unclear:
+        return Clause("ban", tokens, [Target("class", noun="file", verbs=("edit",))], Terms(exceptions=terms.scope))
+    # "In tests, only use `a`" would rule out the others; "use `a` only in tests" rules out `a`.
+    is_about_place = predicate[0].word != "only" or terms.scope.paths or targets[0].text.endswith(")")
+    after_verb = len(predicate) > 1 and predicate[1].word == "only"
+    return confined(tokens, targets, terms) if is_about_place and not after_verb else None

@@ -1,0 +1,77 @@
+"""Clauses whose subject is the target: "`x` is forbidden", "`x` must not be edited", "tests are exempt"."""
+
+from collections.abc import Sequence
+
+from worldmodel.guard.prose.clause import BANNING, Clause, confined
+from worldmodel.guard.prose.targets import read_targets
+from worldmodel.guard.prose.terms import Terms, read_places, read_terms
+from worldmodel.guard.prose.tokens import Cursor, Token, mentions
+
+
+def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | None:
+    cursor = Cursor(tokens)
+    subject, cue, verbs = _predicate(cursor) or _participle(cursor, previous) or ((), "", ())
+    if not cue:
+        return None
+    if cue == "permit":
+        return Clause("permit", tokens, terms=_permitted(subject, cursor))
+    subject = subject[1:] if Cursor(subject).sees("regard") else subject
+    terms = read_terms(cursor)
+    if cue == "confined":
+        return confined(tokens, read_targets(subject, ("use",), nominal=True), terms)
+    if cue == "broken":
+        return Clause("ban", tokens, read_targets(subject), terms, evidence="remark")
+    if cue == "ask" and terms.unclear.startswith("from"):
+        terms.unclear = ""
+    if not cursor.done and cursor.token.word != ",":
+        return Clause("say", tokens)
+    terms.by_hand |= bool(mentions(tokens[len(subject) :], "by_hand"))
+    verbs = verbs or ("use",) * (len(subject) == 1 and subject[0].kind == "word")
+    return Clause("ban", tokens, read_targets(subject, verbs, nominal=True), terms.within(BANNING[cue]))
+
+
+_Parts = tuple[Sequence[Token], str, tuple[str, ...]]
+"""The subject, the cue and the verbs."""
+
+
+def _predicate(cursor: Cursor) -> _Parts | None:
+    if not cursor.find("predicate"):
+        return None
+    subject = cursor.tokens[: cursor.at]
+    cue, *verbs = cursor.take("predicate").split()
+    if cursor.token.word == "to" and cue != "confined":
+        return None
+    return None if mentions(subject, "cue") or mentions(subject, "finite") else (subject, cue, tuple(verbs))
+
+
+def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:
+    """Read "must not be edited", "nothing here may be edited" and "may be read but never edited"."""
+    cursor.at = 0
+    negative = cursor.take("nothing")
+    start = cursor.at
+    cursor.find("cue")
+    subject = [
+        *[Token("word", "anything", "anything")] * (cursor.words[0] == "nothing"),
+        *cursor.tokens[start : cursor.at],
+    ]
+    cue = cursor.take("cue")
+    elliptic = cue == "ban" and not subject and previous is not None and previous.mood == "permit"
+    if not elliptic and not (
+        cue in (("permit", "should", "must") if negative else ("modal_ban",)) and cursor.take("be")
+    ):
+        return None
+    verbs: list[str] = []
+    cursor.skip("by_hand")
+    while verb := cursor.take("participle"):
+        verbs.append(verb)
+        cursor.take_word(",")
+        cursor.skip("link")
+    return (subject, "ban", tuple(verbs)) if verbs and not (elliptic and not cursor.done) else None
+
+
+def _permitted(subject: Sequence[Token], rest: Cursor) -> Terms:
+    """The places that "files in `scripts/` are exempt" and "it is fine in tests" set free."""
+    named = read_places(Cursor(subject))
+    terms = read_terms(rest)
+    terms.scope = terms.scope or named
+    return terms
