@@ -175,3 +175,20 @@ def test_the_gap_map_covers_memory(agent):
     rival = agent.call(RecordFact("The API listens on port 9090.", key="api.port"))
     kinds = {gap.subject: gap.kind for gap in agent.call(m.FindGaps()).gaps}
     assert (kinds[guess.id], kinds[rival.id]) == ("unverified-fact", "disputed-fact")
+
+
+def test_a_better_heuristic_is_committed_in_an_idle_window(box):
+    lamps = "".join(f'entities.l{n}.type = "lamp"\n' for n in range(6))
+    text = f"""{lamps}
+    heuristic = "blind"
+    goal = ["l0.colour == red", "l1.colour == blue", "l2.colour == red", "l3.colour == blue"]
+    operators.red = {{ parameters.l = "lamp", then = ["?l.colour = red"] }}
+    operators.blue = {{ parameters.l = "lamp", then = ["?l.colour = blue"] }}
+    """
+    project = box.project()
+    with box.client(project) as user:
+        user.call(m.SaveWorld("lamps", text))
+        assert user.call(m.GetWorld("lamps")).laws.heuristic == "blind"
+        box.cli("reflect", cwd=project)
+        assert user.call(m.GetWorld("lamps")).laws.heuristic == "relaxed-plan"
+        assert user.call(m.GetWorldHistory("lamps")).changes[-1].author == "tuner"

@@ -26,12 +26,14 @@ from worldmodel.ipc.request import R
 from worldmodel.learning.sandbox import Gate, Review, Trial
 from worldmodel.store import worlds as rows
 from worldmodel.store.worlds import Update, WorldRow
+from worldmodel.workers.consolidation import Consolidator
 from worldmodel.workers.processes import in_process
 from worldmodel.workers.world_orders import Finished, Job, TuneWorld, work
 from worldmodel.world.reports import Veto
 
 # A call may take this long beyond the time that it asks for, which covers loading the world.
 PATIENCE_SECONDS = 120
+TUNING_SECONDS = 30
 MAX_WORLDS = 200
 
 
@@ -65,6 +67,8 @@ class Worlds:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon, self._store = daemon, daemon.store
         self._turns: dict[tuple[str, str], anyio.Lock] = defaultdict(anyio.Lock)
+        self._consolidator = daemon.service(Consolidator)
+        self._consolidator.idle_jobs.append(self.tune)
 
     async def of(self, project: str) -> dict[str, WorldRow]:
         return {row.name: row for row in await self._store.read(partial(rows.of_project, project=project))}
@@ -130,6 +134,7 @@ class Worlds:
                 row = replace(row, by_user=by_user, tuned=row.tuned and update.definition is None)
                 with anyio.CancelScope(shield=True):
                     await self._store.write(lambda db: rows.update(db, row, update, context.author))
+                self._consolidator.stir(row.project)
         result: R = finished.result
         return result
 
@@ -143,18 +148,20 @@ class Worlds:
     async def tune(self, gate: Gate) -> None:
         """In an idle window: look for a better heuristic, once for each definition."""
         for row in await self._store.read(rows.untuned):
-            if gate.refusal(time.time()):
+            if not gate.refusal(time.time()):
+                await self._tune(row, gate)
+
+    async def _tune(self, row: WorldRow, gate: Gate) -> None:
+        """A world that is too slow or too broken to try counts as tuned. One that changes meanwhile does not."""
+        job, finished = Job(TuneWorld(row.name), row.version, new_id()), None
+        with anyio.move_on_after(TUNING_SECONDS), suppress(UserError):
+            finished = await self._run(row, job)
+        async with self._turns[row.project, row.name]:
+            if (await self.of(row.project)).get(row.name) != row:
                 return
-            job = Job(TuneWorld(row.name), row.version, new_id())
-            finished: Finished | None = Finished("", None, [])
-            with anyio.move_on_after(PATIENCE_SECONDS), suppress(UserError):
-                finished = await self._run(row, job)
-            async with self._turns[row.project, row.name]:
-                if finished and (await self.of(row.project)).get(row.name) == row:
-                    done = replace(row, tuned=True)
-                    if finished.update:
-                        passed = Review(Trial(finished.result, row, replace(done, version=job.next_version)), ())
-                        done = gate.commit(passed, row, time.time())
-                    await self._store.write(
-                        partial(rows.update, row=done, changes=finished.update or Update(), author="tuner")
-                    )
+            done, update = replace(row, tuned=True), Update()
+            if finished and finished.update:
+                # The critics have passed it in the worker. The gate adds the window and the rate limit.
+                trial = Trial(finished.result, row, replace(done, version=job.next_version))
+                done, update = gate.commit(Review(trial, ()), row, time.time()), finished.update
+            await self._store.write(partial(rows.update, row=done, changes=update, author="tuner"))

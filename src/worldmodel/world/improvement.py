@@ -130,8 +130,8 @@ class Examiner:
         self, snapshot: Snapshot, names: Iterable[str] = HEURISTICS
     ) -> Review[Definition, Snapshot] | None:
         """The review of the heuristic that does best on the suite, if that beats the one in use."""
+        if not (baseline := self.score(snapshot)).slices:
+            return None
         reviews = [self.sandbox.evaluate(snapshot, Definition(heuristic=name)) for name in names]
-        better = [
-            each for each in reviews if each.passed and self.score(each.trial.after).rank > self.score(snapshot).rank
-        ]
+        better = [each for each in reviews if each.passed and self.score(each.trial.after).beats(baseline)]
         return max(better, key=lambda each: self.score(each.trial.after).rank, default=None)

@@ -20,6 +20,9 @@ from worldmodel.world.statements import Call
 from worldmodel.world.vetoes import Stakes, Warden
 from worldmodel.world.watching import windows
 
+# Summed over all the nodes made, which keeps a search to about a gigabyte however long it may run.
+MAX_ATOMS = 25_000_000
+
 Avoid = Literal["everything", "binding", "nothing"]
 
 
@@ -99,6 +102,7 @@ class WorldSpace:
         self._changes: frozenset[Atom] = frozenset()
         self._bits: dict[Atom, int] = {}
         self.strides = strides(self.laws)
+        self._atoms_made = 0
         self._in_the_way: set[Value] = set()
         stamps = [atom for predicate in self._memory for atom in world.state.atoms(predicate)]
         self.start = Node(frozenset(atom for atom in stamps if self._remembered(atom[0], int(atom[2]))), Stakes())
@@ -120,6 +124,9 @@ class WorldSpace:
         changes = self._changes.symmetric_difference(fresh)
         if self._memory:
             changes = frozenset([*(atom for atom in changes if not is_stamp(atom[0])), *slid])
+        self._atoms_made += len(changes)
+        if self._atoms_made > MAX_ATOMS:
+            raise OutOfBudget("the budget of memory ran out")
         return Node(changes, stakes)
 
     def _stopped_by(self, vetoes: list[Veto]) -> bool:

@@ -17,6 +17,7 @@ from worldmodel.world.planning.budget import Budget
 
 STATES_EACH = 500
 SECONDS_EACH = 5
+MARGIN = 20
 MAX_GOALS = 5
 MAX_DISTRACTORS = 5
 
@@ -46,6 +47,10 @@ class Score(NamedTuple):
     def rank(self) -> tuple[float, float, int]:
         return self.worst, sum(self.slices.values()), -self.effort
 
+    def beats(self, other: "Score") -> bool:
+        """It solves more, or as much with far less effort. A small saving on a few goals says nothing of the next."""
+        return self._replace(effort=2 * self.effort + MARGIN).rank > other.rank
+
 
 def blocks_suite(snapshot: Snapshot) -> Iterator[Exercise]:
     """Towers, built in the simulator."""
@@ -65,6 +70,8 @@ def own_suite(snapshot: Snapshot) -> Iterator[Exercise]:
     """The world's goal and its episodes' goals: from its start, its present, among twins, and in another order."""
     definition = snapshot.definition
     goals = [definition.goal, *(entry.goal for entry in reversed(snapshot.log) if isinstance(entry, Episode))]
+    if not any(goals):
+        return
     twins = {f"{name}-twin": entity for name, entity in list(definition.entities.items())[:MAX_DISTRACTORS]}
     variants = {
         "start": World(definition),

@@ -1,6 +1,7 @@
 """The MCP set `world`, and what only the user may do to a world."""
 
 from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -21,7 +22,7 @@ from worldmodel.text import one_line
 from worldmodel.workers.indexer import Indexer
 from worldmodel.workers.world_orders import LoadCode, SurveyWorld, encoded_graph
 from worldmodel.workers.worlds import Worlds, override_key
-from worldmodel.world.reports import Alternative, Change, Experience, Gap, GapKind, Knowledge, Plan, Policy, Review
+from worldmodel.world.reports import Gap, GapKind
 
 _BELIEFS = Selection(kinds=("fact", "observation", "hypothesis", "lesson"), limit=20)
 _DOUBTFUL: dict[GapKind, Selection] = {
@@ -29,112 +30,49 @@ _DOUBTFUL: dict[GapKind, Selection] = {
     "unverified-fact": replace(_BELIEFS, verification="unverified", settled=False),
 }
 
-reads = operation(tools="world", read_only=True)
-changes = operation(tools="world")
 
-
-@changes
+@operation(tools="world")
 async def save_world(context: Context, request: m.SaveWorld) -> m.WorldSummary:
     return await context.daemon.service(Worlds).change(context, request, saving=True)
 
 
-@changes
+@operation(tools="world")
 async def save_codebase_world(context: Context, request: m.SaveCodebaseWorld) -> m.WorldSummary:
     worktree = await context.daemon.service(Indexer).open(context.checkout)
     order = LoadCode(request.world, await worktree.ask(encoded_graph), request.restart)
     return await context.daemon.service(Worlds).change(context, order, saving=True)
 
 
-@reads
+@operation(tools="world", read_only=True)
 async def list_worlds(context: Context, request: m.ListWorlds) -> m.WorldList:
     found = await context.daemon.service(Worlds).of(context.project.id)
     return m.WorldList([m.WorldEntry(row.name, row.changed_at, row.by_user) for row in found.values()])
 
 
-@changes
+@operation(tools="world")
 async def remove_world(context: Context, request: m.RemoveWorld) -> Done:
     await context.daemon.service(Worlds).remove(context, request.world)
     return Done(f"Removed {request.world}.")
 
 
-@reads
-async def get_world(context: Context, request: m.GetWorld) -> m.WorldView:
-    return await context.daemon.service(Worlds).read(context, request)
+def _pass_to_worker(kind: type[m.OnWorld[Any]], *, read_only: bool, tools: str = "world") -> None:
+    """Declare an operation that `workers/world_answers.py` answers by itself."""
+
+    async def handler(context: Context, request: m.OnWorld[Any]) -> object:
+        worlds = context.daemon.service(Worlds)
+        return await (worlds.read(context, request) if read_only else worlds.change(context, request))
+
+    handler.__annotations__["request"] = kind
+    operation(tools=tools, read_only=read_only)(handler)
 
 
-@reads
-async def ask_world(context: Context, request: m.AskWorld) -> Knowledge:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@reads
-async def predict_step(context: Context, request: m.PredictStep) -> m.Outcomes:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@changes
-async def take_step(context: Context, request: m.TakeStep) -> Change:
-    return await context.daemon.service(Worlds).change(context, request)
-
-
-@changes
-async def report_step(context: Context, request: m.ReportStep) -> m.Reported:
-    return await context.daemon.service(Worlds).change(context, request)
-
-
-@reads
-async def find_plan(context: Context, request: m.FindPlan) -> Plan:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@reads
-async def find_policy(context: Context, request: m.FindPolicy) -> Policy:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@reads
-async def check_plan(context: Context, request: m.CheckPlan) -> Review:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@reads
-async def what_if(context: Context, request: m.WhatIf) -> Alternative:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@reads
-async def ask_causes(context: Context, request: m.AskCauses) -> m.Causes:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@changes
-async def learn_world_rules(context: Context, request: m.LearnWorldRules) -> m.Learned:
-    return await context.daemon.service(Worlds).change(context, request)
-
-
-@changes
-async def record_episode(context: Context, request: m.RecordEpisode) -> Done:
-    return await context.daemon.service(Worlds).change(context, request)
-
-
-@reads
-async def recall_episodes(context: Context, request: m.RecallEpisodes) -> Experience:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@changes
-async def record_claim(context: Context, request: m.RecordClaim) -> Done:
-    return await context.daemon.service(Worlds).change(context, request)
-
-
-@reads
-async def choose_goal(context: Context, request: m.ChooseGoal) -> m.Rulings:
-    return await context.daemon.service(Worlds).read(context, request)
-
-
-@operation(read_only=True)
-async def export_world(context: Context, request: m.ExportWorld) -> m.Exported:
-    return await context.daemon.service(Worlds).read(context, request)
+for _question in (m.GetWorld, m.AskWorld, m.PredictStep, m.WhatIf, m.AskCauses, m.RecallEpisodes):
+    _pass_to_worker(_question, read_only=True)
+for _search in (m.FindPlan, m.FindPolicy, m.CheckPlan, m.ChooseGoal):
+    _pass_to_worker(_search, read_only=True)
+for _change in (m.TakeStep, m.ReportStep, m.LearnWorldRules, m.RecordEpisode, m.RecordClaim):
+    _pass_to_worker(_change, read_only=False)
+_pass_to_worker(m.ExportWorld, read_only=True, tools="")
 
 
 async def _memory_gaps(context: Context) -> list[Gap]:
@@ -147,7 +85,7 @@ async def _memory_gaps(context: Context) -> list[Gap]:
     return list(gaps.values())
 
 
-@changes
+@operation(tools="world")
 async def find_gaps(context: Context, request: m.FindGaps) -> m.GapMap:
     memory = await _memory_gaps(context)
     if request.world is None:
