@@ -75,6 +75,16 @@ def test_a_counter_that_does_not_matter_leaves_the_space_finite():
     assert plan(world(clock, LIBRARY), ["alice owns book", "bob owns book"]).status == "unsolvable"
 
 
+@both_modes
+def test_an_entity_must_be_created_before_it_is_changed(optimal):
+    table = world("""
+    operators.fill.then = ["copy.full = true"]
+    operators.make.then = ["create copy is table"]
+    operators.drop.then = ["delete copy"]
+    """)
+    assert plan(table, ["copy.full"], optimal=optimal).steps == ["make", "fill"]
+
+
 def test_a_plan_says_how_likely_its_outcomes_are():
     assert plan(world(MEDICINE)).probability == 0.7
 

@@ -86,7 +86,7 @@ class ReadyOperator(NamedTuple):
             parts += condition.parts
             if not unbound(parts) and not Query(parts).match(state, self.parameters, [call.arguments]):
                 return condition.text
-        return "a property that its effects read is set"
+        return "what its effects name exists"
 
 
 class Ban(NamedTuple):
@@ -152,11 +152,8 @@ class Laws:
         for name, rule in self.definition.rules.items():
             yield "rules", name, rule.then
         for name, operator in self.definition.operators.items():
-            yield (
-                "operators",
-                name,
-                [*operator.then, *(text for each in operator.outcomes.values() for text in each.then)],
-            )
+            for effects in (operator.then, *(outcome.then for outcome in operator.outcomes.values())):
+                yield "operators", name, effects
 
     def queries(self) -> list[Query]:
         return [law.query for laws in (self.rules, self.operators.values(), self.bans) for law in laws]

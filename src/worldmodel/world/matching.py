@@ -124,9 +124,10 @@ class _Planner:
     def plan(self, parts: Iterable[Part], first: Link | None = None, *, negated: bool = False) -> list[_Pass]:
         pending, passes = list(parts), []
         while pending:
-            part = first or min(pending, key=self._rank)
+            part = min(pending, key=self._rank)
+            if first and self._rank(part) > 1:
+                part, first = first, None
             pending.remove(part)
-            first = None
             if isinstance(part, Link):
                 passes += self._link(part, only_existence=negated and not pending)
             elif isinstance(part, Test):
@@ -164,9 +165,10 @@ class Query:
         self.parts = tuple(parts)
         if loose := unbound(self.parts):
             raise UserError(f"nothing says what {loose[0]} is; add a condition such as '{loose[0]} is TYPE'")
-        self._links = [part for part in self.parts if isinstance(part, Link)]
+        found = [part for part in self.parts if isinstance(part, Link)]
+        self._links = [link for link in found if mentions([link])]
         self.variables = tuple(bound_by(self.parts))
-        ends = {end for link in self._links for end in link[1 : 2 + is_relation(link.predicate)]}
+        ends = {end for link in found for end in link[1 : 2 + is_relation(link.predicate)]}
         self._entities = [at for at, name in enumerate(self.variables) if name in ends]
         self._constants = tuple(_constants(self.parts))
         self._plans: dict[tuple[tuple[Variable, ...], Link | None], _Plan] = {}

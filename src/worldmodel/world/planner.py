@@ -54,7 +54,7 @@ def _solved(world: World, steps: list[str], vetoes: list[Veto]) -> Plan:
 
 
 def met_on_the_way(space: WorldSpace) -> str:
-    return f"; the search was turned back by {', '.join(space.avoided)}" if space.avoided else ""
+    return f"; the search was turned back by {', '.join(sorted(space.avoided))}" if space.avoided else ""
 
 
 def plan(

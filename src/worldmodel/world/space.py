@@ -85,8 +85,8 @@ class WorldSpace:
         self.laws, self._relevant = world.laws.bearing_on(goal)
         self.goal, self.warden = goal, warden.under(self.laws)
         self.avoid: Avoid = "binding"
-        self.avoided: dict[str, Veto] = {}
-        """The first veto that was met, for each rule."""
+        self.avoided: set[str] = set()
+        """The rules that have turned the search back."""
         self.guide: Guide | None = None
         # A world that is too large to ground can still be searched, without this help.
         with suppress(OutOfBudget):
@@ -132,7 +132,7 @@ class WorldSpace:
     def _stopped_by(self, vetoes: list[Veto]) -> bool:
         stops = [veto for veto in vetoes if self.avoid == "everything" or (veto.binding and self.avoid == "binding")]
         for veto in stops:
-            self.avoided.setdefault(veto.rule, veto)
+            self.avoided.add(veto.rule)
             self._in_the_way.update(veto.match.values())
         return bool(stops)
 

@@ -70,6 +70,16 @@ def _creations(texts: Iterable[str]) -> list[Link]:
     return [effect.target for effect in effects if effect.verb == "create"]
 
 
+def _required(effects: list[Effect]) -> list[Value]:
+    """The entities, named outright, to which these effects add something without creating them."""
+    ends = []
+    for _, verb, (_, subject, value), _ in effects:
+        if verb not in ("unlink", "unset", "delete", "create"):
+            ends += [subject, value] if verb == "link" else [subject]
+    created = {effect.target.subject for effect in effects if effect.verb == "create"}
+    return [end for end in dict.fromkeys(ends) if not isinstance(end, Variable) and end not in created]
+
+
 class Vocabulary:
     """The types and entities that exist or can be created."""
 
@@ -107,9 +117,10 @@ class Vocabulary:
         return [_read(text, read_effect, lambda each: self._check([each.target, *each.reads], new)) for text in texts]
 
     def bind(self, conditions: Iterable[Condition], *branches: list[Effect]) -> tuple[Query, list[Effects]]:
-        """The query for the conditions, which also reads the properties that the effects copy."""
-        reads = [link for branch in branches for effect in branch for link in effect.reads]
-        query = Query([*(part for condition in conditions for part in condition.parts), *reads])
+        """The query for the conditions. It also reads what the effects copy, and needs the entities that they name."""
+        effects = [effect for branch in branches for effect in branch]
+        parts = [*(part for each in conditions for part in each.parts), *(link for e in effects for link in e.reads)]
+        query = Query([*parts, *(Link(IS, entity, ROOT_TYPE) for entity in _required(effects))])
         return query, [Effects(branch, query.variables, self.parents) for branch in branches]
 
     def start(self, definition: Definition) -> list[Atom]:
