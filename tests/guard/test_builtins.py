@@ -76,3 +76,9 @@ def test_the_default_branch_is_the_remotes(tmp_path):
         {".git/refs/remotes/origin/HEAD": "ref: refs/remotes/origin/live", ".git/HEAD": "ref: refs/heads/live"},
     )
     assert asked("git push --force-with-lease", root=tmp_path) == ["force-push-default"]
+
+
+def test_settings_that_hold_our_hooks_are_known_wherever_they_were_moved(tmp_path):
+    write_files(tmp_path, {"a/hooks.json": '{"command": "worldmodel-hook"}', "b/hooks.json": "{}"})
+    assert asked(f"rm {tmp_path}/a/hooks.json") == ["edit-hooks"]
+    assert asked(f"rm {tmp_path}/b/hooks.json") == []

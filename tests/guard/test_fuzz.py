@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.judging import HOME, ROOT, actions_of, constraint
 from worldmodel.errors import UserError
-from worldmodel.guard.actions import Delete, Patch, Read, Write
+from worldmodel.guard.actions import Delete, Patch, Read, Run, Write
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 from worldmodel.guard.declarations import read_fence
 from worldmodel.guard.history import History
@@ -49,7 +49,12 @@ def texts(pieces, gaps=("",)):
 
 def judge(call):
     actions = actions_of(call)
-    assert all(action.path.startswith("/") for action in actions if isinstance(action, Write | Delete | Read))
+    assert all(
+        action.path[0] == "/" and "\0" not in action.path
+        for action in actions
+        if isinstance(action, Write | Delete | Read)
+    )
+    assert not any("\0" in action.folder for action in actions if isinstance(action, Run))
     for violation in SNAPSHOT.violations(actions, Scene(ROOT, HOME, History())):
         assert not was_requested("hello", violation)
 

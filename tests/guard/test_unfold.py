@@ -202,6 +202,11 @@ def test_invalid_shell_is_opaque(command):
     assert is_opaque(command)
 
 
+def test_no_path_holds_what_the_system_refuses():
+    actions = actions_of("cd 'a\0'$'\\0\\ud800'; rm b") + actions_of(Read("/c\0"))
+    assert [action.path for action in actions if not isinstance(action, Run)] == [f"{ROOT}/a\n?/b", f"/c{UNKNOWN}"]
+
+
 def test_the_lines_before_an_invalid_one_are_still_read():
     assert runs_of("npm i\necho 'a") == ["npm i"]
 

@@ -5,8 +5,9 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
+from worldmodel.guard.edits import read_file
+
 MAX_ENTRIES = 500
-MAX_FILE_SIZE = 8 * 2**20
 _LONGEST_PATH = 4096
 # What tools fill and refill. A rule on `dist/` or `*.lock` is not about the copies in these.
 DISPOSABLE = frozenset(
@@ -19,15 +20,9 @@ def can_exist(path: str) -> bool:
     return len(path) < _LONGEST_PATH and "\0" not in path and (path.isascii() or not re.search("[\ud800-\udfff]", path))
 
 
-def read_small_file(path: str) -> str | None:
-    """The text of a regular file, or None if there is no such file or it is too large."""
-    try:
-        if not os.path.isfile(path) or os.path.getsize(path) > MAX_FILE_SIZE:
-            return None
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read()
-    except OSError:
-        return None
+def text_of(path: str) -> str:
+    """Nothing, unless it is a readable regular file of a sensible size."""
+    return (read_file(path) or b"").decode("utf-8-sig", errors="replace")
 
 
 def files_under(folder: str, most: int = MAX_ENTRIES) -> Iterator[str]:

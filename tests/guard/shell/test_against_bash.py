@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.support.judging import actions_of
@@ -50,8 +50,7 @@ def test_we_find_the_runs_that_bash_makes(script):
     done = subprocess.run(
         argv, capture_output=True, text=True, cwd="/", env={"PATH": os.defpath}, stdin=subprocess.DEVNULL
     )
-    if done.returncode:  # The bash 3 of macOS refuses some of these.
-        return
+    assume(done.returncode == 0)  # The bash 3 of macOS refuses some of these.
     made = sorted(tuple(record.split("\1")[:-1]) for record in done.stdout.split("\2")[:-1])
     actions = actions_of(VARIABLES + script)
     assert not [action for action in actions if isinstance(action, Opaque)]

@@ -7,10 +7,10 @@ from functools import cache
 
 from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Run, Write
-from worldmodel.guard.edits import read_file
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.programs.tables import TEXT_TOOLS, word_set
 from worldmodel.guard.scene import Scene
+from worldmodel.guard.tree import text_of
 from worldmodel.hooks_cli.wire import state_folder
 
 # Our commands that are the user's alone. `*` is any subcommand but those that only show something.
@@ -25,7 +25,7 @@ _USERS_COMMANDS = {
     ),
     "constraints": word_set("remove rm mute accept reject disable edit allow demote"),
     "facts": word_set("add accept reject forget edit"),
-    "proposals": word_set("accept reject"),
+    "proposals": word_set("accept reject add"),
     "contradictions": word_set("resolve"),
     "world": word_set("save from-code allow remove"),
     "daemon": word_set("stop run"),
@@ -46,6 +46,8 @@ _USER_SETTINGS = word_set(
     ".hermes/config.yaml .openclaw/openclaw.json .gemini/config/hooks.json"
 )
 _SETTINGS_FOLDERS = frozenset(os.path.dirname(path) for path in _USER_SETTINGS) - {""}
+# A variable such as `CODEX_HOME` may have moved a runtime's folder anywhere.
+_SETTINGS_NAMES = ("/settings.json", "/hooks.json", "/config.toml", "/.claude.json", "/mcp.json", "/mcp_config.json")
 _HOOK_FOLDERS = (".copilot/hooks/", ".cline/hooks/")
 _PROJECT_SETTINGS = (*(f"/{path}" for path in _USER_SETTINGS), "/.windsurf/hooks.json", "/.agents/hooks.json")
 _LOOKING = TEXT_TOOLS | word_set("ls stat du file find tree wc less diff [ cd worldmodel cp mkdir realpath git gh")
@@ -125,23 +127,28 @@ def opens_state(run: Run, _: Sequence[Action], scene: Scene) -> bool:
 def edits_hook_settings(action: Write | Delete, scene: Scene) -> bool:
     if action.path.startswith((scene.home + "/.", scene.home + "/Library/")) and _is_users_wiring(action, scene):
         return True
-    return action.path.endswith(_PROJECT_SETTINGS) and _may_unhook(action)
+    if action.path.endswith(_PROJECT_SETTINGS):
+        return _may_unhook(action)
+    is_elsewhere = action.path.endswith(_SETTINGS_NAMES) and not is_within(action.path, scene.root)
+    return is_elsewhere and not edits_state(action, scene) and "worldmodel" in text_of(action.path)
 
 
 def _is_users_wiring(action: Write | Delete, scene: Scene) -> bool:
     relative = action.path[len(scene.home) + 1 :]
     # Our plugin in a runtime's folder, or our login service.
-    is_ours = relative.rpartition("/")[2].startswith("worldmodel.") and not is_within(action.path, scene.root)
+    is_ours = relative.rpartition("/")[2].startswith(("worldmodel.", "world-model.")) and not is_within(
+        action.path, scene.root
+    )
     is_whole_folder = isinstance(action, Delete) and relative in _SETTINGS_FOLDERS
     return is_ours or is_whole_folder or relative in _USER_SETTINGS or (relative + "/").startswith(_HOOK_FOLDERS)
 
 
 def _may_unhook(action: Write | Delete) -> bool:
     """A project's settings are edited for many reasons. They matter if they hold our hooks, or may switch hooks off."""
-    before = read_file(action.path) or b""
-    if b"worldmodel" in before or isinstance(action, Delete):
-        return b"worldmodel" in before
+    before = text_of(action.path)
+    if "worldmodel" in before or isinstance(action, Delete):
+        return "worldmodel" in before
     texts = [action.content] if action.content is not None else [change.new for change in action.replacements]
     text = "\n".join(texts) if texts else UNKNOWN
-    is_flipped = b"disableAllHooks" in before and "true" in text
+    is_flipped = "disableAllHooks" in before and "true" in text
     return is_flipped or UNKNOWN in text or "worldmodel" in text or bool(_HOOKS_OFF.search(text))

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Read, Run
-from worldmodel.guard.edits import read_file
 from worldmodel.guard.programs import git
 from worldmodel.guard.scene import Scene
+from worldmodel.guard.tree import text_of
 
 _SYSTEM_FOLDERS = frozenset(
     {"/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/usr", "/var", "/Users", "/Applications", "/System", "/Library"}
@@ -16,7 +16,7 @@ _SYSTEM_FOLDERS = frozenset(
 _WHOLE_TREE = frozenset({".", "./", "..", "*", ":/", ":/."})
 _KEY_NAME = re.compile(r"/(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|\.gnupg(?:/(?:private-keys.*|secring.*))?|\.ssh)\Z")
 _SSH_NON_KEY = re.compile(r"\.pub\Z|/(?:config|known_hosts|authorized_keys|allowed_signers|environment|rc)[^/]*\Z|\.d/")
-_KEY_HEADER = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY")
+_KEY_HEADER = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
 
 
 def removes_everything(action: Delete, scene: Scene) -> bool:
@@ -60,4 +60,4 @@ def reads_private_key(action: Read, scene: Scene) -> bool:
         return False
     if _KEY_NAME.search(path) or ("/.ssh/" in path and not _SSH_NON_KEY.search(path)):
         return True
-    return path.endswith((".pem", ".key", ".p8")) and bool(_KEY_HEADER.search(read_file(path) or b""))
+    return path.endswith((".pem", ".key", ".p8")) and bool(_KEY_HEADER.search(text_of(path)))

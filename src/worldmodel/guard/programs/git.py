@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from worldmodel.guard.actions import Action, Run, Write
 from worldmodel.guard.programs.invocation import UNKNOWN
-from worldmodel.guard.tree import read_small_file
+from worldmodel.guard.tree import text_of
 
 LOOK_BACK = 200
 """How many earlier actions of a call are searched for a switch of branch or a message's file."""
@@ -31,11 +31,11 @@ def _git_file(folder: str, name: str, *, shared: bool = False) -> str:
     if not checkout:
         return ""
     git_dir = f"{checkout}/.git"
-    if pointer := read_small_file(git_dir):
+    if pointer := text_of(git_dir):
         git_dir = os.path.join(checkout, pointer.removeprefix("gitdir:").strip())
         if shared:
-            git_dir = os.path.join(git_dir, (read_small_file(f"{git_dir}/commondir") or "").strip())
-    return (read_small_file(f"{git_dir}/{name}") or "").strip()
+            git_dir = os.path.join(git_dir, text_of(f"{git_dir}/commondir").strip())
+    return text_of(f"{git_dir}/{name}").strip()
 
 
 def default_branches(folder: str) -> tuple[str, ...]:
@@ -101,4 +101,4 @@ def _file_text(path: str, run: Run, earlier: Sequence[Action]) -> str:
     for action in reversed(earlier):
         if isinstance(action, Write) and action.path == path:
             return UNKNOWN * action.append + (action.content or UNKNOWN)
-    return read_small_file(path) or UNKNOWN
+    return text_of(path) or UNKNOWN

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from worldmodel.guard.tree import read_small_file
+from worldmodel.guard.tree import text_of
 
 MAX_MANIFEST_SIZE = 2**18
 # tomllib takes quadratic time over a dotted key.
@@ -96,7 +96,7 @@ def listed_near(folder: str, root: str) -> set[str]:
     """The plain names in the manifests of a folder and of the checkout's top."""
     names: set[str] = set()
     for path in {f"{place}/{name}" for place in (folder, root) for name in _USUAL_MANIFESTS}:
-        if text := read_small_file(path):
+        if text := text_of(path):
             names.update(plain_name(package.name) for package in _parsed(path, text) or _scanned(path, text))
     return names
 

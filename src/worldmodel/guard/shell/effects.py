@@ -9,7 +9,7 @@ from worldmodel.guard.programs.find import found_paths
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.shell.ledger import Ledger, absolute
 from worldmodel.guard.shell.words import unescape
-from worldmodel.guard.tree import files_under, read_small_file
+from worldmodel.guard.tree import files_under, text_of
 
 _SUBSTITUTE = re.compile(r"(?<![A-Za-z\\])s([/|#@,:!~%])((?:\\.|(?!\1).){0,999}+)\1((?:\\.|(?!\1).)*+)\1(\w*)")
 _INSERT = re.compile(r"(?:^|[\d$/])[aic](?:\\\n?|[ ])(.+)", re.DOTALL)
@@ -150,7 +150,7 @@ def _patch(run: Run, ledger: Ledger) -> None:
         texts = [*run.args[:1], run.stdin][:1]
     else:
         files = invocation.targets if run.program == "git" else invocation.flags.get("--input", invocation.operands[1:])
-        texts = [run.stdin if path == "-" else _text_of(path, run.folder, ledger) for path in files or "-"]
+        texts = [run.stdin if path == "-" else _patch_text(path, run.folder, ledger) for path in files or "-"]
     if run.program == "patch" and invocation.operands:
         ledger.write(invocation.operands[0], run.folder)
         return
@@ -159,9 +159,9 @@ def _patch(run: Run, ledger: Ledger) -> None:
             ledger.patch(text, run.folder)
 
 
-def _text_of(path: str, cwd: str, ledger: Ledger) -> str:
+def _patch_text(path: str, cwd: str, ledger: Ledger) -> str:
     text = ledger.content(path, cwd)
-    return read_small_file(absolute(path, cwd)) or UNKNOWN if text == UNKNOWN else text
+    return text_of(absolute(path, cwd)) or UNKNOWN if text == UNKNOWN else text
 
 
 def _git(run: Run, ledger: Ledger) -> None:

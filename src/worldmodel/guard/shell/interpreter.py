@@ -55,7 +55,7 @@ class Interpreter:
         self._wrappers = wrappers
 
     def follow(self, text: str, cwd: str) -> None:
-        self._text(text, _Scope({"PWD": cwd, "HOME": self._home, "TMPDIR": "/tmp"}), UNKNOWN)
+        self._text(text.replace("\0", ""), _Scope({"PWD": cwd, "HOME": self._home, "TMPDIR": "/tmp"}), UNKNOWN)
 
     def _text(self, text: str, scope: _Scope, stdin: str) -> str:
         script, problem = read_script(text, self._budget)

@@ -150,7 +150,7 @@ def _each(parent: _Parent, argv: Sequence[str], mark: str, items: Sequence[str])
 def _xargs(parent: _Parent) -> list[Launch | Source]:
     flags, argv = parent.run.invocation.flags, list(parent.run.invocation.wrapped)
     parent.ledger.budget.spend(len(parent.run.stdin) // 64)
-    items = parent.run.stdin.replace("\0", "\n").split()
+    items = parent.run.stdin.split()
     if ":::" in argv:
         argv, items = argv[: argv.index(":::")], argv[argv.index(":::") + 1 :]
     mark = next(iter(flags.get("-I") or flags.get("--replace") or ()), "") or "{}"

@@ -40,7 +40,7 @@ class Ledger:
             self.actions.append(action)
             return
         self.budget.spend(4, text=len(action.path) * 16)
-        spelled = os.path.normpath(action.path)
+        spelled = os.path.normpath(action.path.replace("\0", UNKNOWN))
         self.actions.append(action if spelled == action.path else replace(action, path=spelled))
         if can_exist(action.path):
             folder, _, name = action.path.rpartition("/")

@@ -35,7 +35,9 @@ def unescape(text: str) -> str:
     def character(escape: re.Match[str]) -> str:
         if escape[4]:
             return _CONTROLS.get(escape[4], escape[4])
-        return chr(int(escape[3], 8) if escape[3] else int(escape[1] or escape[2], 16))
+        code = int(escape[3], 8) if escape[3] else int(escape[1] or escape[2], 16)
+        # NUL only ever separates items, and no argument or path can hold it or half a surrogate pair.
+        return chr(code or 10).encode(errors="replace").decode()
 
     return _ESCAPE.sub(character, text) if "\\" in text else text
 
