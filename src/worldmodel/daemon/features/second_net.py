@@ -3,9 +3,9 @@
 import os
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 import anyio
+import structlog
 from anyio.to_thread import run_sync
 
 from worldmodel.daemon.context import Context
@@ -29,6 +29,8 @@ from worldmodel.text import one_line
 # Neither a call nor the end of a turn waits longer than this for git.
 PATIENCE_SECONDS = 2.0
 REASONS_SHOWN = 8
+
+log = structlog.get_logger()
 
 
 class Watch:
@@ -97,8 +99,8 @@ async def end_turn(context: Context, hook: TurnEnded) -> Reply | None:
     own, unsure = ([], []) if watch.turn.is_idle else await _review(context, watch)
     observing = context.daemon.mode == "observing"
     if own or unsure:
-        details = "; ".join(reason.detail for reason in (*own, *unsure))
-        context.record("turn", details, "deny" if own else "warn", {"observed": observing})
+        rules = dict.fromkeys(f"{reason.rule} ({reason.origin})" for reason in (*own, *unsure))
+        context.record("turn", "; ".join(rules), "deny" if own else "warn", {"observed": observing})
     if own and not (observing or hook.sent_back or watch.sent_back):
         watch.sent_back = True
         opening = "worldmodel: this turn broke the project's rules."
@@ -114,11 +116,8 @@ async def end_turn(context: Context, hook: TurnEnded) -> Reply | None:
 
 async def _review(context: Context, watch: Watch) -> tuple[list[Reason], list[Reason]]:
     """Give what the agent must answer for, and what may be the user's."""
-    changes = []
     baseline = watch.baseline
-    with anyio.move_on_after(PATIENCE_SECONDS), suppress(GitError):
-        if baseline:
-            changes = await run_sync(work_tree.changes_since, baseline, abandon_on_cancel=True)
+    changes = await _changes_since(baseline) if baseline else []
     history = context.session.state(Conduct).history
     scene = Scene(baseline.root if baseline else context.checkout.root, context.daemon.home, history)
     snapshots = await _snapshots(context, scene.root, [*history.changes, *(change.path for change in changes)])
@@ -127,6 +126,15 @@ async def _review(context: Context, watch: Watch) -> tuple[list[Reason], list[Re
         return _firm(context, due), []
     own, unsure = await run_sync(lambda: watch.turn.apportion(violations_in(changes, snapshots, scene), baseline))
     return _firm(context, due + own), _firm(context, unsure)
+
+
+async def _changes_since(baseline: work_tree.Baseline) -> list[work_tree.Change]:
+    try:
+        with anyio.fail_after(PATIENCE_SECONDS):
+            return await run_sync(work_tree.changes_since, baseline, abandon_on_cancel=True)
+    except (GitError, TimeoutError) as error:
+        log.warning("the turn's changes were not checked", root=baseline.root, error=str(error) or "git is too slow")
+        return []
 
 
 async def _snapshots(context: Context, root: str, paths: Sequence[str]) -> list[Snapshot]:

@@ -98,6 +98,8 @@ class Comparison:
         start, end = self._start, len(source.text) - self._tail
         if pattern.form == "syntax":
             start, end = top_level_span(source, start, end)
+            if not compiled(probe.needle).search(source.text, start, end):
+                return
             if end - start > MAX_PARSED_BYTES:
                 raise TooMuch
             spans = syntax_matches(probe.regex, source.text[start:end], source.language.grammar)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from worldmodel.guard.actions import Action, Run
+from worldmodel.guard.actions import Action, Run, Write
 from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.programs.tables import SHELLS, word_set
@@ -65,7 +65,11 @@ def is_inert(run: Run) -> bool:
 
 
 def may_write_unseen(actions: Sequence[Action]) -> bool:
-    return any(isinstance(run, Run) and not is_inert(run) and run.program != "git" for run in actions)
+    return any(
+        (isinstance(action, Run) and not is_inert(action) and action.program != "git")
+        or (isinstance(action, Write) and action.content is None and not action.replacements)
+        for action in actions
+    )
 
 
 def takes_input(run: Run) -> bool:
