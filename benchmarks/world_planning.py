@@ -4,6 +4,7 @@
 
 TASKS is the `benchmarks` folder of github.com/aibasel/pyperplan. VENV holds pyperplan, up-fast-downward and
 unified-planning, which validates each plan of ours. Times are CPU seconds, and a run that fails counts as the cap.
+"Either" and "both" mean us and pyperplan.
 """
 
 import argparse
@@ -101,9 +102,11 @@ def report(mode, results, planners):
     print("|---" * (len(planners) + 3) + "|")
     for domain in sorted({task.parent for _, task in results}):
         print(row(domain.name, [result for (_, task), result in results.items() if task.parent == domain], planners))
-    both = [result for result in results.values() if None not in (result["ours"].plan, result["pyperplan"].plan)]
     print(row("**all**", list(results.values()), planners))
-    print(row("**solved by both**", both, planners))
+    for name, test in (("either", any), ("both", all)):
+        solved = [each for each in results.values() if test(each[planner].plan is not None for planner in planners[:2])]
+        if solved:
+            print(row(f"**solved by {name}**", solved, planners))
     for peer in planners[1:]:
         pairs = [(result["ours"].plan, result[peer].plan) for result in results.values()]
         lengths = [(len(ours), len(theirs)) for ours, theirs in pairs if None not in (ours, theirs)]
