@@ -25,6 +25,8 @@ def list_carts(): pass
 """,
     "src/shop/threads.py": "class Thread:\n    def spin(self): pass\n",
     "src/shop/made.py": "for name in ['conjured']:\n    globals()[name] = name\n",
+    "bin/tool": "#!/usr/bin/env python\ndef in_script(): pass\n",
+    "LICENSE": "total",
     "native.c": "int fast_sum(void) { return 0; }\n",
 }
 
@@ -72,6 +74,7 @@ def test_near_names_are_kept_apart_from_definitions(shop):
         ("popitem", "external or generated"),
         ("conjured", "as it runs"),
         ("fast_sum", "native.c"),
+        ("in_script", "bin/tool"),
         ("POST /carts", "prefix"),
     ],
 )

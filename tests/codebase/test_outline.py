@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import worldmodel.codebase
 from worldmodel.codebase.languages import LANGUAGES
 from worldmodel.codebase.model import Import, Use
+from worldmodel.codebase.names import word_hash
 from worldmodel.codebase.outline import expand_paths, outline
 
 SAMPLES = {
@@ -157,5 +158,13 @@ def test_a_damaged_file_gives_only_names_that_are_in_it(path, at, cut, junk):
 
 
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.extensions[0])
-def test_deep_nesting_is_survived(language):
-    assert not outline(f"a{language.extensions[0]}", b"x = " + b"f(\n" * 3000 + b")\n" * 3000).package
+def test_a_file_that_would_take_too_long_keeps_only_its_words(language, monkeypatch):
+    monkeypatch.setattr("worldmodel.codebase.outline.CPU_SECONDS", -1000)
+    found = outline(f"a{language.extensions[0]}", b"x = " + b"f(\n" * 3000 + b")\n" * 3000)
+    assert (found.skipped, found.mentions) == ("too complex", {word_hash("x"), word_hash("f")})
+
+
+def test_a_character_that_straddles_two_reads_is_whole():
+    for padding in range(4085, 4096):
+        (found,) = outline("a.py", b"#" * padding + "\ndef größe(): pass\n".encode()).definitions
+        assert found.name == "größe"

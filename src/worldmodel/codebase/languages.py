@@ -23,6 +23,10 @@ class Language(Struct, frozen=True, kw_only=True):
     """Files of one package see each other's names without an import."""
     builtins: frozenset[str] = frozenset()
     """Names that need no definition."""
+    lists_all_builtins: bool = False
+    """If not, a name that is used and never imported may be one."""
+    definers: tuple[bytes, ...] = ()
+    """A file that calls one of these may define any name in it."""
     members: frozenset[str] = frozenset()
     """Members that a type may have without declaring them."""
 
@@ -59,6 +63,8 @@ LANGUAGES = (
         queries=("python",),
         folder_files=("__init__",),
         builtins=_PYTHON_BUILTINS,
+        lists_all_builtins=True,
+        definers=(b"globals", b"exec"),
         members=_words("mro"),
     ),
     _ecmascript((".js", ".jsx", ".mjs", ".cjs"), "tree_sitter_javascript:language", "javascript"),
@@ -70,7 +76,12 @@ LANGUAGES = (
         grammar="tree_sitter_go:language",
         queries=("go",),
         shares_package=True,
-        builtins=_words("any append cap clear close copy delete error len make max min new panic println recover"),
+        builtins=_words(
+            "any append bool byte cap clear close comparable complex copy delete error float32 float64 imag int int8 "
+            "int16 int32 int64 iota len make max min new nil panic print println real recover rune string uint uint8 "
+            "uint16 uint32 uint64 uintptr"
+        ),
+        lists_all_builtins=True,
     ),
     Language(
         family="rust",
@@ -102,11 +113,13 @@ _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in 
 
 # Code that is not parsed. Its words are kept, so that a name defined there is never said to be absent.
 OTHER_CODE = _words(
-    ".astro .bash .c .cc .cjsx .clj .cljs .coffee .cpp .cs .cu .cxx .dart .el .elm .erl .ex .exs .f90 .fs .gql "
-    ".graphql .groovy .h .hh .hpp .hs .ipynb .jl .kt .kts .lean .lua .m .ml .mm .nim .php .pl .pm .proto .ps1 .pxd "
-    ".pyw .pyx .r .rb .scala .sh .sol .sql .svelte .swift .tf .thrift .vb .vue .zig .zsh"
+    ".adb .asm .astro .bash .bat .bzl .c .cc .clj .cljs .cmake .coffee .cpp .cr .cs .cu .cxx .d .dart .el .elm .erb "
+    ".erl .ex .exs .f90 .fish .fs .gd .gql .graphql .groovy .h .hh .hpp .hs .htm .html .ipynb .jl .kt .kts .lean .lisp "
+    ".lua .m .ml .mm .nim .nix .pas .php .pl .pm .prisma .proto .ps1 .pxd .pyw .pyx .r .rake .rb .rkt .scala .scm .sh "
+    ".sol .sql .sv .svelte .swift .tcl .tf .thrift .v .vb .vim .vue .zig .zsh"
 )
 
+_NEVER_TESTS = (".htm", ".html", ".sql", ".proto", ".graphql", ".h")
 _TEST_FILE = re.compile(
     r"(^|/)(test_[^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z0-9](Tests?|IT|TestCase)|Test[A-Z][^/]*)\.\w+$"
 )
@@ -116,7 +129,7 @@ _NO_TOPIC = _words("test tests spec it case init index mod lib main")
 
 
 def extension_of(path: str) -> str:
-    return path[path.rfind(".") :].lower()
+    return path[path.rfind(".") :].lower() if "." in path else ""
 
 
 def language_of(path: str) -> Language | None:
@@ -130,7 +143,7 @@ def is_code(path: str) -> bool:
 
 def is_test(path: str) -> bool:
     """Whether a test runner would collect the file."""
-    if not is_code(path):
+    if not is_code(path) or extension_of(path) in _NEVER_TESTS:
         return False
     if _TEST_FILE.search(path):
         return True

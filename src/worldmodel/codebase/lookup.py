@@ -136,7 +136,9 @@ class Lookup:
 
     def _member(self, owner: Symbol | Source, name: str) -> list[Symbol]:
         if isinstance(owner, Source):
-            return [found for found in self._visible(owner, name) if isinstance(found, Symbol)]
+            visible = self._visible(owner, name)
+            self._doubts += [f"It is a name for {found.path}." for found in visible if isinstance(found, Source)]
+            return [found for found in visible if isinstance(found, Symbol)]
         if not self._visit(owner.source, f"{owner.qualified}.{name}"):
             return []
         if found := [s for s in self._index.named_in(owner.source.id, name) if s.scope == owner.qualified]:
@@ -221,7 +223,10 @@ class Lookup:
             self._doubts.append(f"{name} is a dependency, declared in {manifest}.")
         self._doubt_builtin(name)
         for source, how, line in self._index.uses_of(name, 8):
-            for binding in self._index.bindings(source.id, name):
+            bindings = self._index.bindings(source.id, name)
+            if not (bindings or how == Use.MEMBER or FAMILIES[source.family].lists_all_builtins):
+                self._doubts.append(f"{source.path}:{line} uses it with no import, so it may be built in or local.")
+            for binding in bindings:
                 if binding.target is None:
                     self._doubts.append(f"{source.path} may get it from {binding.module}, which is not indexed.")
                 elif any(map(self._is_dynamic, self._index.sources_of(binding.target)[:1])):

@@ -15,10 +15,10 @@ Captures that a query may use:
                         a use of a name
     @route              an HTTP path, with its @verb
     @opaque             code that may define any name in it
-    @dynamic            a sign that the file makes definitions as it runs
 """
 
 import re
+import time
 from collections.abc import Iterator
 from functools import cache
 from importlib import resources
@@ -35,6 +35,8 @@ from worldmodel.codebase.model import DYNAMIC, TYPE_KINDS, Definition, Import, O
 from worldmodel.codebase.names import word_hashes
 
 MAX_PARSED_BYTES = 2_000_000
+# Ten times what real code takes. Queries are quadratic in the depth of nesting, and so is recovery from errors.
+CPU_SECONDS, CPU_SECONDS_A_MEGABYTE = 1.0, 3.0
 MAX_SIGNATURE = 240
 MAX_NESTING = 32
 # People write lines of under 100 characters; minifiers write thousands.
@@ -77,10 +79,13 @@ def outline(path: str, content: bytes) -> Outline:
         return unparsed(content, "language not parsed")
     if len(content) > MAX_PARSED_BYTES:
         return unparsed(content, "too large")
-    content = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    content = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n").encode()
     if language.family == "javascript" and _is_minified(path, content):
         return unparsed(content, "minified")
-    return _Reader(content).read(language)
+    try:
+        return _Reader(content).read(language)
+    except TimeoutError:
+        return unparsed(content, "too complex")
 
 
 def unparsed(content: bytes, reason: str) -> Outline:
@@ -92,28 +97,11 @@ def _is_minified(path: str, content: bytes) -> bool:
 
 
 @cache
-def _tools(grammar: str, queries: tuple[str, ...]) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
+def _tools(grammar: str, queries: tuple[str, ...]) -> tuple[tree_sitter.Language, tree_sitter.Query]:
     language = tree_sitter.Language(resolve_name(grammar)())
     folder = resources.files("worldmodel.codebase") / "queries"
     text = "\n".join((folder / f"{name}.scm").read_text() for name in queries)
-    return tree_sitter.Parser(language), tree_sitter.Query(language, text)
-
-
-def _in_pieces(parser: tree_sitter.Parser, root: Node, content: bytes) -> Iterator[Node]:
-    """One error can swallow the rest of a file, so each unindented paragraph is parsed by itself."""
-    starts = [0]
-    for match in _PARAGRAPH.finditer(content):
-        token = root.descendant_for_byte_range(match.end(), match.end() + 1)
-        if token and token.start_byte == match.end():  # not inside a comment or a string
-            starts.append(match.end())
-    row = 0
-    try:
-        for start, end in pairwise([*starts, len(content)]):
-            first, row = row, row + content.count(b"\n", start, end)
-            parser.included_ranges = [tree_sitter.Range((first, 0), (row + 1, 0), start, end)]
-            yield parser.parse(content).root_node
-    finally:
-        del parser.included_ranges
+    return language, tree_sitter.Query(language, text)
 
 
 class _Reader:
@@ -122,14 +110,16 @@ class _Reader:
         self.result = Outline()
         self.spans: dict[int, _Span] = {}
         self.marks: list[_Span] = []
+        self.deadline = time.process_time() + CPU_SECONDS + CPU_SECONDS_A_MEGABYTE * len(content) / 1e6
 
     def read(self, language: Language) -> Outline:
-        parser, query = _tools(language.grammar, language.queries)
-        root = parser.parse(self.content).root_node
+        grammar, query = _tools(language.grammar, language.queries)
+        parser = tree_sitter.Parser(grammar)
+        root = self._parse(parser)
         used: dict[tuple[str, bytes], Node] = {}
         content = self.content
-        roots = _in_pieces(parser, root, content) if root.has_error else [root]
-        for _, captures in chain.from_iterable(map(tree_sitter.QueryCursor(query).matches, roots)):
+        roots = self._in_pieces(parser, root) if root.has_error else [root]
+        for _, captures in chain.from_iterable(self._matches(query, node) for node in roots):
             # Most matches are uses, so they are spared a method call.
             if len(captures) == 1 and (label := next(iter(captures))) in _USES:
                 node = captures[label][0]
@@ -140,10 +130,39 @@ class _Reader:
             self.result.uses[name.decode(errors="replace")] = (_USES[label], node.start_point[0] + 1)
         self._nest()
         self._settle_imports()
-        if root.has_error:
+        is_dynamic = any(("call", name) in used for name in language.definers)
+        if root.has_error or is_dynamic:
             self.result.mentions = word_hashes(content)
-            self.result.skipped = "syntax errors"
+            self.result.skipped = DYNAMIC if is_dynamic else "syntax errors"
         return self.result
+
+    def _is_late(self, *_: object) -> bool:
+        return time.process_time() > self.deadline
+
+    def _parse(self, parser: tree_sitter.Parser) -> Node:
+        try:
+            return parser.parse(lambda at, _: self.content[at : at + 4096], progress_callback=self._is_late).root_node
+        except ValueError as halted:
+            raise TimeoutError from halted
+
+    def _matches(self, query: tree_sitter.Query, node: Node) -> list[tuple[int, Captures]]:
+        matches = tree_sitter.QueryCursor(query).matches(node, progress_callback=self._is_late)
+        if self._is_late():
+            raise TimeoutError
+        return matches
+
+    def _in_pieces(self, parser: tree_sitter.Parser, root: Node) -> Iterator[Node]:
+        """One error can swallow the rest of a file, so each unindented paragraph is parsed by itself."""
+        starts = [0]
+        for match in _PARAGRAPH.finditer(self.content):
+            token = root.descendant_for_byte_range(match.end(), match.end() + 1)
+            if token and token.start_byte == match.end() and not self._is_late():  # not inside a comment or a string
+                starts.append(match.end())
+        row = 0
+        for start, end in pairwise([*starts, len(self.content)]):
+            first, row = row, row + self.content.count(b"\n", start, end)
+            parser.included_ranges = [tree_sitter.Range((first, 0), (row + 1, 0), start, end)]
+            yield self._parse(parser)
 
     def _text(self, captures: Captures, label: str) -> str:
         nodes = captures.get(label)
@@ -167,9 +186,6 @@ class _Reader:
             self.result.package = self._text(captures, "package")
         elif "opaque" in captures:
             self.result.mentions |= word_hashes(self._text(captures, "opaque").encode())
-        elif "dynamic" in captures and not self.result.skipped:
-            self.result.mentions |= word_hashes(self.content)
-            self.result.skipped = DYNAMIC
 
     def _settle_imports(self) -> None:
         """Count imported names as used here, and not as defined here, as `const a = require("a")` would have it."""

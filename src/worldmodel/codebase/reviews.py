@@ -10,6 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from worldmodel.errors import UserError
+from worldmodel.guard.constraints import Rule
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.prose import compile_text
+from worldmodel.learning.corrections import hear
 from worldmodel.text import one_line
 
 PAGE = 100
@@ -21,6 +25,7 @@ _REPOSITORY = re.compile(r"(?:(\w[\w.-]*\.\w+)/)?(\w[\w-]*/(?!\.\.?$)[\w.-]+)", 
 # Anyone can comment on a public repository.
 _STRANGERS = ("NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "MANNEQUIN")
 _NOT_PROSE = re.compile(r"(?ms)^\s*(```|~~~).*?(^\s*\1|\Z)|<!--.*?(-->|\Z)|^\s*>[^\n]*")
+_ONE_PLACE = re.compile(r"(?i)\b(here|for now|in this (pr|case|test|function|commit)|this line)\b|\?\s*$")
 _LABEL = re.compile(r"(?im)^\W*(nit(pick)?|suggestion|minor|blocking|issue|style)\b[^:\n]{0,20}:\W*?(?=[\w`])")
 
 
@@ -92,3 +97,14 @@ async def _page(command: list[str]) -> list[Comment]:
         except msgspec.DecodeError as error:
             raise UserError(f"`gh` did not give a list of review comments: {error}") from error
     raise UserError(f"`gh` gave no answer in {TIMEOUT_SECONDS} s.")
+
+
+def rules_in(comments: list[Comment]) -> list[tuple[Rule, tuple[str, ...]]]:
+    """Each rule with the comments that state it, the most repeated first."""
+    stated: dict[tuple[Pattern, ...], tuple[Rule, list[str]]] = {}
+    for comment in comments:
+        for rule in hear(comment.prose).rules or compile_text(comment.prose):
+            stated.setdefault(rule.patterns, (rule, []))[1].append(comment.credit)
+    # An order about one place becomes a rule by being repeated.
+    general = [(rule, tuple(by)) for rule, by in stated.values() if len(by) > 1 or not _ONE_PLACE.search(rule.text)]
+    return sorted(general, key=lambda entry: -len(entry[1]))

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from worldmodel.belief.odds import logit, sigmoid
 from worldmodel.codebase.reports import Band, Calibration, Chance, Exposure, Ranked
+from worldmodel.text import counted
 
 ANY_TEST = ""
 # The guess from code and history counts for as much as this many recorded runs.
@@ -41,12 +42,13 @@ class Record(Struct, frozen=True):
         ]
 
 
-def regression_chance(exposure: Exposure, record: Record) -> tuple[float, list[str]]:
+def regression_chance(exposure: Exposure, remembered_fixes: int, record: Record) -> tuple[float, list[str]]:
     """That the next test run fails."""
-    fix_share = (exposure.fixes + 5 * USUAL_FIX_SHARE) / (exposure.commits + 5)
+    fixes, changes = exposure.fixes + remembered_fixes, exposure.commits + remembered_fixes
+    fix_share = (fixes + 5 * USUAL_FIX_SHARE) / (changes + 5)
     reach = exposure.impact.total_dependants
     prior = sigmoid(logit(USUAL_FAILURE_RATE) + 0.5 * math.log(fix_share / USUAL_FIX_SHARE) + 0.2 * math.log1p(reach))
-    reasons = [f"{exposure.fixes} of its {exposure.commits} commits fixed a bug", f"{reach} files depend on it"]
+    reasons = [f"{fixes} of its {changes} known changes fixed a bug", f"it has {counted(reach, 'dependant')}"]
     return round(record.chance(ANY_TEST, prior), 3), record.reasons(ANY_TEST) + reasons
 
 

@@ -20,7 +20,8 @@ def is_under(path: str, folder: str) -> bool:
 
 
 def is_wanted(name: str) -> bool:
-    return is_code(name) or is_manifest(name)
+    """A file with no extension may be a script."""
+    return is_code(name) or is_manifest(name) or "." not in name
 
 
 def stamp_of(status: os.stat_result) -> str:

@@ -128,7 +128,8 @@ class Survey:
         elif is_folder:
             return self._enter(path, _Place(place.rules, ignored, place.in_submodule))
         elif stat.S_ISREG(status.st_mode):
-            self.entries[path] = Entry(stamp_of(status), in_submodule=place.in_submodule)
+            if "." in name or _is_script(full):
+                self.entries[path] = Entry(stamp_of(status), in_submodule=place.in_submodule)
         else:
             self.entries[path] = Entry(skipped="symbolic link" if stat.S_ISLNK(status.st_mode) else "not a file")
         return None
@@ -150,6 +151,12 @@ class Survey:
     def _submodules(self) -> set[str]:
         lines = self._git("ls-files", "-z", "--stage").split("\0")
         return {line.partition("\t")[2] for line in lines if line.startswith("160000 ")}
+
+
+def _is_script(file: str) -> bool:
+    with suppress(OSError), open(file, "rb") as opened:
+        return opened.read(2) == b"#!"
+    return False
 
 
 def _is_ignored(path: str, place: _Place) -> bool:

@@ -27,7 +27,6 @@
 (import_from_statement module_name: (_) @module (wildcard_import) @imported)
 
 (call function: (identifier) @call)
-(call function: (identifier) @dynamic (#any-of? @dynamic "globals" "exec"))
 (decorator (identifier) @call)
 (attribute attribute: (_) @member)
 

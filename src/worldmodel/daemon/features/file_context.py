@@ -41,7 +41,7 @@ async def _facts_about(context: Context, paths: tuple[str, ...]) -> list[Fact]:
     return [fact for fact in found if standing.holds(fact) and fact.worktree in ("", context.checkout.root)]
 
 
-async def _known(context: Context, path: str) -> tuple[Past, list[Fact]]:
+async def known_about(context: Context, path: str) -> tuple[Past, list[Fact]]:
     """The bugs are those of git and of memory. The facts are the rest of memory."""
     indexer = context.daemon.service(Indexer)
     past = Past(note=indexer.refusal(context.checkout))
@@ -70,14 +70,14 @@ async def _constraints_on(context: Context, path: str, action_type: str) -> list
 @operation(tools="code", read_only=True)
 async def get_related_bugs(context: Context, request: GetRelatedBugs) -> Bugs:
     path = project_path(context, request.file_path)
-    past, _ = await _known(context, path)
+    past, _ = await known_about(context, path)
     return Bugs(path, most_related(past.bugs, request.change_description, request.limit), past.note)
 
 
 @operation(tools="default", read_only=True)
 async def get_context_for_action(context: Context, request: GetContextForAction) -> ActionContext:
     path = project_path(context, request.file_path)
-    past, facts = await _known(context, path)
+    past, facts = await known_about(context, path)
     constraints = await _constraints_on(context, path, request.action_type)
     decisions = [fact for fact in facts if fact.kind == "decision"][:SHOWN]
     others = [fact for fact in facts if fact.kind != "decision"][:SHOWN]

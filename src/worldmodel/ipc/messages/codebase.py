@@ -4,10 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from worldmodel.codebase.reports import Bug, Impact, IndexReport, Ranked, SymbolReport
+from worldmodel.codebase.reports import Bug, Calibration, Chance, Impact, IndexReport, Ranked, SymbolReport
 from worldmodel.ipc.messages.guard import Entry
+from worldmodel.ipc.messages.learning import Proposal
 from worldmodel.ipc.messages.memory import FactView
-from worldmodel.ipc.request import Request
+from worldmodel.ipc.request import Done, Request
 
 Name = Annotated[str, Meta(max_length=500)]
 FilePath = Annotated[str, Meta(max_length=4096)]
@@ -89,3 +90,63 @@ class GetContextForAction(Request[ActionContext], frozen=True):
 
     file_path: FilePath
     action_type: str = "edit"
+
+
+class Regression(Struct, frozen=True):
+    file: str
+    probability: float
+    """That the next test run fails."""
+    reasons: list[str]
+    bugs: list[Bug]
+    calibration: Calibration
+
+
+class PredictRegression(Request[Regression], frozen=True):
+    """The chance that tests fail after a file is changed, and how well such predictions have held here."""
+
+    file_path: FilePath
+    change_description: Annotated[str, Meta(max_length=10_000)] = ""
+
+
+class Failures(Struct, frozen=True):
+    tests: list[Chance]
+    calibration: Calibration
+
+
+class PredictTestFailures(Request[Failures], frozen=True):
+    """The test files most likely to fail after these files are changed, and how well such predictions have held."""
+
+    file_paths: Annotated[list[FilePath], Meta(min_length=1, max_length=100)]
+    limit: Limit = 10
+
+
+class Calibrations(Struct, frozen=True):
+    regressions: Calibration
+    test_failures: Calibration
+
+
+class GetCalibration(Request[Calibrations], frozen=True):
+    """How this project's predictions compare with what then happened."""
+
+
+class Reviews(Struct, frozen=True):
+    repository: str
+    comments: int
+    untrusted: int
+    """Comments of bots and strangers, which are not read."""
+    proposals: list[Proposal]
+    note: str
+
+
+class IngestPrReviews(Request[Reviews], frozen=True):
+    """Read the latest count review comments through gh, and propose the rules in them. repo defaults to origin."""
+
+    repo: Name = ""
+    count: Annotated[int, Meta(ge=1, le=5000)] = 300
+
+
+class PromoteConstraint(Request[Done], frozen=True):
+    """Copy a constraint to other projects (by name, id or path) or, with none given, to all of the user's."""
+
+    constraint_id: Name
+    target_projects: Annotated[tuple[FilePath, ...], Meta(max_length=100)] = ()

@@ -1,0 +1,95 @@
+"""Predicting failures, and settling each prediction with the test run that follows it."""
+
+from functools import partial
+
+from worldmodel.codebase import risk
+from worldmodel.codebase.relevance import most_related
+from worldmodel.codebase.reports import Calibration
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.core import Daemon
+from worldmodel.daemon.features.codebase import project_path
+from worldmodel.daemon.features.file_context import known_about
+from worldmodel.daemon.outcomes import TestOutcomes
+from worldmodel.daemon.table import at_start, operation
+from worldmodel.ipc.messages.codebase import (
+    Calibrations,
+    Failures,
+    GetCalibration,
+    PredictRegression,
+    PredictTestFailures,
+    Regression,
+)
+from worldmodel.ipc.messages.learning import TestRun
+from worldmodel.store import predictions as rows
+from worldmodel.store.sql import Sql
+from worldmodel.workers.events import EventLog
+from worldmodel.workers.indexer import Indexer
+
+BUGS_SHOWN = 3
+# When more than this has changed, or failed, a run says little about any one file.
+MAX_BLAMED = 20
+
+
+@at_start
+def hear_of_tests(daemon: Daemon) -> None:
+    def heard(context: Context, run: TestRun) -> None:
+        daemon.service(EventLog).along(partial(_settle, context.project.id, context.checkout.root, context.now, run))
+
+    daemon.service(TestOutcomes).listeners.append(heard)
+
+
+async def _settle(project: str, root: str, now: float, run: TestRun, db: Sql) -> None:
+    failing = {result.file for result in run.results if result.file and not result.passed}
+    failed_by_file = {result.file: result.file in failing for result in run.results if result.file}
+    outcomes = {
+        number: outcome
+        for number, test in await rows.still_open(db, project, root, now)
+        if (outcome := risk.outcome_of(test, run.command, run.passed, failed_by_file)) is not None
+    }
+    await rows.settle(db, outcomes)
+    if 0 < len(run.changed) <= MAX_BLAMED:
+        await rows.count_run(db, project, run.changed, run.passed, failing if len(failing) <= MAX_BLAMED else ())
+
+
+async def _record_of(context: Context, path: str) -> risk.Record:
+    return await context.daemon.store.read(lambda db: rows.record_of(db, context.project.id, path))
+
+
+async def _keep(context: Context, paths: list[str], chances: dict[str, float]) -> None:
+    project, root = context.project.id, context.checkout.root
+    await context.daemon.store.write(lambda db: rows.add(db, project, root, context.now, paths, chances))
+
+
+async def _calibration(context: Context, *, of_runs: bool) -> Calibration:
+    settled = await context.daemon.store.read(lambda db: rows.settled(db, context.project.id, of_runs=of_runs))
+    return risk.calibration(settled)
+
+
+@operation(tools="code")
+async def predict_regression(context: Context, request: PredictRegression) -> Regression:
+    path = project_path(context, request.file_path)
+    await context.daemon.service(EventLog).flush()
+    (exposure,) = await (await context.daemon.service(Indexer).open(context.checkout)).exposures([path], 1)
+    past, _ = await known_about(context, path)
+    remembered = sum(bool(bug.fact) for bug in past.bugs)
+    chance, reasons = risk.regression_chance(exposure, remembered, await _record_of(context, path))
+    await _keep(context, [path], {risk.ANY_TEST: chance})
+    bugs = most_related(past.bugs, request.change_description, BUGS_SHOWN)
+    return Regression(path, chance, reasons, bugs, await _calibration(context, of_runs=True))
+
+
+@operation(tools="code")
+async def predict_test_failures(context: Context, request: PredictTestFailures) -> Failures:
+    paths = sorted({project_path(context, written) for written in request.file_paths})
+    await context.daemon.service(EventLog).flush()
+    exposures = await (await context.daemon.service(Indexer).open(context.checkout)).exposures(paths, request.limit)
+    changes = [(exposure.impact.tests, await _record_of(context, exposure.impact.file)) for exposure in exposures]
+    tests = risk.failure_chances(changes, request.limit)
+    await _keep(context, paths, {test.file: test.probability for test in tests})
+    return Failures(tests, await _calibration(context, of_runs=False))
+
+
+@operation(tools="code", read_only=True)
+async def get_calibration(context: Context, request: GetCalibration) -> Calibrations:
+    await context.daemon.service(EventLog).flush()
+    return Calibrations(await _calibration(context, of_runs=True), await _calibration(context, of_runs=False))
