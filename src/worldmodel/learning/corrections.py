@@ -24,7 +24,8 @@ from worldmodel.learning.pairs import rule_from_pair
 __all__ = ["Heard", "Retraction", "hear", "rule_from_pair", "taken_back"]
 
 _TO_THE_AGENT = re.compile(
-    r"(?i)(?:^|[,;:] |\b(?:please|you should|you must|we) )(?:always|never|do ?n[o']?t ever)\b|\bwe (?:do ?n[o']?t|use)\b"
+    r"(?i)(?:^|[,;:] |\b(?:please|you should|you must|we) )(?:always|never|do ?n[o']?t ever)\b"
+    r"|\bwe (?:do ?n[o']?t|use)\b"
 )
 
 

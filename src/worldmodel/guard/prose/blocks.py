@@ -9,8 +9,9 @@ from markdown_it.token import Token as Markup
 from msgspec import Struct
 
 from worldmodel.guard.prose.listings import listing_lines
+from worldmodel.guard.prose.sentences import sentences
 from worldmodel.guard.prose.stances import label_stance
-from worldmodel.guard.prose.tokens import mentions, sentences
+from worldmodel.guard.prose.tokens import mentions
 
 TOP = -1
 MAX_BLOCK_CHARACTERS = 20_000

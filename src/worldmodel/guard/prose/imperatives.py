@@ -17,7 +17,7 @@ def read_imperative(tokens: Sequence[Token]) -> Clause | None:
         return Clause("do", tokens, read_targets([token for token in tokens[2:] if token.word != "always"], ("use",)))
     if cursor.token.word == "only":
         return restriction(tokens, cursor.rest) or Clause("do", tokens, read_targets(cursor.rest[1:]), firm=True)
-    if not cursor.sees("verb", "act") or cursor.token.word.endswith("ing") or _is_noun(cursor.rest):
+    if not starts_with_verb(cursor.rest):
         return None
     predicate = cursor.rest
     if ban := restriction(tokens, predicate) or _left_alone(tokens, predicate):
@@ -27,6 +27,10 @@ def read_imperative(tokens: Sequence[Token]) -> Clause | None:
     if "write" in targets[0].verbs and lacking and (things := read_targets(lacking))[0].kind == "concept":
         return Clause("ban", tokens, things, Terms(scope=Scope(languages=tuple(mentioned(predicate, "language")))))
     return Clause("do", tokens, targets, firm="only" in cursor.words)
+
+
+def starts_with_verb(tokens: Sequence[Token]) -> bool:
+    return Cursor(tokens[:6]).sees("verb", "act") and not tokens[0].word.endswith("ing") and not _is_noun(tokens)
 
 
 def _is_noun(tokens: Sequence[Token]) -> bool:

@@ -44,6 +44,13 @@ class Phrases:
             key, end = f"{key} {words[end]}", end + 1
         return found
 
+    def first(self, words: Sequence[str], start: int) -> tuple[str, int]:
+        """The value of the first phrase from `start` on, and where it starts."""
+        for at in range(start, len(words)):
+            if words[at] in self.values and (value := self.longest(words, at)[0]):
+                return value, at
+        return "", len(words)
+
 
 def _words(phrase: str) -> list[str]:
     return [word for word in phrase.replace("-", " ").split() if word not in ARTICLES]
@@ -103,6 +110,7 @@ FOLDER_NAMES = _NAMES["folder_names"]
 RIVALS = {job: tuple(_listed(text)) for job, text in _TABLES.pop("rivals").items()}
 WRAPPED = {wrapper: tuple(_listed(text)) for wrapper, text in _TABLES.pop("wrapped").items()}
 FLAG_OWNERS = {flag: command for command, text in _TABLES.pop("flag_owner").items() for flag in _listed(text)}
+SPELLINGS = {word: meant for meant, text in _TABLES.pop("spelling").items() for word in _listed(text)}
 GLOSSES = {
     phrase: english
     for language in _load("languages").values()
@@ -121,3 +129,7 @@ ROLES["deed_start"] = Phrases(
 _CONCEPTS = [(phrase.replace("/", " / "), name) for phrase, name in PHRASES.items()]
 ROLES["concept"] = Phrases([*_CONCEPTS, *entries(_TABLES["alias"])])
 ROLES["language"] = Phrases(LANGUAGE_NAMES.items())
+
+_WORDS = ("verb", "act", "concept", "language", "branch", "moment")
+ORDINARY = _NAMES["ordinary"].union(word for role in _WORDS for word in ROLES[role].values if " " not in word)
+"""Words that are no code, even with a capital inside or a slash between them."""

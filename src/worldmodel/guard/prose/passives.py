@@ -41,7 +41,11 @@ def _predicate(cursor: Cursor) -> _Parts | None:
     cue, *verbs = cursor.take("predicate").split()
     if cursor.token.word == "to" and cue != "confined":
         return None
-    return None if mentions(subject, "cue") or mentions(subject, "finite") else (subject, cue, tuple(verbs))
+    return (
+        None
+        if (subject and Cursor(cursor.tokens).sees("cue")) or mentions(subject, "cue") or mentions(subject, "finite")
+        else (subject, cue, tuple(verbs))
+    )
 
 
 def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:

@@ -16,6 +16,23 @@ class Piece(Struct):
     """The mark or word that joins it to the piece before: empty for the first, `(` for an aside."""
     closer: str = ""
 
+    @property
+    def leads(self) -> bool:
+        return self.closer in (":", "—")
+
+    def with_tokens(self, tokens: Sequence[Token]) -> "Piece":
+        return self if tokens is self.tokens else Piece(tokens, self.opener, self.closer)
+
+
+def plain_pieces(tokens: Sequence[Token]) -> Iterator[Piece]:
+    """Cut at the stronger marks alone."""
+    start = 0
+    for at, token in enumerate([*tokens, Token("mark", "", ";")]):
+        if token.word in _STOPS:
+            if at > start:
+                yield Piece(tokens[start:at], closer=token.word)
+            start = at + 1
+
 
 def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
     found: list[Piece] = []
@@ -25,6 +42,9 @@ def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
         at, word = cursor.at, cursor.token.word
         if word in _STOPS:
             cursor.advance()
+        elif word not in _JOINERS and not cursor.sees("cue", "contrast", "predicate", "preposition"):
+            cursor.advance()
+            continue
         elif at == start or not _breaks(cursor, tokens[start:at]):
             cursor.at = at
             if not (cursor.take("cue") or cursor.take("predicate") or cursor.take("preposition")):
@@ -32,7 +52,10 @@ def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
             continue
         found += _with_asides(Piece(tokens[start:at], opener, word))
         start, opener = cursor.at, tokens[cursor.at - 1].word if cursor.at > at else ""
-    return found + list(_with_asides(Piece(tokens[start:], opener)))
+    found += _with_asides(Piece(tokens[start:], opener))
+    if len(found) > 1 and found[0].closer == "," and Cursor(found[0].tokens).sees("contrast"):
+        return [found[1], found[0], *found[2:]]  # "Instead of `a`, use `b`"
+    return found
 
 
 def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:

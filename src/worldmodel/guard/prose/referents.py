@@ -1,19 +1,24 @@
 """What a pronoun, or a missing object, refers to."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
+from msgspec import structs
+
+from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.targets import Target
 from worldmodel.guard.prose.terms import at_boundary
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
 
 _OR = Token("word", "or", "or")
+_IN = Token("word", "in", "in")
 
 
 def leading_names(tokens: Sequence[Token]) -> list[str]:
     """The literals with which a piece starts: its subject, or the topic of an entry in a list."""
     cursor = Cursor(tokens)
-    cursor.skip("filler", "determiner", "generated", "noun")
-    if cursor.at and cursor.peek("preposition") == "place":
+    if cursor.skip("filler", "determiner", "generated", "noun") and cursor.peek("preposition") == "place":
         cursor.take("preposition")
     names = []
     while cursor.token.kind == "literal":
@@ -23,58 +28,94 @@ def leading_names(tokens: Sequence[Token]) -> list[str]:
     return names
 
 
-def referents_of(tokens: Sequence[Token]) -> list[str]:
-    """What a later "it" would mean after this piece. Empty unless that is beyond doubt."""
-    if tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite"):
-        return []  # "Git hooks are slow" is not about Git.
-    if names := leading_names(tokens):
-        return names
-    aside = next((token for token in tokens[1:4] if token.kind == "aside"), None)
-    if (
-        aside
-        and not Cursor(tokens).sees("verb")
-        and literals([aside]) == literals(tokens) == leading_names(aside.inner)
-    ):
-        return literals(tokens)
-    names = literals(tokens)
-    if len(set(names)) > 1 and mentions(tokens, "generated"):
-        names = literals(tokens, "path")[:1]
-    if len(names) != 1:
-        return []
-    before = tokens[: next((at for at, token in enumerate(tokens) if token.text == names[0]), len(tokens))]
-    words = {token.word for token in before}
-    if words & {"from", "by", "with", "via", "see", "using"} or (Cursor(tokens).sees("verb") and "stop" not in words):
-        return []
-    # "The version is in `package.json`. Don't change it" is about the version.
-    holds_it = shape_of(names[0]) == "path" and words & {"in", "inside", "to", "of", "at"}
-    whole = (
-        names[0].endswith("/")
-        or "*" in names[0]
-        or mentions(tokens, "generated")
-        or words & {"files", "file", "secrets"}
-    )
-    return names if whole or not holds_it else [f"{names[0]}\0"]
+def has_names(tokens: Sequence[Token]) -> bool:
+    """ "GitHub" and "Node.js" look like code, but no later "it" means them."""
+    bare = (token for token in flattened(tokens) if token.kind == "literal")
+    return any(not token.word or not token.text[0].isupper() or shape_of(token.text) == "path" for token in bare)
 
 
-def resolve(tokens: Sequence[Token], referents: Sequence[str]) -> Sequence[Token]:
-    """Put the referents in place of the first pronoun that is a whole object or a subject."""
-    cursor = Cursor(tokens)
-    if not referents or not mentions(tokens, "pronoun"):
+class Referents:
+    """What "it" would mean after a clause. It means nothing unless that is beyond doubt."""
+
+    def __init__(self, clause: Clause, sentence: str = "") -> None:
+        self._clause = clause
+        self.sentence = sentence
+
+    @cached_property
+    def _named(self) -> list[str]:
+        tokens = self._clause.tokens
+        if self._clause.mood == "ban":
+            return [target.text for target in self._clause.targets if target.kind == "literal"]
+        if not tokens or (
+            tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite")
+        ):
+            return []  # "Git hooks are slow" is not about Git.
+        if names := leading_names(tokens):
+            return names
+        if self._clause.mood == "do":
+            return []
+        names = literals(tokens)
+        if any(token.kind == "aside" and leading_names(token.inner) == names for token in tokens[1:4]):
+            return names
+        names = literals(tokens, "path")[:1] if len(set(names)) > 1 and mentions(tokens, "generated") else names
+        return names if len(names) == 1 and not self._before(names[0]) & {"from", "by", "with", "via", "see"} else []
+
+    @cached_property
+    def names(self) -> list[str]:
+        """ "The version is in `package.json`. Don't change it" is about the version, though "that file" is not."""
+        if len(self._named) != 1 or shape_of(path := self._named[0]) != "path" or self._clause.mood == "ban":
+            return self._named
+        before = self._before(path)
+        whole = path.endswith("/") or "*" in path or before & {"files", "file", "secrets"}
+        only_holds_it = before & {"in", "inside", "to", "of", "at"} and not mentions(self._clause.tokens, "generated")
+        return [] if only_holds_it and not whole else self._named
+
+    def _before(self, name: str) -> set[str]:
+        texts = [token.text for token in self._clause.tokens]
+        return {token.word for token in self._clause.tokens[: texts.index(name) if name in texts else None]}
+
+    def resolve(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        """Put the names in place of the first pronoun that is a subject or a whole object."""
+        cursor = Cursor(tokens)
+        while cursor.find("pronoun"):
+            start = cursor.at
+            cursor.take("pronoun")
+            names = self._named if cursor.at - start > 1 else self.names if _needs_referent(tokens) else []
+            verb = tokens[start - 1].word if start else ""
+            is_subject = not start and cursor.sees("predicate", "cue")
+            is_object = verb.isalpha() and (at_boundary(cursor) or cursor.sees("untouched"))
+            if names and (is_subject or is_object) and (verb not in ("do", "doing") or shape_of(names[0]) == "command"):
+                listed = [token for name in names for token in (_OR, Token("literal", name))][1:]
+                place = [_IN] * (tokens[start].word in ("in", "there") and "files" in cursor.words[:start])
+                return [*tokens[:start], *place, *listed, *cursor.rest]
         return tokens
-    matters = mentions(tokens, "cue") in ("ban", "modal_ban", "ask", "hedge") or cursor.peek("verb") == "run"
-    matters = matters or bool(mentions(tokens, "predicate") or mentions(tokens, "untouched"))
-    while cursor.find("pronoun"):
-        start = cursor.at
-        cursor.take("pronoun")
-        explicit = cursor.at - start > 1
-        names = [name.rstrip("\0") for name in referents if explicit or (matters and not name.endswith("\0"))]
-        subject = start == 0 and cursor.sees("predicate", "cue")
-        ends = at_boundary(cursor) or cursor.sees("untouched")
-        is_deed = start > 0 and tokens[start - 1].word in ("do", "doing") and shape_of(referents[0]) != "command"
-        if names and not is_deed and (subject or (start and ends and tokens[start - 1].kind == "word")):
-            listed = [token for name in names for token in (_OR, Token("literal", name))][1:]
-            place = [Token("word", "in", "in")] * (
-                tokens[start].word in ("in", "there") and "files" in cursor.words[:start]
-            )
-            return [*tokens[:start], *place, *listed, *cursor.rest]
-    return tokens
+
+    def fill_in(self, clause: Clause, previous: Clause | None) -> bool:
+        """Give the names to a ban with no object: "`gen/`: do not edit". Say whether there were any."""
+        if clause.mood != "ban" or not clause.targets:
+            return False
+        last = clause.targets[-1]
+        if last.needs_object and not (last.terms.asks or clause.terms.asks or last.terms.scope.branches):
+            names = [name for name in self.names if shape_of(name) == "path"]
+            if not names and not (previous and previous.mood == "say" and mentions(previous.tokens, "about_files")):
+                return False
+            last = Target("missing", verbs=("commit",), terms=last.terms)
+        elif last.kind == "missing" and not last.terms.scope.paths:
+            names = self.names
+        else:
+            return False
+        clause.targets[-1:] = [structs.replace(last, kind="literal", text=name) for name in names]
+        return bool(names)
+
+
+NO_REFERENTS = Referents(Clause("say", ()))
+
+
+def _needs_referent(tokens: Sequence[Token]) -> bool:
+    """In "take `unknown` and narrow it", a wrong guess would only do harm."""
+    bans = mentions(tokens, "cue") in ("ban", "modal_ban", "ask", "hedge") or Cursor(tokens).peek("verb") == "run"
+    return bans or bool(mentions(tokens, "predicate") or mentions(tokens, "untouched"))
+
+
+def continues_topic(tokens: Sequence[Token]) -> bool:
+    return bool(mentions(tokens, "pronoun") or mentions(tokens, "generated"))

@@ -51,7 +51,7 @@ def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
 
 
 def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
-    for clause in statement.clauses:
+    for clause in statement.clauses if not statement.is_plain else ():
         if clause.mood == "ban":
             for target in clause.targets:
                 ban = Ban.of(target, clause, statement, hints)

@@ -81,6 +81,8 @@ def globs_of(text: str) -> tuple[str, ...]:
     ending = path.rpartition(".")[2] in EXTENSIONS and "/" not in path and "*" not in path
     if ending and re.match(r"_[a-z]|\.(?!env|eslint|prettier|git|pre-|golangci|mcp|rubocop|travis)", path):
         return (path, "*" + path) if path.count(".") > 1 else ("*" + path,)
+    if path in ("README", "CHANGELOG", "LICENSE"):
+        return (path, f"{path}.*")
     if choice := re.search(r"\{([^{}]*)\}", path):
         return tuple(path.replace(choice[0], option.strip(), 1) for option in choice[1].split(","))
     return (path,)

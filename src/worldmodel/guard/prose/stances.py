@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from worldmodel.guard.content.languages import CODE
 from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.targets import Target, read_targets
-from worldmodel.guard.prose.terms import Scope, Terms, read_terms
+from worldmodel.guard.prose.terms import Scope, Terms, moment_of, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions
 
 
@@ -71,6 +72,7 @@ def _trailing_label(cursor: Cursor) -> Stance | None:
         return Stance("ban", noun=noun, terms=Terms(hedged=True))
     if not (cursor.take("not_to") or cursor.take("cue") in ("ban", "modal_ban")):
         return None
+    cursor.take_word(",")
     cursor.take("be")
     passive = cursor.take("participle") if cursor.words[cursor.at - 1] == "be" else ""
     target, *others = read_targets(cursor.rest, (passive,) * bool(passive))
@@ -85,8 +87,25 @@ def stance_of(target: Target, noun: str = "") -> Stance:
     return Stance("ban", verbs, target.noun or noun, target.terms)
 
 
-def lead_in_stance(clause: Clause) -> Stance | None:
-    """The stance of a clause that ends in a colon, or that points at what follows."""
+def heading_stance(stance: Stance, tokens: Sequence[Token]) -> Stance:
+    """A heading bans, or sets a moment. Its conditions are only a subject: "When the compiler complains"."""
+    if mentions(flattened(tokens), "stale"):
+        return Stance("sample")
+    return stance if stance.forbids or stance.terms.timed else NEUTRAL
+
+
+def stance_after(clause: Clause, waiting: Stance, *, points_on: bool, is_item: bool) -> Stance | None:
+    """The stance that a clause gives to what follows. `points_on` says that it ends in a colon or the like."""
+    if clause.mood == "ban" and waiting.forbids and all(target.kind == "unknown" for target in clause.targets):
+        if points_on:
+            return structs.replace(waiting, noun=waiting.noun or "other")  # "Never:" over "Lockfiles: `a.lock`"
+        if waiting.mood == "bad" and not is_item:
+            return waiting  # "Bad: skips the hooks"
+    lead_in = _lead_in_stance(clause) if points_on else None
+    return lead_in or (_due_stance(clause) if points_on or clause.mood == "do" else None)
+
+
+def _lead_in_stance(clause: Clause) -> Stance | None:
     if clause.mood == "ban" and clause.targets and clause.evidence == "stated" and not clause.terms.subject:
         last = clause.targets[-1]
         if last.kind == "missing" or (last.kind in ("class", "unknown", "generated", "files") and last.noun):
@@ -97,6 +116,40 @@ def lead_in_stance(clause: Clause) -> Stance | None:
     if clause.mood == "say" and mentions(clause.tokens, "sample"):
         return Stance("sample")
     return None
+
+
+def _due_stance(clause: Clause) -> Stance | None:
+    """ "Before committing, run:" makes the commands beneath it due."""
+    terms = moment_of(clause.tokens).within(clause.terms)
+    if clause.mood != "do" and not mentions(clause.tokens, "checklist"):
+        return None
+    if terms.timed and not literals(clause.tokens, "command"):
+        return Stance("do", terms=terms)
+    return Stance(terms=Terms(unclear=clause.terms.unclear)) if clause.terms.unclear else None
+
+
+def read_under(stance: Stance, clause: Clause) -> Clause:
+    """Read an item as its lead-in means it: under "Never", "use `x`" is a ban."""
+    cursor = Cursor(clause.tokens)
+    if stance.mood in ("do", "good") and clause.mood == "say" and leading_names(clause.tokens):
+        return Clause("do", clause.tokens, read_targets(clause.tokens, ("use",)), stance.terms)
+    if not stance.forbids or clause.mood in ("ban", "permit") or cursor.sees("cue"):
+        return clause
+    if clause.offers_alternative or (clause.mood == "do" and (stance.noun or stance.verbs)):
+        return clause
+    targets = read_targets(clause.tokens, stance.verbs)
+    for target in targets:
+        target.noun = target.noun or stance.noun
+    is_example = stance.mood == "bad" and not cursor.sees("verb", "act")
+    return Clause("ban", clause.tokens, targets, stance.terms, evidence="example" if is_example else "stated")
+
+
+def turns_to_wanted(clause: Clause) -> bool:
+    """ "Use these" and "these are fine" end a list of bans. "These can destroy work" does not."""
+    permits = clause.mood == "permit" and (
+        Cursor(clause.tokens).sees("subject", "cue") or mentions(clause.tokens, "predicate")
+    )
+    return clause.mood == "do" or bool(permits) or clause.offers_alternative or clause.tokens[0].word == "instead"
 
 
 def setting_of(tokens: Sequence[Token]) -> Scope:

@@ -4,16 +4,23 @@ from collections.abc import Sequence
 
 from msgspec import Struct, field, structs
 
+from worldmodel.guard.prose import stances
 from worldmodel.guard.prose.blocks import TOP, Block
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.clauses import opening_terms, read_clause
-from worldmodel.guard.prose.pieces import Piece, pieces
-from worldmodel.guard.prose.referents import leading_names, referents_of, resolve
-from worldmodel.guard.prose.shapes import shape_of
-from worldmodel.guard.prose.stances import NEUTRAL, Stance, label_stance, lead_in_stance, setting_of
-from worldmodel.guard.prose.targets import Target, read_targets
-from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, moment_of
-from worldmodel.guard.prose.tokens import Cursor, Sentence, Token, flattened, literals, mentions, sentences
+from worldmodel.guard.prose.imperatives import starts_with_verb
+from worldmodel.guard.prose.lexicon import ROLES
+from worldmodel.guard.prose.pieces import Piece, pieces, plain_pieces
+from worldmodel.guard.prose.referents import NO_REFERENTS, Referents, continues_topic, has_names, leading_names
+from worldmodel.guard.prose.sentences import Sentence, sentences
+from worldmodel.guard.prose.stances import NEUTRAL, Stance
+from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms
+from worldmodel.guard.prose.tokens import Cursor, flattened, mentions
+
+_SIGNALS = [
+    ROLES[role]
+    for role in ("signal", "cue", "predicate", "conventional", "manager", "sign_off", "final_newline", "pinned")
+]
 
 
 class Statement(Struct):
@@ -24,10 +31,12 @@ class Statement(Struct):
     text: str
     clauses: list[Clause]
     setting: Scope
-    """The code that the passage is about. It narrows rules on content only."""
+    """What the passage is about. It narrows rules on content only."""
     topic: Sequence[str] = ()
     """The names that the sentence, or the entry that it is part of, starts with."""
     is_exception: bool = False
+    is_plain: bool = False
+    """No word in it could make a rule, so it was only skimmed. Most sentences are like this."""
 
 
 class _Frame(Struct):
@@ -35,45 +44,46 @@ class _Frame(Struct):
 
     stance: Stance = NEUTRAL
     setting: Scope = field(default_factory=Scope)
-    referents: Sequence[str] = ()
+    referents: Referents = NO_REFERENTS
     text: str = ""
 
 
 def read_statements(blocks: Sequence[Block]) -> list[Statement]:
     frames = {TOP: _Frame()}
+    parents = {block.parent for block in blocks}
     statements: list[Statement] = []
     for index, block in enumerate(blocks):
         if block.kind in ("example", "declaration"):
             continue
         outer = frames[block.parent]
-        reader = _BlockReader(block, index, outer)
+        reader = _BlockReader(block, index, outer, introduces=index in parents)
         statements += reader.read()
-        frames[index] = reader.frame()
+        if index in parents:
+            frames[index] = reader.frame()
         if block.kind == "paragraph" and outer.stance.forbids and not reader.passes_on:
             frames[block.parent] = structs.replace(outer, stance=NEUTRAL)
     return statements
 
 
 class _BlockReader:
-    def __init__(self, block: Block, index: int, outer: _Frame) -> None:
-        self._block, self._index, self._outer = block, index, outer
-        listed = block.kind in ("item", "entry")
-        self._stance = outer.stance if listed or outer.stance.mood == "sample" else NEUTRAL
+    def __init__(self, block: Block, index: int, outer: _Frame, *, introduces: bool) -> None:
+        self._block, self._index, self._outer, self._introduces = block, index, outer, introduces
+        self._is_listed = block.kind in ("item", "entry")
+        self._stance = outer.stance if self._is_listed else NEUTRAL
         """The stance that waits for the next piece."""
-        self._inherited = outer.stance.terms if listed and not outer.stance.forbids else NO_TERMS
-        self._setting = outer.setting
-        self._referents = outer.referents if block.kind != "heading" else ()
-        self._referent_text = outer.text
-        self._last_text = ""
-        self._last_tokens: Sequence[Token] = ()
+        self._inherited = outer.stance.terms if self._is_listed and not outer.stance.forbids else NO_TERMS
         self._opening = NO_TERMS
+        """The terms that hold for the rest of the sentence."""
+        self._setting = outer.setting
+        self._referents = outer.referents if block.kind != "heading" else NO_REFERENTS
+        self._last = Sentence("", 0, ())
         self._lead: Stance | None = None
         """The stance that the last piece read would give to a list."""
         self.passes_on = True
         """Nothing in it turns from what is banned to what is wanted."""
 
     def read(self) -> list[Statement]:
-        if self._outer.stance.mood == "sample" and self._block.kind in ("item", "entry"):
+        if self._stance.mood == "sample":
             return []
         statements: list[Statement] = []
         line, offset = self._block.line, 0
@@ -81,58 +91,83 @@ class _BlockReader:
             line += self._block.text.count("\n", offset, sentence.offset + 1)
             offset = sentence.offset + 1
             if sentence.text.rstrip("!").endswith("?") and not Cursor(sentence.tokens).sees("request"):
-                self._referents, self._referent_text = referents_of(sentence.tokens), sentence.text
+                self._referents = Referents(Clause("say", sentence.tokens), sentence.text)
             else:
-                statements.append(self._statement(sentence, len(statements), line))
-            self._stance, self._last_text, self._last_tokens = NEUTRAL, sentence.text, flattened(sentence.tokens)
+                statements.append(Statement(self._index, len(statements), line, sentence.text, [], self._setting))
+                self._read(sentence, statements[-1])
+            self._stance, self._last = NEUTRAL, sentence
         return statements
 
     def frame(self) -> _Frame:
-        block, outer = self._block, self._outer
         setting = self._setting
-        tokens = self._last_tokens
-        if block.kind == "heading" or (self._lead is None and block.text.endswith(":")):
-            setting = _narrowed(setting, setting_of(tokens))
-        stance = self._lead or NEUTRAL
-        if block.kind == "heading" and mentions(tokens, "stale"):
-            stance = Stance("sample")
-        elif block.kind == "heading" and not (stance.forbids or stance.terms.timed):
-            stance = NEUTRAL
-        elif not self._lead and self._opening.unclear and block.text.endswith(":"):
-            stance = Stance(terms=Terms(unclear=self._opening.unclear))
-        elif not self._lead and block.kind == "paragraph" and (self.passes_on or not outer.stance.forbids):
-            stance = outer.stance
-        elif not self._lead and not outer.stance.forbids:
-            stance = Stance(terms=Terms(unclear=self._inherited.unclear))
-        return _Frame(stance, setting, self._referents if block.kind != "entry" else (), self._last_text)
+        if self._block.kind == "heading" or (self._lead is None and self._block.text.endswith(":")):
+            setting = _narrowed(setting, stances.setting_of(self._last.tokens))
+        return _Frame(self._stance_for_items(), setting, self._referents, self._last.text)
 
-    def _statement(self, sentence: Sentence, position: int, line: int) -> Statement:
-        parts = _contrast_last(pieces(sentence.tokens))
-        statement = Statement(self._index, position, line, sentence.text, [], self._setting)
+    def _stance_for_items(self) -> Stance:
+        block, outer = self._block, self._outer.stance
+        if block.kind == "heading":
+            return stances.heading_stance(self._lead or NEUTRAL, self._last.tokens)
+        if self._lead:
+            return self._lead
+        if self._opening.unclear and block.text.endswith(":"):
+            return Stance(terms=Terms(unclear=self._opening.unclear))
+        if outer.mood == "sample" or (block.kind == "paragraph" and (self.passes_on or not outer.forbids)):
+            return outer
+        return Stance(terms=Terms(unclear=self._inherited.unclear))
+
+    def _read(self, sentence: Sentence, statement: Statement) -> None:
+        self._opening = self._inherited
+        if self._is_plain(sentence):
+            self._skim(sentence, statement)
+            return
         statement.is_exception = self._stance.mood == "exception"
         if self._stance is self._outer.stance and (self._stance.forbids or self._stance.terms.timed):
             statement.text = f"{self._outer.text.rstrip(':.')}: {sentence.text}"
-        self._opening = self._inherited
+        parts = pieces(sentence.tokens)
         for piece in parts:
             self._lead = None
-            tokens = resolve(piece.tokens, self._referents) if piece.closer != ":" else piece.tokens
-            if not self._sets_scene(structs.replace(piece, tokens=tokens), statement, is_last=piece is parts[-1]):
-                self._clause(piece, tokens, statement)
-        return statement
+            resolved = piece if piece.closer == ":" else piece.with_tokens(self._referents.resolve(piece.tokens))
+            if not self._sets_scene(resolved, statement, is_last=piece is parts[-1]):
+                self._clause(resolved, statement, is_resolved=resolved is not piece)
+
+    def _is_plain(self, sentence: Sentence) -> bool:
+        words = [token.word for token in flattened(sentence.tokens)]
+        if (
+            self._stance.mood
+            or self._inherited.changed
+            or (self._introduces and self._block.kind != "item")
+            or words[-1] == ":"
+        ):
+            return False
+        if mentions(sentence.tokens, "weak_signal") and literals(sentence.tokens):
+            return False
+        is_labelled = (":" in words or "—" in words or self._introduces) and ROLES["label"].first(words, 0)[0]
+        return not (
+            is_labelled
+            or any(phrases.first(words, 0)[0] for phrases in _SIGNALS)
+            or (self._introduces and len(words) < 5)
+        )
+
+    def _skim(self, sentence: Sentence, statement: Statement) -> None:
+        """Note only what other sentences may need: what it recommends, and what it names."""
+        statement.is_plain, self._lead = True, None
+        for piece in plain_pieces(sentence.tokens):
+            self._add(
+                Clause("do" if starts_with_verb(piece.tokens) else "say", piece.tokens, leads=piece.leads), statement
+            )
 
     def _sets_scene(self, piece: Piece, statement: Statement, *, is_last: bool) -> bool:
         """Take in a label or an opening phrase."""
+        is_heading = self._block.kind == "heading"
         if piece.opener == "✅" or (piece.opener == "❌" and not self._stance.forbids):
             self._stance = Stance("bad" if piece.opener == "❌" else "good")
-        stands_alone = is_last and not statement.clauses and not self._referents
-        is_label = piece.closer == ":" or (piece.closer == "—" and not statement.clauses) or stands_alone
-        if (is_label or self._block.kind == "heading") and (stance := label_stance(piece.tokens)):
+        is_label = piece.closer == ":" or (not statement.clauses and (piece.leads or (is_last and self._introduces)))
+        if (is_label or is_heading) and (stance := stances.label_stance(piece.tokens)):
             self._stance = self._lead = stance
             self.passes_on &= stance.forbids
             statement.is_exception |= stance.mood == "exception"
             return True
-        if is_last and self._block.kind == "heading" and piece.opener == "❌" and not mentions(piece.tokens, "cue"):
-            self._lead = self._stance
         terms = opening_terms(piece.tokens)
         if terms is None or (statement.topic and terms.timed and mentions(piece.tokens, "required")):
             return False
@@ -142,105 +177,38 @@ class _BlockReader:
         self._lead = Stance("do" if terms.timed else "", terms=self._opening)
         return True
 
-    def _clause(self, piece: Piece, tokens: Sequence[Token], statement: Statement) -> None:
-        """`tokens` are the piece's, with its pronoun resolved."""
+    def _clause(self, piece: Piece, statement: Statement, *, is_resolved: bool) -> None:
         previous = statement.clauses[-1] if statement.clauses else None
-        clause = read_clause(structs.replace(piece, tokens=tokens), previous)
-        stance, self._stance = self._stance, NEUTRAL
-        clause = _under(stance, clause)
-        if statement.topic and clause.mood == "say" and Cursor(tokens).sees("required"):
+        waiting, self._stance = self._stance, NEUTRAL
+        clause = stances.read_under(waiting, read_clause(piece, previous))
+        if statement.topic and clause.mood == "say" and Cursor(piece.tokens).sees("required"):
             clause.mood = "do"
-        clause.terms, clause.leads = clause.terms.within(self._opening), piece.closer in (":", "—")
-        if piece.closer == ":" or self._block.kind == "heading" or mentions(piece.tokens[-4:], "pointer"):
-            self._lead_in(piece, clause, stance, statement)
-        elif clause.mood == "do":
-            self._lead = _due(clause)
-        if (
-            stance.mood == "bad"
-            and self._block.kind == "paragraph"
-            and not literals(piece.tokens)
-            and clause.evidence == "example"
-        ):
-            self._lead = stance  # "Bad: skips the hooks" is still a label for what follows.
-        borrowed = not self._lead and self._fill_in(clause, previous)
-        if (
-            (borrowed or tokens is not piece.tokens)
-            and clause.mood == "ban"
-            and self._referent_text not in statement.text
-        ):
-            statement.text = f"{self._referent_text} {statement.text}"
-        statement.topic = statement.topic or (
-            leading_names(piece.tokens) if all(c.leads for c in statement.clauses) else ()
-        )
+        clause.terms, clause.leads = clause.terms.within(self._opening), piece.leads
+        points_on = piece.closer == ":" or self._block.kind == "heading" or mentions(piece.tokens[-4:], "pointer")
+        self._lead = stances.stance_after(clause, waiting, points_on=bool(points_on), is_item=self._is_listed)
+        if points_on:
+            self._stance = self._lead or NEUTRAL
+        if points_on and clause.mood == "say" and not statement.clauses:
+            statement.setting = self._setting = _narrowed(self._setting, stances.setting_of(piece.tokens))
+        borrows = (not self._lead and self._referents.fill_in(clause, previous)) or is_resolved
+        if borrows and clause.mood == "ban" and self._referents.sentence not in statement.text:
+            statement.text = f"{self._referents.sentence} {statement.text}"
+        self._add(clause, statement)
+
+    def _add(self, clause: Clause, statement: Statement) -> None:
+        is_remark = statement.topic and clause.mood != "ban"
+        if has_names(clause.tokens) and not is_remark:
+            self._referents = Referents(clause, statement.text)
+            if not statement.topic and all(earlier.leads for earlier in statement.clauses):
+                statement.topic = leading_names(clause.tokens)
+        elif not statement.clauses and self._referents is not NO_REFERENTS and not continues_topic(clause.tokens):
+            self._referents = NO_REFERENTS
         statement.clauses.append(clause)
-        self.passes_on &= not _turns_to_wanted(clause)
-        self._remember(piece, statement)
-
-    def _lead_in(self, piece: Piece, clause: Clause, waiting: Stance, statement: Statement) -> None:
-        self._lead = lead_in_stance(clause) or _due(clause)
-        self._stance = self._lead or NEUTRAL
-        if clause.mood == "say" and not statement.clauses:
-            statement.setting = self._setting = _narrowed(self._setting, setting_of(piece.tokens))
-        if waiting.forbids and clause.mood == "ban" and all(target.kind == "unknown" for target in clause.targets):
-            self._stance = self._lead = structs.replace(waiting, noun=waiting.noun or "other")
-
-    def _fill_in(self, clause: Clause, previous: Clause | None) -> bool:
-        """Give the topic to a ban with no object: "`gen/`: do not edit"."""
-        if clause.mood != "ban" or not clause.targets:
-            return False
-        last = clause.targets[-1]
-        names = [name for name in self._referents if not name.endswith("\0")]
-        if last.needs_object and not (last.terms.asks or clause.terms.asks or last.terms.scope.branches):
-            files = [name for name in names if literals([Token("literal", name)], "path")]
-            if not files and not (previous and previous.mood == "say" and mentions(previous.tokens, "about_files")):
-                return False
-            last, names = Target("missing", verbs=("commit",), terms=last.terms), files
-        elif last.kind != "missing" or last.terms.scope.paths:
-            return False
-        clause.targets[-1:] = [structs.replace(last, kind="literal", text=name) for name in names]
-        return bool(names)
-
-    def _remember(self, piece: Piece, statement: Statement) -> None:
-        is_remark = statement.topic and len(statement.clauses) > 1 and statement.clauses[-1].mood != "ban"
-        if any(map(_is_nameable, flattened(piece.tokens))) and not is_remark:
-            clause = statement.clauses[-1]
-            banned = [target.text for target in clause.targets if target.kind == "literal" and clause.mood == "ban"]
-            self._referents, self._referent_text = banned or referents_of(piece.tokens), statement.text
-        elif len(statement.clauses) == 1 and not _continues_topic(piece.tokens):
-            self._referents = ()
-
-
-def _is_nameable(token: Token) -> bool:
-    """ "GitHub" and "Node.js" look like code, but no later "it" means them."""
-    return token.kind == "literal" and (
-        not token.word.strip()
-        or shape_of(token.text) in ("command", "path")
-        or token.text[0].islower()
-        or token.text[0] in "@-!"
-    )
-
-
-def _turns_to_wanted(clause: Clause) -> bool:
-    """ "Use these" and "these are fine" end a list of bans. "These can destroy work" does not."""
-    permits = clause.mood == "permit" and (
-        Cursor(clause.tokens).sees("subject", "cue") or mentions(clause.tokens, "predicate")
-    )
-    return clause.mood == "do" or bool(permits) or clause.offers_alternative or clause.tokens[0].word == "instead"
-
-
-def _continues_topic(tokens: Sequence[Token]) -> bool:
-    return bool(mentions(tokens, "pronoun") or mentions(tokens, "generated")) or tokens[0].word == "they"
+        self.passes_on = self.passes_on and not (self._outer.stance.forbids and stances.turns_to_wanted(clause))
 
 
 def _narrowed(outer: Scope, inner: Scope) -> Scope:
     return Scope(inner.paths or outer.paths, inner.languages or outer.languages, kinds=inner.kinds or outer.kinds)
-
-
-def _contrast_last(parts: list[Piece]) -> list[Piece]:
-    """Turn "instead of `a`, use `b`" round."""
-    if len(parts) > 1 and parts[0].closer == "," and Cursor(parts[0].tokens).sees("contrast"):
-        return [parts[1], parts[0], *parts[2:]]
-    return parts
 
 
 def _qualify(clause: Clause, terms: Terms) -> None:
@@ -249,29 +217,3 @@ def _qualify(clause: Clause, terms: Terms) -> None:
     if terms.unclear.startswith(("unless", "except")):
         trailing.unclear = terms.unclear
     clause.terms = clause.terms.within(trailing)
-
-
-def _due(clause: Clause) -> Stance | None:
-    """ "Before committing, run:" makes the commands beneath it due."""
-    terms = moment_of(clause.tokens).within(clause.terms)
-    if clause.mood != "do" and not mentions(clause.tokens, "checklist"):
-        return None
-    if terms.timed and not literals(clause.tokens, "command"):
-        return Stance("do", terms=terms)
-    return Stance(terms=Terms(unclear=clause.terms.unclear)) if clause.terms.unclear else None
-
-
-def _under(stance: Stance, clause: Clause) -> Clause:
-    """Read an item as its lead-in means it: under "Never", "use `x`" is a ban."""
-    cursor = Cursor(clause.tokens)
-    if stance.mood in ("do", "good") and clause.mood == "say" and leading_names(clause.tokens):
-        return Clause("do", clause.tokens, read_targets(clause.tokens, ("use",)), stance.terms)
-    if not stance.forbids or clause.mood in ("ban", "permit") or cursor.sees("cue"):
-        return clause
-    if clause.offers_alternative or (clause.mood == "do" and (stance.noun or stance.verbs)):
-        return clause
-    targets = read_targets(clause.tokens, stance.verbs)
-    for target in targets:
-        target.noun = target.noun or stance.noun
-    is_example = stance.mood == "bad" and not cursor.sees("verb", "act")
-    return Clause("ban", clause.tokens, targets, stance.terms, evidence="example" if is_example else "stated")

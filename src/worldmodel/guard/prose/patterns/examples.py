@@ -5,8 +5,9 @@ import re
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.prose.lexicon import APIS
+from worldmodel.guard.prose.sentences import sentences
 from worldmodel.guard.prose.shapes import globs_of
-from worldmodel.guard.prose.tokens import literals, mentions, sentences
+from worldmodel.guard.prose.tokens import literals, mentions
 
 _MARKER = re.compile(
     r"(?i)^[ \t]*+(?://|#)\W*?(?:(?P<bad>bad|wrong|don't|never|❌)|good|correct|right|do\b|✅).*+", re.M
