@@ -13,16 +13,16 @@ from worldmodel.checkout import find_checkout
 from worldmodel.cli import progress
 from worldmodel.cli.output import say, show
 from worldmodel.errors import UserError
-from worldmodel.guard.unfold import unfold
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.learning import AddHistory, Batch, GetImportProgress, Progress
-from worldmodel.learning.capture import Recorder, late_row
-from worldmodel.runtimes.hooks import AfterCall, PromptSubmitted
+from worldmodel.learning.capture import Recorder, deeds_of, late_row
+from worldmodel.runtimes.hooks import PromptSubmitted
 from worldmodel.runtimes.registry import runtime_named
 from worldmodel.runtimes.transcripts import READERS
 from worldmodel.text import counted
 
-ROWS_A_CALL = 400
+# Few enough that the daemon learns from one part while the next is read.
+ROWS_A_CALL = 150
 PROJECTS_SHOWN = 10
 
 
@@ -53,8 +53,7 @@ class _Reading:
                 self._roots[hook.cwd] = find_checkout(hook.cwd.replace("\0", ""), self._home).root
             # A folder that has gone shows no repository, so the session's first stands for those below it.
             root = root if rows and hook.cwd.startswith(root + "/") else self._roots[hook.cwd]
-            actions = unfold(hook.calls, self._home) if isinstance(hook, AfterCall) else ()
-            for captured in recorder.see(hook, actions, root):
+            for captured in recorder.see(hook, deeds_of(hook, self._home), root):
                 rows[root].append(late_row(captured, self._runtime, hook.session, at or float(line), self._now))
             if isinstance(hook, PromptSubmitted):
                 mark = Progress(size, offset, line)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from worldmodel.guard.actions import Action, Delete, Run, Shell, Write
+from worldmodel.guard.actions import Action, Delete, Read, Run, Shell, Write
+from worldmodel.guard.unfold import unfold
 from worldmodel.ids import derived_id, new_id
 from worldmodel.ipc.messages.learning import Did, Moment, Said, TestResult, TestRun
 from worldmodel.learning.echo import Told, without_our_blocks
@@ -150,6 +151,13 @@ def _outcome(passed: bool) -> str:
 
 def _commits(run: Run) -> bool:
     return run.program == "git" and run.invocation.command == ("git", "commit") and not run.invocation.only_looks
+
+
+def deeds_of(hook: Hook, home: str) -> list[Action]:
+    """What a finished call did, where no daemon has worked that out. Reading is not kept, so it is not looked into."""
+    return (
+        unfold([call for call in hook.calls if not isinstance(call, Read)], home) if isinstance(hook, AfterCall) else []
+    )
 
 
 def late_row(captured: Captured, runtime: str, session: str, at: float, now: float) -> tuple[object, ...]:

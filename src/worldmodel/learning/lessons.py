@@ -19,8 +19,10 @@ _MOST_CHANGES = 6
 
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
 _DISPLAY = re.compile(r"(?: +2>&1| +2> ?/dev/null)*(?: *\| *(?:tail|head|cat|tee|grep)\b[^|;&]*)*$")
+_VERBOSITY = re.compile(r"-[vqsx]+|--(?:verbose|quiet|silent|no-color|nocapture|(?:tb|color|reporter)=\S+)")
 _SETTING = re.compile(r"\w+=")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+_FILE = re.compile(r"\w\.\w")
 _TEXT = re.compile(r"`([^`]+)` fails(?: in `([^`]+)`)?(?: \((.*)\))?\. `([^`]+)` works\.")
 
 # These fail when there is nothing to find, and the next try looks elsewhere.
@@ -74,7 +76,9 @@ class Lesson(Struct, frozen=True, dict=True):
         return set(self._working) <= set(words) and not self.is_ignored_by(command)
 
     def explains(self, error: str) -> bool:
-        return bool(self.error) and signature(error) == signature(self.error)
+        """An error of a few words, such as a count, could be anything."""
+        is_telling = could_not_start(self.error) or len(self.error.split()) > 3
+        return is_telling and signature(error) == signature(self.error)
 
     def is_belied_by(self, did: Did, outcome: str) -> bool:
         """Its remedy no longer helps, or is no longer needed. A remedy that runs and finds a fault has worked."""
@@ -125,12 +129,15 @@ def _fits(pattern: Words, step: Words) -> bool:
 
 
 def _plain_steps(did: Did) -> list[list[str]]:
-    """Without what only trims its output, or goes to where it is already."""
+    """Without what only shapes its output, or goes to where it is already."""
     if len(did.command) > COMMAND_LIMIT or any(mark in did.command for mark in ("\n", "`", PLACEHOLDER)):
         return []
     here = ["cd", f"{did.root}/{did.folder}".rstrip("/")]
-    command = _DISPLAY.sub("", did.command).replace(did.root + "/", "" if not did.folder else did.root + "/")
-    return [step for step in _steps(_WORD.findall(command)) if step != here]
+    command = _DISPLAY.sub("", did.command)
+    command = command[1:-1] if command[:1] + command[-1:] == "()" else command
+    command = command if did.folder else command.replace(did.root + "/", "")
+    words = [word for word in _WORD.findall(command) if not _VERBOSITY.fullmatch(word)]
+    return [step for step in _steps(words) if step != here]
 
 
 def lesson_from(failed: Did, worked: Did, *, tests_passed: bool = False) -> Lesson | None:
@@ -140,12 +147,16 @@ def lesson_from(failed: Did, worked: Did, *, tests_passed: bool = False) -> Less
         return None
     while len(before) > 1 and len(after) > 1 and before[-1] == after[-1]:
         before, after = before[:-1], after[:-1]
+    while len(before) > 1 and len(after) > 1 and before[0] == after[0]:
+        before, after = before[1:], after[1:]
     if len(before) != 1 or not after:
         return None
     old, new = before[0], [word for step in after for word in ("&&", *step)][1:]
     if not _is_variant(old, new, failed.error):
         return None
     head = _head(old)
+    if could_not_start(failed.error) and head[-1] in new[1:] and f"{head[-1]}: " in failed.error + ": ":
+        old, new = list(head), new[: new.index(head[-1]) + 1]  # It was the program that was missing, whatever followed.
     shared = {word for word in old if word in new and word not in head}
     failing, working = (" ".join(word for word in words if word not in shared) for words in (old, new))
     return Lesson(failing, working, failed.folder, failed.error.replace("`", "'"))
@@ -165,7 +176,8 @@ def _is_variant(old: Words, new: Words, error: str) -> bool:
         return len(gone) == 1 and (len(old) > len(head) or len(head) > 1) and _names_the_job(new, old, program)
     operands = [word for word in gone if not word.startswith("-") and not _SETTING.match(word)]
     if operands:  # Other operands are another job, unless the error was that the first were wrong.
-        return could_not_start(error) and all(word in error for word in operands) and bool(added)
+        is_lasting = not any(_FILE.search(word) for word in operands)
+        return bool(added) and is_lasting and could_not_start(error) and all(word in error for word in operands)
     arguments = new[new.index(program) + 1 :] if program in new else []
     narrowed = any(word in added and not word.startswith("-") for word in arguments)
     return not narrowed or any(word.startswith("-") for word in added)

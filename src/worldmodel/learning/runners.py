@@ -49,7 +49,10 @@ _RUNNERS = (
     _Runner(
         ("test result: ",),
         r"^test result: \w+",
-        (r"^test (?P<name>\S.*?) \.\.\. (?P<status>ok|FAILED)$", r"^---- (?P<name>\S+) (?P<status>stdout) ----$"),
+        (
+            r"^test (?P<name>\S.*?) \.\.\. (?P<status>ok|FAILED)$",
+            r"^---- (?P<name>\S+) (?P<status>stdout) ----$(?:\n+thread .*\n(?P<error>.*))?",
+        ),
     ),
 )
 _FAILURE = re.compile(r"\bFAIL|\b[1-9]\d* (?:failed|error)")

@@ -18,13 +18,14 @@ async def add_once(db: Sql, project: str, rows: str) -> int:
     at, kind, runtime, session, summary, outcome, body = (f"json_extract(value, '$[{place}]')" for place in range(7))
     await db.run(
         f"""INSERT OR IGNORE INTO events (project, at, kind, runtime, session, summary, outcome, body)
-            SELECT ?, {at}, {kind}, {runtime}, {session}, {summary}, {outcome}, {body} FROM json_each(?) row
+            SELECT :project, {at}, {kind}, {runtime}, {session}, {summary}, {outcome}, {body} FROM json_each(:rows) row
             WHERE NOT EXISTS (
                 SELECT 1 FROM events INDEXED BY events_once
                 WHERE json_extract(body, '$.key') = json_extract(row.value, '$[6].key') AND {_CAPTURED}
-                  AND kind = {kind} AND session = {session} AND json_extract(body, '$.arrived') IS NULL
+                  AND kind = {kind} AND project = :project AND session = {session}
+                  AND json_extract(body, '$.arrived') IS NULL
                   AND (abs(at - {at}) < {SAME_SECONDS} OR kind IN ('call', 'test')))""",
-        [project, rows],
+        {"project": project, "rows": rows},
     )
     added: int = await db.value("SELECT changes()")
     return added

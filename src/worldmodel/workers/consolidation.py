@@ -30,6 +30,7 @@ from worldmodel.workers.events import EventLog
 from worldmodel.workers.learning import derived, spool
 from worldmodel.workers.processes import in_process
 
+SESSIONS = "worldmodel.workers.learning.sessions"
 # After a session ends, this much quiet is enough for an idle window.
 SETTLE_SECONDS = 2
 FOLDED = Selection(
@@ -116,30 +117,39 @@ class Consolidator:
         """A window opens when the agents are idle, or the user says that now will do."""
         await self.take_spool()
         counts = Reflection()
-        await self.study(project, counts)
+        await self._study(project, counts)
         await self._fold(project, counts, again=trigger == "reflect")
         if trigger in ("idle", "reflect") and self._daemon.mode != "paused":
             counts.constraints = await self._window(project)
         if trigger != "idle" or counts != Reflection():
-            self.log(project, trigger, counts)
+            self._log(project, trigger, counts)
         return counts
 
-    def log(self, project: str, trigger: str, counts: Reflection) -> None:
+    async def catch_up(self, project: str, trigger: str) -> None:
+        """Only the quick part, and only if there is news."""
+        if project in self.unlearned:
+            await self._study(project, counts := Reflection())
+            if counts != Reflection():
+                self._log(project, trigger, counts)
+
+    def _log(self, project: str, trigger: str, counts: Reflection) -> None:
         event = Event(project, time.time(), "consolidation", "", "", trigger, "", Raw(msgspec.json.encode(counts)))
         self._daemon.service(EventLog).add(event)
 
-    async def study(self, project: str, counts: Reflection) -> None:
+    async def _study(self, project: str, counts: Reflection) -> None:
         """The quick part, which the next session needs: lessons, bug fixes, turns and the handoff."""
         async with self._studying:
+            stirred_at = self._idle_at
             await self._daemon.service(EventLog).flush()
             while news := await self._daemon.store.read(lambda db: history.unlearned(db, project)):
-                learn = (await load("worldmodel.workers.learning.sessions")).learn
+                learn = (await load(SESSIONS)).learn
                 for session, learned in news:
                     await self._facts.write(
                         project, WORKER, partial(learn, session=session, after=learned, counts=counts)
                     )
             await self._daemon.service(Lessons).load(project)
-            self.unlearned.discard(project)
+            if self._idle_at == stirred_at:  # Otherwise more may have come meanwhile.
+                self.unlearned.discard(project)
 
     async def _fold(self, project: str, counts: Reflection, *, again: bool) -> None:
         """It needs a worker process, so it waits for a new fact or a new day."""

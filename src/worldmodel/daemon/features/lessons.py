@@ -42,10 +42,8 @@ async def catch_up(context: Context, hook: SessionStarted) -> None:
     async def study() -> None:
         try:
             await consolidator.take_spool()
-            if project in consolidator.unlearned and consolidator.settings.on_session_end:
-                await consolidator.study(project, counts := Reflection())
-                if counts != Reflection():
-                    consolidator.log(project, "session_start", counts)
+            if consolidator.settings.on_session_end:  # Not every runtime says when one ends.
+                await consolidator.catch_up(project, "session_start")
         finally:
             done.set()
 

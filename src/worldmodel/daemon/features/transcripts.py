@@ -15,20 +15,20 @@ from worldmodel.ipc.messages.learning import (
     GetImportProgress,
     Progresses,
     RecallTranscriptRange,
-    Reflection,
     Replay,
     Replayed,
     TranscriptRange,
 )
 from worldmodel.store import history
 from worldmodel.store.sql import Sql
-from worldmodel.workers.consolidation import Consolidator
+from worldmodel.workers.consolidation import SESSIONS, Consolidator
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.processes import in_process
 
 
 @operation(read_only=True)
 async def get_import_progress(context: Context, request: GetImportProgress) -> Progresses:
+    context.daemon.supervisor.spawn("prepare for an import", partial(load, SESSIONS))
     by_path = await context.daemon.store.read(history.progress)
     return Progresses(by_path, context.daemon.service(Facts).redacts_contacts)
 
@@ -50,9 +50,9 @@ async def add_history(context: Context, request: AddHistory) -> Added:
     added = await daemon.store.write(add)
     for project in added:
         consolidator.stir(project)
+        daemon.supervisor.spawn("learn from an import", partial(consolidator.catch_up, project, "import"))
     for project in list(consolidator.unlearned) if request.last else ():
-        await consolidator.study(project, counts := Reflection())
-        consolidator.log(project, "import", counts)
+        await consolidator.catch_up(project, "import")
     return Added({daemon.projects.by_id[project].root: count for project, count in added.items() if count})
 
 

@@ -72,8 +72,8 @@ def read(path: str, offset: int = 0, line: int = 1) -> Iterator[Entry]:
     for number, start, row in rows(path, _row, offset, line):
         content = row.message.content
         blocks = [_Block("text", content)] if isinstance(content, str) else content
-        at = seconds(row.timestamp)
-        where: dict[str, Any] = {"name": "", "session": row.session_id or name, "cwd": row.cwd, "transcript": path}
+        at, cwd = seconds(row.timestamp), os.path.join("/", row.cwd) if row.cwd else os.getcwd()
+        where: dict[str, Any] = {"name": "", "session": row.session_id or name, "cwd": cwd, "transcript": path}
         texts = [] if row.is_aside else [block.text for block in blocks if block.type == "text" and block.text]
         if row.type == "assistant" and texts:
             reply = Entry(number, start, at, TurnEnded(message="\n".join(texts), **where))
@@ -83,7 +83,7 @@ def read(path: str, offset: int = 0, line: int = 1) -> Iterator[Entry]:
             reply = None
         for block in blocks:
             if block.type == "tool_use":
-                pending[block.id] = block, row.cwd
+                pending[block.id] = block, cwd
                 reply = reply if row.is_aside else None
             elif (use := pending.pop(block.tool_use_id, None)) and (call := _finished(*use, block, where["session"])):
                 yield Entry(number, start, at, call)

@@ -1,9 +1,9 @@
 -- A captured event has a key, by which the spool and transcripts store it once.
-CREATE UNIQUE INDEX events_once ON events (json_extract(body, '$.key'), kind, at)
+CREATE UNIQUE INDEX events_once ON events (json_extract(body, '$.key'), kind, project, at)
     WHERE kind IN ('prompt', 'reply', 'call', 'test');
 CREATE INDEX events_by_session ON events (project, session, seq) WHERE kind IN ('prompt', 'reply', 'call', 'test');
 
--- Sessions with events that have not been learned from. `learned` is the last event that has been.
+-- Each session's latest event, and the last one that has been learned from.
 CREATE TABLE sessions (
     project TEXT NOT NULL,
     session TEXT NOT NULL,

@@ -14,11 +14,9 @@ from worldmodel.config import Config
 from worldmodel.daemon.facts import PrivacySettings
 from worldmodel.files import replace_file
 from worldmodel.guard.canary import CANARY_SESSION
-from worldmodel.guard.unfold import unfold
 from worldmodel.ids import new_id
 from worldmodel.ipc.messages.learning import Said
-from worldmodel.learning.capture import Recorder, late_row
-from worldmodel.runtimes.hooks import AfterCall
+from worldmodel.learning.capture import Recorder, deeds_of, late_row
 from worldmodel.runtimes.registry import runtime_named
 from worldmodel.workers.learning.spool import FOLDER, LIMIT, Spooled
 
@@ -30,7 +28,7 @@ def spool(folder: Path, runtime: str, at: float, payload: bytes) -> None:
     home, recorder = os.path.realpath(Path.home()), Recorder()
     recorder.contacts = Config(folder).get(PrivacySettings).redact_contacts
     root = find_checkout(hook.cwd, home).root
-    captured = recorder.see(hook, unfold(hook.calls, home) if isinstance(hook, AfterCall) else (), root)
+    captured = recorder.see(hook, deeds_of(hook, home), root)
     (folder / FOLDER).mkdir(mode=0o700, exist_ok=True)
     if captured and len(os.listdir(folder / FOLDER)) < LIMIT:
         rows = msgspec.json.encode([late_row(each, runtime, hook.session, at, at) for each in captured])
