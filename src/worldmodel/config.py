@@ -32,7 +32,13 @@ class ClientSettings(Struct, frozen=True):
     """Deny a call that could not be checked."""
 
 
+class PrivacySettings(Struct, frozen=True):
+    redact_contacts: bool = False
+    """Remove e-mail addresses and phone numbers too, from facts and events."""
+
+
 section("client", ClientSettings)
+section("privacy", PrivacySettings)
 
 
 class Config:

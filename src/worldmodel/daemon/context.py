@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Raw, Struct, json
 
 from worldmodel.checkout import Checkout
+from worldmodel.config import PrivacySettings
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.sessions import Session
 from worldmodel.ipc.messages.daemon import Event, Project
@@ -68,7 +69,8 @@ class Context:
         """Queue an event behind the reply. The summary is redacted and cut here; text in `body` must be `Redacted`."""
 
         def queue() -> None:
-            text = redact(summary[: SUMMARY_LIMIT + _REDACTION_MARGIN])[:SUMMARY_LIMIT]
+            contacts = self.daemon.config.get(PrivacySettings).redact_contacts
+            text = redact(summary[: SUMMARY_LIMIT + _REDACTION_MARGIN], contacts=contacts)[:SUMMARY_LIMIT]
             fields = Raw(json.encode(body or {}))
             event = Event(self.project.id, self.now, kind, self.peer.runtime, self.session_id, text, outcome, fields)
             self.daemon.service(EventLog).add(event)

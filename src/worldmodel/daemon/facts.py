@@ -8,11 +8,10 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import anyio
-from msgspec import Struct
 
 from worldmodel.belief.credibility import TrackRecord
 from worldmodel.belief.odds import BeliefSettings
-from worldmodel.config import section
+from worldmodel.config import PrivacySettings, section
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon, load
 from worldmodel.ipc.messages.memory import FactView, FactViews, Selection
@@ -20,8 +19,8 @@ from worldmodel.memory.facts import USER, Draft, Fact, Link, Source
 from worldmodel.memory.search import Search
 from worldmodel.memory.standing import MemorySettings, Standing
 from worldmodel.memory.views import view
+from worldmodel.store import fact_counts, links, views
 from worldmodel.store import facts as rows
-from worldmodel.store import links, views
 from worldmodel.workers.memory.librarian import Librarian
 
 if TYPE_CHECKING:
@@ -32,14 +31,8 @@ T = TypeVar("T")
 RECORDS_SECONDS = 60
 
 
-class PrivacySettings(Struct, frozen=True):
-    redact_contacts: bool = False
-    """Remove e-mail addresses and phone numbers too."""
-
-
 section("memory", MemorySettings)
 section("belief", BeliefSettings)
-section("privacy", PrivacySettings)
 
 
 class Told:
@@ -63,6 +56,7 @@ class Facts:
         self._loading = anyio.Lock()
         self._records: Mapping[str, TrackRecord] = {}
         self._records_expire = 0.0
+        self._searchable: set[tuple[str, tuple[str, ...]]] = set()
         self.listeners: list[Callable[[str], None]] = []
         """Called with a project's id after a write to its facts or links. They must only take note."""
         self.on_anchored: list[Callable[[Context, Fact], Awaitable[None]]] = []
@@ -121,15 +115,17 @@ class Facts:
     async def search(self, search: Search) -> FactViews:
         project = search.project
         kinds = () if search.history or search.as_of is not None else search.kinds
-        if project is not None and not await self._daemon.store.read(lambda db: rows.exist(db, project, kinds)):
-            return FactViews([], "unknown")
+        if project is not None and (project, kinds) not in self._searchable:
+            if not await self._daemon.store.read(lambda db: rows.exist(db, project, kinds)):
+                return FactViews([], "unknown")  # And no librarian is started.
+            self._searchable.add((project, kinds))
         return await self._daemon.service(Librarian).search(search, await self.standing())
 
     async def standing(self) -> Standing:
         now, config = time.time(), self._daemon.config
         if now >= self._records_expire:
             self._records_expire = now + RECORDS_SECONDS
-            self._records = await self._daemon.store.read(rows.track_records)
+            self._records = await self._daemon.store.read(fact_counts.track_records)
         return Standing(now, config.get(MemorySettings), config.get(BeliefSettings), self._records)
 
     def reconsider_sources(self) -> None:

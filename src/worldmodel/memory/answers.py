@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from worldmodel.belief.claims import Answer
 from worldmodel.ipc.messages.memory import FactView
-from worldmodel.memory.contradictions import conflict, wording
+from worldmodel.memory.contradictions import conflict, keys, wording
 
-CONSULTED = 3
+CONSULTED = 2
 
 
 def answer_to(query: str, found: Sequence[FactView]) -> Answer | None:
-    """None where facts were found but do not decide the query, as when it is a question or a few keywords."""
-    if not found:
-        return "unknown"
+    """None where the facts do not decide the query, as when it is a question or a few keywords."""
+    if not found or not keys(query).filed:  # It makes no claim.
+        return None
     answers: set[Answer] = set()
     for fact in found[:CONSULTED]:
         believed = not fact.labels and not fact.contradicted_by

@@ -25,6 +25,7 @@ _CALENDAR = (
     rf"\b(?:in|during|of|last|early|late|mid) {_MONTH}",
     rf"\b(?:in|during) {_YEAR}",
 )
+_DATE_HINT = "|".join((*_MONTHS, "19", "20"))
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?(?: ?(z|utc|gmt|[+-]\d\d:?\d\d)\b)?"
 LAST_SECOND = 32_503_680_000
 """The year 3000. A larger number counts milliseconds."""
@@ -68,7 +69,7 @@ def _calendar_period(named: dict[str, str | None], today: date) -> Period:
 def period_in(text: str, now: float) -> Period | None:
     """Days are the user's local ones. A month with no year is the latest such month."""
     text, today = text.lower(), date.fromtimestamp(now)
-    for pattern in _CALENDAR:
+    for pattern in _CALENDAR if re.search(_DATE_HINT, text) else ():
         if match := re.search(pattern, text):
             with suppress(ValueError):  # It only looked like a date.
                 return _calendar_period(match.groupdict(), today)

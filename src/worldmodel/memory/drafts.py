@@ -40,11 +40,13 @@ def check_bounds(item: Draft | Fact) -> bool:
     """Refuse what is too large or makes no sense. False if it has no text to store."""
     if len(item.text) > MAX_TEXT:
         raise UserError(f"The text has {len(item.text):,} characters; a fact can have {MAX_TEXT:,}. Split it up.")
-    references = tuple(each.ref for each in item.evidence)
-    lists = {"tags": item.tags, "files": item.files, "symbols": item.symbols, "evidence": references}
-    for field, texts in (lists | {"key": (item.key,), "session": (item.session,)}).items():
-        if texts and (len(texts) > MAX_ITEMS or max(map(len, texts)) > MAX_LABEL):
-            raise UserError(f"The fact's {field} is too long: at most {MAX_ITEMS} items of {MAX_LABEL} characters.")
+    lists = item.tags, item.files, item.symbols, [each.ref for each in item.evidence], (item.key, item.session)
+    for texts in filter(None, lists):
+        if len(texts) > MAX_ITEMS or max(map(len, texts)) > MAX_LABEL:
+            raise UserError(
+                f"A fact can have {MAX_ITEMS} each of tags, files, symbols and evidence; "
+                f"each of those, its key and its session can have {MAX_LABEL} characters."
+            )
     if item.valid_until is not None and item.valid_until < (item.valid_from or 0):
         raise UserError("valid_until is before valid_from.")
     if isinstance(item, Fact):

@@ -1,15 +1,14 @@
 """Facts. A project sees its own and the user layer's, whose project is ''."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 
-from worldmodel.belief.credibility import TrackRecord
 from worldmodel.errors import UserError
 from worldmodel.ids import new_id
-from worldmodel.ipc.messages.memory import Count, Selection
-from worldmodel.memory.facts import Fact
+from worldmodel.ipc.messages.memory import Selection
+from worldmodel.memory.facts import Fact, Kind, Layer, Lifecycle
 from worldmodel.memory.topics import topic_of
 from worldmodel.store.journal import Change
 from worldmodel.store.sql import Sql, to_json
@@ -21,14 +20,14 @@ _COLUMNS = (
     *("project", "id", "fingerprint", "kind", "layer", "lifecycle", "verification", "forgotten", "settled", "agent"),
     *("topic", "session", "observed_at", "body", "examined"),
 )
-_FIELD = {name: f"json_extract(value, '$[{place}]')" for place, name in enumerate((*_COLUMNS, "change_id"))}
+_FIELD = {name: f"json_extract(value, '$[{place}]')" for place, name in enumerate(_COLUMNS)}
 _SAVE = f"""INSERT INTO facts ({", ".join(_COLUMNS)})
     SELECT {", ".join(_FIELD[name] for name in _COLUMNS)} FROM json_each(?) WHERE true
     ON CONFLICT (id, project) DO UPDATE SET examined = min(examined, excluded.examined),
     {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[2:-1])}"""
 _JOURNAL = f"""INSERT INTO journal (id, project, entity, entity_id, change, at, author, machine, body)
-    SELECT {_FIELD["change_id"]}, {_FIELD["project"]}, 'fact', {_FIELD["id"]}, ?, ?, ?, (SELECT id FROM machine),
-           {_FIELD["body"]} FROM json_each(?)"""
+    SELECT ? || key, {_FIELD["project"]}, 'fact', {_FIELD["id"]}, ?, ?, ?, (SELECT id FROM machine), {_FIELD["body"]}
+    FROM json_each(?)"""
 
 decode = msgspec.json.Decoder(Fact).decode
 
@@ -52,16 +51,14 @@ def owner(project: str, fact: Fact) -> str:
 def row(project: str, fact: Fact, fingerprint: int, *, examined: bool) -> tuple[object, ...]:
     agent = "" if fact.author.role == "user" or fact.kind == "turn" else str(fact.author)
     states = fact.kind, fact.layer, fact.lifecycle, fact.verification, fact.forgotten, fact.settled
-    return (
-        *(project, fact.id, fingerprint, *states, agent, topic_of(fact), fact.session, fact.observed_at),
-        *(to_json(fact), examined, new_id()),
-    )
+    filters = *states, agent, topic_of(fact), fact.session, fact.observed_at
+    return project, fact.id, fingerprint, *filters, to_json(fact), examined
 
 
 async def save(db: Sql, rows: str, change: str, at: float, author: str) -> None:
     """Add or replace facts and journal each one whole. `rows` is a JSON list of `row`s, which SQLite alone reads."""
     await db.run(_SAVE, [rows])
-    await db.run(_JOURNAL, [change, at, author, rows])
+    await db.run(_JOURNAL, [new_id(), change, at, author, rows])
 
 
 def _stored(rows: Iterable[Any]) -> list[Stored]:
@@ -120,9 +117,10 @@ async def after(db: Sql, project: str | None, number: int, limit: int) -> list[S
     return await _where(db, condition, project=project, number=number, limit=limit)
 
 
-async def last_change(db: Sql) -> int:
-    seq: int = await db.value("SELECT coalesce(max(seq), 0) FROM journal")
-    return seq
+async def high_water(db: Sql) -> tuple[int, int]:
+    """The journal's last change, and the last fact's number."""
+    ((seq, number),) = await db.run("SELECT (SELECT max(seq) FROM journal), (SELECT max(number) FROM facts)")
+    return seq or 0, number or 0
 
 
 async def changed(db: Sql, project: str | None, *, since: int, up_to_number: int) -> list[Stored]:
@@ -144,15 +142,20 @@ async def exist(db: Sql, project: str, accepted_kinds: Sequence[str] = ()) -> bo
 
 async def select(db: Sql, project: str, selection: Selection) -> list[Stored]:
     """Newest first."""
-    lists = {"lifecycle": selection.lifecycles, "kind": selection.kinds, "layer": selection.layers}
+    # With every column of its index bound, SQLite reads only the newest rows of each combination.
+    lists = {
+        "lifecycle": selection.lifecycles or get_args(Lifecycle),
+        "kind": selection.kinds or get_args(Kind),
+        "settled": (False, True) if selection.settled is None else (selection.settled,),
+        "layer": selection.layers or get_args(Layer),
+    }
     parameters: dict[str, object] = msgspec.structs.asdict(selection) | {"project": project}
-    conditions = [SEEN_BY, "NOT forgotten"]
+    conditions = [f"+{SEEN_BY}" if selection.files else SEEN_BY, "NOT forgotten"]
     for column, values in lists.items():
-        if values:
-            parameters |= {f"{column}{place}": value for place, value in enumerate(values)}
-            conditions.append(f"{column} IN ({', '.join(f':{column}{place}' for place in range(len(values)))})")
+        named = {f"{column}{place}": value for place, value in enumerate(set(values))}
+        parameters |= named
+        conditions.append(f"{column} IN (:{', :'.join(named)})")
     optional = {
-        "settled = :settled": selection.settled is not None,
         "verification = :verification": selection.verification,
         "topic = :topic": selection.topic,
         "session = :session": selection.session,
@@ -174,36 +177,6 @@ async def anchored_files(db: Sql, project: str) -> list[str]:
         [project],
     )
     return [file for (file,) in rows]
-
-
-async def count_accepted(db: Sql, project: str, kinds: Sequence[str]) -> int:
-    count: int = await db.value(
-        f"""SELECT count(*) FROM facts
-            WHERE {SEEN_BY} AND {CURRENT.format("facts")} AND kind IN (SELECT value FROM json_each(:kinds))""",
-        {"project": project, "kinds": to_json(kinds)},
-    )
-    return count
-
-
-async def counts(db: Sql, project: str) -> list[Count]:
-    columns = "layer, topic, kind, lifecycle, verification"
-    query = f"SELECT {columns}, count(*) FROM facts WHERE {SEEN_BY} AND NOT forgotten GROUP BY {columns}"
-    return [Count(*found) for found in await db.run(query, {"project": project})]
-
-
-async def totals(db: Sql) -> dict[str, int]:
-    """By project."""
-    return dict(await db.run("SELECT project, count(*) FROM facts WHERE NOT forgotten GROUP BY project"))
-
-
-async def track_records(db: Sql) -> dict[str, TrackRecord]:
-    """A claim is wrong once it is refuted or rejected, and right while it stands. Being superseded is neither."""
-    rows = await db.run(
-        """SELECT agent, sum(lifecycle = 'accepted' AND verification IN ('unverified', 'supported')),
-                  sum(lifecycle = 'rejected' OR verification = 'refuted')
-           FROM facts WHERE agent != '' GROUP BY agent"""
-    )
-    return {agent: TrackRecord(right, wrong) for agent, right, wrong in rows}
 
 
 async def unsettled(db: Sql, number: int, limit: int) -> list[Stored]:

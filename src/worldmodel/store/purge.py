@@ -12,13 +12,14 @@ from worldmodel.store.sql import Sql, to_json
 
 QUOTABLE = 16
 """A shorter text turns up in other things by chance."""
+_EMPTY_COUNTS = "DELETE FROM fact_counts WHERE NOT count"  # Their topics may be tags.
 
 
 def _escaped(text: str) -> str:
     return msgspec.json.encode(text).decode()[1:-1]
 
 
-async def _quoting(db: Sql, text: str) -> list[str]:
+async def quoting(db: Sql, text: str) -> list[str]:
     """The facts that hold this text and are a hidden copy of it, a turn or a worker's product."""
     rows = await db.run(
         """SELECT id FROM facts WHERE instr(body, :escaped) AND (
@@ -31,7 +32,7 @@ async def _quoting(db: Sql, text: str) -> list[str]:
 
 async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[facts.Stored]:
     """Remove these facts and whatever quotes their texts, with their past and their links."""
-    gone = await facts.anywhere(db, [*ids, *[id_ for text in texts for id_ in await _quoting(db, text)]])
+    gone = await facts.anywhere(db, [*ids, *[id_ for text in texts for id_ in await quoting(db, text)]])
     chosen = {"ids": to_json([each.fact.id for each in gone])}
     among = "IN (SELECT value FROM json_each(:ids))"
     for statement in (
@@ -41,6 +42,7 @@ async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[f
         f"DELETE FROM journal WHERE entity_id {among} OR entity = 'link' AND json_extract(body, '$.target') {among}",
     ):
         await db.run(statement, chosen)
+    await db.run(_EMPTY_COUNTS)
     for text in texts:
         if len(text) >= QUOTABLE:  # An event's summary may hold only the beginning of a long text.
             start = text[:200]
@@ -52,6 +54,7 @@ async def erase_project(db: Sql, tables: Collection[str], project: str) -> None:
     await db.run("DELETE FROM fact_keys WHERE fact IN (SELECT number FROM facts WHERE project = ?)", [project])
     for table in tables:
         await db.run(f"DELETE FROM {table} WHERE project = ?", [project])
+    await db.run(_EMPTY_COUNTS)
 
 
 async def leave_no_trace(db: Sql) -> bool:

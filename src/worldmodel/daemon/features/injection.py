@@ -28,8 +28,7 @@ from worldmodel.memory.small_talk import is_small_talk
 from worldmodel.memory.standing import MemorySettings
 from worldmodel.redaction import redact
 from worldmodel.runtimes.hooks import Compacting, PromptSubmitted, Reply, SessionStarted, SubagentStarted
-from worldmodel.store import events
-from worldmodel.store import facts as rows
+from worldmodel.store import events, fact_counts
 from worldmodel.store.actor import StoreError
 from worldmodel.workers.events import EventLog
 
@@ -49,7 +48,7 @@ async def _most_important(context: Context, limit: int) -> tuple[list[FactView],
     here = [fact for fact in newest if standing.holds(fact) and fact.worktree in ("", context.checkout.root)]
     total = len(here)
     if len(newest) >= 2 * limit:
-        total += await context.daemon.store.read(lambda db: rows.count_accepted(db, project, KINDS)) - len(newest)
+        total += await context.daemon.store.read(lambda db: fact_counts.current(db, project, KINDS)) - len(newest)
     return await facts.views(project, by_importance(here)[:limit]), total
 
 

@@ -24,7 +24,7 @@ from worldmodel.ipc.messages.memory import (
     ResetProject,
 )
 from worldmodel.ipc.request import Done
-from worldmodel.store import facts, schema
+from worldmodel.store import fact_counts, schema
 from worldmodel.text import counted
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.memory.purging import BACKUPS, reset
@@ -83,7 +83,7 @@ def _named(context: Context, name: str) -> Project:
 
 @operation(read_only=True)
 async def list_projects(context: Context, request: ListProjects) -> ProjectViews:
-    own, totals = context.project, await context.daemon.store.read(facts.totals)
+    own, totals = context.project, await context.daemon.store.read(fact_counts.by_project)
     known = sorted(context.daemon.projects.by_id.values(), key=lambda project: (project.name, project.root))
     return ProjectViews([ProjectView(p, totals.get(p.id, 0), p.id == own.id) for p in known if not p.merged_into])
 

@@ -36,8 +36,8 @@ from worldmodel.memory.facts import Fact, Link
 from worldmodel.memory.resolution import Side, Strategy, resolve
 from worldmodel.memory.search import MAX_QUERY, Search
 from worldmodel.memory.standing import STARTING_CREDIBILITY, Standing, sources
+from worldmodel.store import fact_counts, journal, links
 from worldmodel.store import facts as rows
-from worldmodel.store import journal, links
 from worldmodel.text import counted, one_line
 from worldmodel.workers.memory.decay import Decay
 from worldmodel.workers.memory.examiner import Examiner
@@ -90,17 +90,21 @@ async def undo_fact_change(context: Context, request: UndoFactChange) -> FactVie
     return await _after_verdict(context, fact)
 
 
+def _with_quotes(count: int) -> str:
+    return f", and {counted(count, 'fact')} that quoted it" if count else ""
+
+
 @operation()
 async def forget_fact(context: Context, request: ForgetFact) -> Done:
     daemon, project, user = context.daemon, context.project.id, source_of(context)
     fact = (await daemon.store.read(lambda db: rows.find(db, project, request.id, forgotten=True))).fact
     if request.purge:
         others = await purge(daemon, project, [fact.id], user) - 1
-        return Done(f"Purged {fact.id}" + (f", and {counted(others, 'fact')} that quoted it." if others else "."))
+        return Done(f"Purged {fact.id}{_with_quotes(others)}.")
     if fact.forgotten:
         return Done(f"{fact.id} was forgotten already.")
-    await daemon.service(Facts).change(project, fact.id, lambda f: replace(f, forgotten=True), "forgotten", user)
-    return Done(f"Forgot {fact.id}.")
+    others = await daemon.service(Facts).write(project, user, lambda writer: writer.forget(fact.id))
+    return Done(f"Forgot {fact.id}{_with_quotes(others)}.")
 
 
 @operation(tools="default", read_only=True)
@@ -124,7 +128,7 @@ async def find_contradictions(context: Context, request: FindContradictions) -> 
 
 def _side(fact: Fact, standing: Standing) -> Side:
     confidences = standing.fresh_confidence(fact), standing.confidence(fact)
-    return Side(*confidences, sources(fact), max(fact.observed_at, fact.affirmed_at), fact.settled)
+    return Side(*confidences, sources(fact), fact.affirmed_at, fact.settled)
 
 
 async def _resolve(writer: "Writer", request: ResolveContradiction, standing: Standing) -> Resolved:
@@ -164,7 +168,7 @@ async def run_decay(context: Context, request: RunDecay) -> Retired:
 @operation(tools="memory", read_only=True)
 async def get_health_report(context: Context, request: GetHealthReport) -> Health:
     store, project = context.daemon.store, context.project.id
-    counts = await store.read(lambda db: rows.counts(db, project))
+    counts = await store.read(lambda db: fact_counts.by_sort(db, project))
     standing = await context.daemon.service(Facts).standing()
     tally: Counter[tuple[str, str]] = Counter()
     for each in counts:

@@ -1,5 +1,6 @@
 """Which of an index's rows a search may return."""
 
+import math
 from enum import IntEnum
 from typing import get_args
 from zlib import crc32
@@ -20,11 +21,14 @@ class State(IntEnum):
     NEVER_HELD = 1
     ONCE_HELD = 2
     CURRENT = 3
+    TIMELESS = 4
+    """Current in every worktree and at any time, as most facts are."""
 
 
-def _state(fact: Fact) -> State:
+def _state(fact: Fact, expires_at: float) -> State:
     if fact.current:
-        return State.CURRENT
+        timeless = validity(fact) == (0, math.inf) and expires_at == math.inf and not fact.worktree
+        return State.TIMELESS if timeless else State.CURRENT
     if fact.forgotten:
         return State.FORGOTTEN
     held = fact.lifecycle in ("superseded", "archived") and fact.verification != "refuted"
@@ -37,7 +41,8 @@ def _code(worktree: str) -> int:
 
 def traits_of(fact: Fact, settings: MemorySettings) -> Traits:
     codes = _KINDS.index(fact.kind), _LAYERS.index(fact.layer), _code(fact.worktree)
-    return Traits(_state(fact), *codes, fact.observed_at, *validity(fact), expiry(fact, settings))
+    expires_at = expiry(fact, settings)
+    return Traits(_state(fact, expires_at), *codes, fact.observed_at, *validity(fact), expires_at)
 
 
 def allowed(index: Index, search: Search, now: float) -> NDArray[np.bool_]:
@@ -49,9 +54,12 @@ def allowed(index: Index, search: Search, now: float) -> NDArray[np.bool_]:
     elif search.history:
         mask = state != State.FORGOTTEN.value
     else:
-        mask = (state == State.CURRENT.value) & (starts <= now) & (now < ends) & (now < index["expires_at"])
+        mask, rows = state == State.TIMELESS.value, np.flatnonzero(state == State.CURRENT.value)
+        mask[rows] = (starts[rows] <= now) & (now < ends[rows]) & (now < index["expires_at"][rows])
     if search.project is not None:
-        mask &= (index["worktree"] == _code("")) | (index["worktree"] == _code(search.worktree))
+        rows = np.flatnonzero(state != State.TIMELESS.value)
+        worktrees = index["worktree"][rows]
+        mask[rows] &= (worktrees == _code("")) | (worktrees == _code(search.worktree))
     for column, names, wanted in (("kind", _KINDS, search.kinds), ("layer", _LAYERS, search.layers)):
         if wanted:
             mask &= np.array([name in wanted for name in names]).take(index[column])

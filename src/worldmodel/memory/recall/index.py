@@ -22,9 +22,9 @@ MAX_EMBEDDED_PIECES = 512
 _COUNT_BITS = 4
 """A posting is a row number with the term's count in its low bits."""
 _MAX_COUNT = 2**_COUNT_BITS - 1
-_SCALE = 400
-"""Turns a unit vector into bytes. Its components seldom pass 0.3."""
-_CACHED_WORDS = 30_000
+_SCALE, _MIDDLE = 46, 7.5
+"""These turn a unit vector's components, which seldom pass 0.16, into four bits each."""
+_CACHED_WORDS = 20_000
 
 Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
@@ -78,7 +78,8 @@ class Lexicon(dict[str, Word]):
     def __missing__(self, word: str) -> Word:
         if len(self) > _CACHED_WORDS:
             self.clear()
-        pieces = chain.from_iterable(map(self.embeddings.pieces_of, parts_of(word)))
+        # The vectors are of English. To them, any two texts in another script look alike.
+        pieces = chain.from_iterable(map(self.embeddings.pieces_of, filter(str.isascii, parts_of(word))))
         found = self[word] = Word(tuple(terms_of(word)), tuple(pieces))
         return found
 
@@ -121,7 +122,8 @@ class Index:
     def extend(self, entries: Sequence[Entry]) -> None:
         """Append some entries, which come in the order of their numbers."""
         vectors = unit(self.lexicon.embeddings.sums([self._append(entry) for entry in entries]))
-        self._vectors += np.rint(vectors * _SCALE).clip(-127, 127).astype(np.int8).tobytes()
+        low, high = np.hsplit(np.rint(vectors * _SCALE + _MIDDLE).clip(0, 15).astype(np.uint8), 2)
+        self._vectors += (low | high << 4).tobytes()
         for signs, more in zip(self._signs, _signs(vectors).T, strict=True):
             signs.extend(more.tobytes())
         for column, values in zip(self._columns.values(), zip(*(e.traits for e in entries), strict=True), strict=False):
@@ -175,13 +177,14 @@ class Index:
         return np.arange(len(terms)).repeat(sizes), rows, weights * counts / (counts + self._damping.take(rows))
 
     def similarity(self, vector: Scores, rows: Rows) -> Scores:
-        """Cosines. einsum stays on one thread, where a matrix product would wake BLAS's pool."""
-        vectors = np.frombuffer(self._vectors, np.int8).reshape(-1, DIMENSIONS)
-        cosines: Scores = np.einsum("ij,j->i", vectors.take(rows, axis=0).astype(np.float32), vector / _SCALE)
+        packed = np.frombuffer(self._vectors, np.uint8).reshape(-1, DIMENSIONS // 2).take(rows, axis=0)
+        cosines: Scores = (
+            np.hstack((packed & 15, packed >> 4)).astype(np.float32) @ vector - _MIDDLE * vector.sum()
+        ) / _SCALE
         return cosines
 
     def roughly_near(self, vector: Scores, allowed: NDArray[np.bool_], count: int) -> Rows:
-        """About `count` rows whose signs agree best: a scan of 32 bytes a row, where exact cosines read 256."""
+        """About `count` rows whose signs agree best: a scan of 32 bytes a row, where exact cosines read 128."""
         agreement = np.zeros(len(self), np.uint16)
         for column, signs in zip(self._signs, _signs(vector), strict=True):
             agreement += np.bitwise_count(np.frombuffer(column, np.uint64) ^ ~signs)
@@ -191,7 +194,8 @@ class Index:
 def best(scores: NDArray[np.number], count: int) -> Rows:
     """The places of the highest positive scores, in no order."""
     # A sample's cut-off discards nearly everything in one comparison, and cannot be too high.
-    sample = scores[:: max(1, len(scores) // (40 * count))]
+    scores = scores.astype(np.float32, copy=False)
+    sample = scores[:: max(1, math.isqrt(len(scores) // count))]
     floor = np.sort(sample)[-count] if len(sample) > count else 0
     places = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     return places if len(places) <= count else places[np.argpartition(scores[places], -count)[-count:]]

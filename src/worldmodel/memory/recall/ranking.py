@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldmodel.memory.dates import DAY, Period
-from worldmodel.memory.recall.embeddings import DIMENSIONS
 from worldmodel.memory.recall.index import NO_ROW, Index, Rows, Scores, best, unit
 from worldmodel.memory.recall.words import words_of
 
@@ -74,19 +73,23 @@ def _read(index: Index, text: str) -> _Query:
         # Gibberish falls into many short pieces, whose sum resembles any other gibberish, such as a hash.
         if word.terms and (index.frequency(word.terms[-1]) or len(word.pieces) <= 1 + len(spelling) // 4):
             pieces += word.pieces
-            weights += [index.rarity(word.terms[0])] * len(word.pieces)
+            weights += [index.rarity(word.terms[0], SMALL_STORE)] * len(word.pieces)
     rarities = {term: index.rarity(term, SMALL_STORE) for term in spellings}
     terms = sorted(filter(index.frequency, spellings), key=index.frequency)[:MAX_QUERY_TERMS]
-    shares = np.array([rarities[term] for term in terms], np.float32) / (sum(rarities.values()) or 1)
-    vector = np.einsum("i,ij->j", np.array(weights, np.float32), index.lexicon.embeddings.rows(pieces))
-    return _Query(terms, spellings, shares, unit(vector.reshape(DIMENSIONS)))
+    # A word in another script has no vector to speak for it, so it counts twice.
+    held = [rarities[term] * (1 if term.isascii() else 2) for term in terms]
+    shares = np.array(held, np.float32) / (sum(rarities.values()) or 1)
+    vector = np.array(weights, np.float32) @ index.lexicon.embeddings.rows(pieces)
+    return _Query(terms, spellings, shares, unit(vector))
 
 
 def _with_neighbours(index: Index, rows: Rows, allowed: NDArray[np.bool_]) -> Rows:
     before, after = index["before"], index["after"]
     following = after[rows]
-    rows = np.unique(np.concatenate([rows, before[rows], following, after[following[following != NO_ROW]]]))
-    return rows.compress((rows != NO_ROW) & allowed[rows])
+    rows = np.concatenate([rows, before[rows], following, after[following[following != NO_ROW]]])
+    chosen = np.zeros(len(index), bool)
+    chosen[rows[rows != NO_ROW]] = True
+    return np.flatnonzero(chosen & allowed)
 
 
 def _within(index: Index, period: Period | None) -> NDArray[np.bool_]:

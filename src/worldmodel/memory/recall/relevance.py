@@ -9,6 +9,7 @@ CLOSE_ENOUGH = (0.5, 0.36, 0.3)
 """The similarity that is needed with no, one, and more words in common."""
 LARGE_PART = 0.3
 SHARE_OF_BEST = 0.7
+NEAR = 1.0
 
 
 def why(hit: Hit) -> str:
@@ -18,6 +19,11 @@ def why(hit: Hit) -> str:
         "dates from the period named": hit.in_period,
     }
     return "; ".join(reason for reason, applies in reasons.items() if applies) or "is next to a turn that matches"
+
+
+def is_near(hit: Hit) -> bool:
+    """Whether it is so like the query that it could affirm or deny it."""
+    return hit.coverage + hit.similarity >= NEAR
 
 
 def _is_clear(hit: Hit) -> bool:

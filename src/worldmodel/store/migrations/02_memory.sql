@@ -19,9 +19,7 @@ CREATE TABLE facts (
     UNIQUE (id, project)
 ) STRICT;
 CREATE INDEX facts_by_fingerprint ON facts (fingerprint);
-CREATE INDEX facts_by_project ON facts (project);
 CREATE INDEX facts_by_kind ON facts (project, lifecycle, kind, settled);
-CREATE INDEX facts_by_agent ON facts (agent, lifecycle, verification) WHERE agent != '';
 CREATE INDEX facts_unexamined ON facts (number) WHERE NOT examined;
 
 -- Facts that could contradict each other share a key.
@@ -38,15 +36,41 @@ CREATE TABLE fact_files (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX fact_files_by_file ON fact_files (file);
 
-CREATE TRIGGER fact_added AFTER INSERT ON facts WHEN instr(new.body, '"files":') BEGIN
-    INSERT INTO fact_files SELECT DISTINCT new.number, value FROM json_each(new.body, '$.files');
+-- How many unforgotten facts there are of each sort, so that no summary has to read them all.
+CREATE TABLE fact_counts (
+    owner TEXT NOT NULL,
+    layer TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    lifecycle TEXT NOT NULL,
+    verification TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (owner, layer, topic, kind, lifecycle, verification, agent)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER fact_added AFTER INSERT ON facts WHEN NOT new.forgotten BEGIN
+    INSERT INTO fact_files SELECT DISTINCT new.number, value FROM json_each(new.body, '$.files')
+        WHERE instr(new.body, '"files":');
+    INSERT INTO fact_counts
+        VALUES (new.project, new.layer, new.topic, new.kind, new.lifecycle, new.verification, new.agent, 1)
+        ON CONFLICT DO UPDATE SET count = count + 1;
 END;
-CREATE TRIGGER fact_changed AFTER UPDATE OF body ON facts BEGIN
+CREATE TRIGGER fact_changed AFTER UPDATE OF project, body ON facts BEGIN
     DELETE FROM fact_files WHERE fact = old.number;
     INSERT INTO fact_files SELECT DISTINCT new.number, value FROM json_each(new.body, '$.files');
+    UPDATE fact_counts SET count = count - 1 + old.forgotten
+        WHERE (owner, layer, topic, kind, lifecycle, verification, agent)
+            = (old.project, old.layer, old.topic, old.kind, old.lifecycle, old.verification, old.agent);
+    INSERT INTO fact_counts VALUES
+        (new.project, new.layer, new.topic, new.kind, new.lifecycle, new.verification, new.agent, 1 - new.forgotten)
+        ON CONFLICT DO UPDATE SET count = count + excluded.count;
 END;
 CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
     DELETE FROM fact_files WHERE fact = old.number;
+    UPDATE fact_counts SET count = count - 1 + old.forgotten
+        WHERE (owner, layer, topic, kind, lifecycle, verification, agent)
+            = (old.project, old.layer, old.topic, old.kind, old.lifecycle, old.verification, old.agent);
 END;
 
 CREATE TABLE links (

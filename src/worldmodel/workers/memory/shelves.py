@@ -18,7 +18,7 @@ from worldmodel.memory.dates import period_in
 from worldmodel.memory.recall.filters import allowed, traits_of
 from worldmodel.memory.recall.index import Entry, Index, Lexicon
 from worldmodel.memory.recall.ranking import Hit, rank
-from worldmodel.memory.recall.relevance import why, worth_saying
+from worldmodel.memory.recall.relevance import is_near, why, worth_saying
 from worldmodel.memory.search import Search
 from worldmodel.memory.standing import MemorySettings, Standing
 from worldmodel.memory.topics import topic_of
@@ -36,7 +36,7 @@ class Shelf:
     def __init__(self, project: str | None, lexicon: Lexicon, settings: MemorySettings) -> None:
         self.project, self.settings = project, settings
         self.index = Index(lexicon)
-        self._last_change = -1
+        self._last_change, self._last_number = -1, 0
 
     def _entry(self, stored: facts.Stored) -> Entry:
         fact = stored.fact
@@ -45,15 +45,16 @@ class Shelf:
         return Entry(stored.number, text, conversation, traits_of(fact, self.settings))
 
     async def catch_up(self, db: Sql) -> None:
-        if (latest := await facts.last_change(db)) == self._last_change:
+        last_change, last_number = await facts.high_water(db)
+        if last_change == self._last_change:
             return
-        numbers = self.index.numbers
-        if numbers:
-            for each in await facts.changed(db, self.project, since=self._last_change, up_to_number=numbers[-1]):
+        if self._last_number:
+            for each in await facts.changed(db, self.project, since=self._last_change, up_to_number=self._last_number):
                 self.index.update(each.number, traits_of(each.fact, self.settings))
-        while page := await facts.after(db, self.project, numbers[-1] if numbers else 0, PAGE):
+        while page := await facts.after(db, self.project, self._last_number, PAGE):
             self.index.extend(list(map(self._entry, page)))
-        self._last_change = latest
+            self._last_number = page[-1].number
+        self._last_change, self._last_number = last_change, max(last_number, self._last_number)
 
 
 class Shelves:
@@ -79,7 +80,10 @@ class Shelves:
         stored = await facts.by_number(db, [hit.number for hit in hits])
         found = [(hit, stored[hit.number]) for hit in hits if hit.number in stored]
         shown = await _shown(db, search, standing, found)
-        return FactViews(shown, None if search.unasked else answer_to(search.text, shown))
+        if search.unasked or not shown:
+            return FactViews(shown, None if search.unasked else "unknown")
+        near = [seen for seen, (hit, _) in zip(shown, found, strict=True) if is_near(hit)]
+        return FactViews(shown, answer_to(search.text, near))
 
 
 async def _shown(db: Sql, search: Search, standing: Standing, found: list[tuple[Hit, facts.Stored]]) -> list[FactView]:

@@ -1,0 +1,28 @@
+"""Facts for tests."""
+
+import json
+
+from worldmodel.memory.drafts import fact_from
+from worldmodel.memory.facts import Draft, Source
+
+NOW = 1_800_000_000.0
+
+
+def agent(session="one", runtime="codex"):
+    return Source("agent", "", runtime, session)
+
+
+def fact(text="The cache is warmed at noon", source=None, now=NOW, **fields):
+    return fact_from(Draft(text=text, source=source or agent(), **fields), now)
+
+
+def jsonl(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def texts(facts):
+    return [each["text"] if isinstance(each, dict) else each.text for each in facts]
+
+
+def bytes_in(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
