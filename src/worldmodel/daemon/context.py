@@ -42,6 +42,8 @@ class Context:
         self.cwd = cwd or peer.cwd
         self.session_id = session
         self.by_agent = by_agent
+        self.confined = False
+        """The caller may see and change this project alone."""
         self.now = time.time()
         self.checkout: Checkout = daemon.projects.checkout(self.cwd)
         self.actions: Sequence[Action] = ()
