@@ -15,7 +15,7 @@ from worldmodel.guard.prose.referents import NO_REFERENTS, Referents, continues_
 from worldmodel.guard.prose.sentences import Sentence, sentences
 from worldmodel.guard.prose.stances import NEUTRAL, Stance
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms
-from worldmodel.guard.prose.tokens import Cursor, flattened, mentions
+from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions
 
 _SIGNALS = [
     ROLES[role]
