@@ -56,3 +56,9 @@ def test_what_is_not_known_is_said(tree):
         tree.impact("", "add")
     with pytest.raises(UserError, match="does not define"):
         tree.impact("shop/money.py", "absent")
+
+
+def test_tests_that_need_no_import(tree):
+    tree.write({"a/conftest.py": "", "a/test_in.py": "", "b/test_out.py": "", "lib.rs": "mod tests { fn a() {} }"})
+    assert files(tree.impact("a/conftest.py").tests) == ["a/test_in.py"]
+    assert files(tree.impact("lib.rs").tests) == ["lib.rs"]

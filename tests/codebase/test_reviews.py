@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from tests.support.box import git
-from worldmodel.codebase.reviews import Comment, fetch_comments, rules_in, split_repository
+from worldmodel.codebase.github import Comment, fetch_comments, split_repository
+from worldmodel.codebase.reviews import rules_in
 from worldmodel.errors import UserError
 
 GH = """#!{python} -IS

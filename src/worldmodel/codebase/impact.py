@@ -115,6 +115,8 @@ def _tests(index: Index, path: str, together: list[Partner], reach: dict[int, De
     words = _path_words(path)
     if is_test(path):
         evidence[path].append((1.0, "it is the changed file"))
+    elif path.endswith(".rs") and (source := index.source(path)) and index.named_in(source.id, "tests"):
+        evidence[path].append((0.5, "it holds its own tests"))
     for partner in together:
         if is_test(partner.file):
             evidence[partner.file].append((partner.score, partner.ranked.reason))
@@ -153,7 +155,7 @@ def _symbols_named(index: Index, path: str, name: str) -> list[Symbol]:
 
 def _note(index: Index, root: str, path: str, source: Source | None) -> str:
     if not os.path.lexists(f"{root}/{path}"):
-        gap = "There is no such file yet."
+        gap = "There is no such file."
     elif not (source and source.family):
         gap = "It is not indexed as code, so its dependants are unknown."
     else:

@@ -4,8 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from statistics import fmean
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -76,16 +75,20 @@ def outcome_of(test: str, command: str, passed: bool, failed_by_file: Mapping[st
     return False if has_run and (passed or any(failed_by_file.values())) else None
 
 
+def _mean(values: Sequence[float]) -> float:
+    return sum(values) / len(values)
+
+
 def calibration(settled: list[tuple[float, bool]]) -> Calibration:
     if not settled:
         return Calibration(0)
-    rate = fmean(failed for _, failed in settled)
+    rate = _mean([failed for _, failed in settled])
     groups: defaultdict[int, list[tuple[float, bool]]] = defaultdict(list)
     for chance, failed in settled:
         groups[min(bisect_right(BANDS, chance), len(BANDS) - 1)].append((chance, failed))
     bands = [
-        Band(BANDS[at - 1], BANDS[at], len(group), *(round(fmean(column), 3) for column in zip(*group, strict=True)))
+        Band(BANDS[at - 1], BANDS[at], len(group), *(round(_mean(column), 3) for column in zip(*group, strict=True)))
         for at, group in sorted(groups.items())
     ]
-    brier = fmean((chance - failed) ** 2 for chance, failed in settled)
+    brier = _mean([(chance - failed) ** 2 for chance, failed in settled])
     return Calibration(len(settled), round(brier, 4), round(rate * (1 - rate), 4), bands)

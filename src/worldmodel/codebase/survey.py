@@ -50,6 +50,19 @@ def _rules(prefix: str, file: str) -> tuple[tuple[str, GitIgnoreSpec], ...]:
     return ((prefix, _spec(Path(file).read_text("utf-8-sig", errors="replace"))),)
 
 
+def _git(root: str, *args: str) -> str:
+    with suppress(GitError):  # without git's word, .gitignore files still apply
+        return os.fsdecode(Git(root).run(*args)).rstrip("\n")
+    return ""
+
+
+@lru_cache(maxsize=64)
+def _top_rule_files(root: str, has_git: bool) -> list[str]:
+    local = _git(root, "rev-parse", "--git-path", "info/exclude") if has_git else ""
+    user = _git(root, "config", "--path", "core.excludesFile") or os.path.expanduser("~/.config/git/ignore")
+    return [os.path.join(root, file) for file in (".gitignore", local, user)]
+
+
 class Survey:
     """The entries and the folders at or under some paths of a worktree. The empty path is the whole of it."""
 
@@ -58,28 +71,18 @@ class Survey:
         self._seen = 0
         self.entries: dict[str, Entry] = {}
         self.folders: list[str] = []
-        top = _Place(_rules("", f"{root}/.gitignore") + self._excludes())
+        rule_files = _top_rule_files(root, os.path.exists(f"{root}/.git"))
+        top = _Place(tuple(rule for file in rule_files for rule in _rules("", file)))
         for scope in scopes:
             if not scope:
                 self._walk("", top)
             elif (place := self._reach(posixpath.dirname(scope), top)) and (inner := self._visit(scope, place)):
                 self._walk(scope, inner)
 
-    def _git(self, *args: str) -> str:
-        if os.path.exists(f"{self._root}/.git"):
-            with suppress(GitError):  # without git's word, .gitignore files still apply
-                return os.fsdecode(Git(self._root).run(*args)).rstrip("\n")
-        return ""
-
-    def _excludes(self) -> tuple[tuple[str, GitIgnoreSpec], ...]:
-        local = self._git("rev-parse", "--git-path", "info/exclude")
-        user = self._git("config", "--path", "core.excludesFile") or os.path.expanduser("~/.config/git/ignore")
-        return _rules("", os.path.join(self._root, local)) + _rules("", user)
-
     @cached_property
     def _tracked_though_ignored(self) -> set[str]:
         """With the folders above them."""
-        paths = self._git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard").split("\0")[:-1]
+        paths = _git(self._root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard").split("\0")[:-1]
         return {*paths, *(str(parent) for path in paths for parent in Path(path).parents)}
 
     def _reach(self, folder: str, top: _Place) -> _Place | None:
@@ -149,7 +152,7 @@ class Survey:
 
     @cached_property
     def _submodules(self) -> set[str]:
-        lines = self._git("ls-files", "-z", "--stage").split("\0")
+        lines = _git(self._root, "ls-files", "-z", "--stage").split("\0")
         return {line.partition("\t")[2] for line in lines if line.startswith("160000 ")}
 
 

@@ -23,10 +23,15 @@ SELECT name FROM (
     UNION SELECT * FROM (SELECT name FROM spellings WHERE key < :key ORDER BY key DESC LIMIT :limit)
 ) near WHERE EXISTS (SELECT 1 FROM symbols WHERE name = near.name)
 """
+# A file depends on what it imports, and a test on each conftest.py above it.
 # Where files share a package, importing it or being in it shows nothing until one of the file's names is used.
 _IMPORTERS = """
 SELECT i.file, f.id FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value
 CROSS JOIN imports i ON i.target = f.module WHERE f.module != f.package
+UNION
+SELECT g.id, f.id FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value AND '/' || f.path GLOB '*/conftest.py'
+CROSS JOIN files g ON g.path > substr(f.path, 1, length(f.path) - 11)
+AND g.path < substr(f.path, 1, length(f.path) - 11) || char(1114111) AND +g.test_topic IS NOT NULL AND g.family = f.family
 UNION
 SELECT u.file, f.id FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value AND f.package != ''
 CROSS JOIN symbols s ON s.file = f.id AND s.name != '_' AND (s.scope = '' OR s.kind = 'method' AND f.module = f.package)

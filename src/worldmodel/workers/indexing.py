@@ -77,7 +77,9 @@ def _begin(index: IndexFile, root: str, scopes: list[str]) -> Plan:
         if in_batches:
             index.set_note("unfinished", "yes")
         elif gone or changed:
-            _resolve(index, gone + changed, gone + [path for path in changed if path not in known])
+            # A file that declares its package becomes another module by changing that line.
+            new = [r.source.path for r in reads if r.outline and (r.outline.package or r.source.path not in known)]
+            _resolve(index, gone + changed, gone + new)
     if not in_batches:
         return Plan(folders, [], bool(gone or changed))
     return Plan(folders, [msgpack.encode(jobs[at : at + BATCH]) for at in range(0, len(jobs) + 1, BATCH)], True)
@@ -151,18 +153,15 @@ def _read(root: str, job: _Job) -> _Read:
 
 def _redacted(found: Outline) -> Outline:
     for definition in found.definitions:
-        if any(quote in definition.signature for quote in "\"'`"):
-            definition.signature = redact(definition.signature)
+        if definition.kind == "route" or any(quote in definition.signature for quote in "\"'`"):
+            definition.name, definition.signature = redact(definition.name), redact(definition.signature)
     return found
 
 
 def _resolve(index: IndexFile, changed: list[str] | None, come_or_gone: list[str]) -> None:
     """A changed file's imports are resolved, and those elsewhere that a new or removed file could answer."""
-    if (
-        len(come_or_gone) > FEW_FILES
-        or any(map(stands_for_folder, come_or_gone))
-        or any(map(is_manifest, changed or ()))
-    ):
+    reshaped = any(map(stands_for_folder, come_or_gone)) or any(map(is_manifest, changed or ()))
+    if reshaped or len(come_or_gone) > FEW_FILES:
         changed = None
     resolver = Resolver(index, index.manifests())
     if changed is None or come_or_gone:
@@ -174,23 +173,19 @@ def _resolve(index: IndexFile, changed: list[str] | None, come_or_gone: list[str
 
 def update_history(path: Path, root: str) -> str:
     """Make the history that of the checked-out commit. Give the folder in which git records that, if any."""
-    git = Git(root)
+    git, git_folder = Git(root), ""
     with closing(IndexFile(path)) as index, index.transaction():
-        git_folder = shallow = ""
         try:
-            git_folder, shallow = os.fsdecode(
-                git.run("rev-parse", "--absolute-git-dir", "--git-path", "shallow")
-            ).splitlines()
-            shallow = Path(root, shallow).read_text() if Path(root, shallow).exists() else ""
+            places = git.run("rev-parse", "--absolute-git-dir", "--git-path", "shallow")
+            git_folder, _, shallow_file = os.fsdecode(places).rstrip("\n").rpartition("\n")
+            shallow = Path(root, shallow_file).read_text() if Path(root, shallow_file).exists() else ""
             _move_history(index, git, git.run("rev-parse", "--verify", "HEAD").decode().strip(), shallow)
-            index.set_note("history", "This is a shallow clone, so older history is unknown." if shallow else "")
+            note = "This is a shallow clone, so older history is unknown." if shallow else ""
         except GitError as error:
             index.clear_history()
             index.set_note("head", "")
-            missing = not os.path.exists(f"{root}/.git")
-            index.set_note(
-                "history", "This folder has no git history." if missing else f"No history: {redact(str(error))}"
-            )
+            note = f"No history: {error}" if os.path.exists(f"{root}/.git") else "This folder has no git history."
+        index.set_note("history", redact(note))
     return git_folder
 
 

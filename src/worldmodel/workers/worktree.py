@@ -34,7 +34,7 @@ Arguments = TypeVarTuple("Arguments")
 # Long enough for the first index of most projects, and well inside the time that agents give a tool.
 PATIENCE_SECONDS = 20
 # Changes come in bursts, and an editor's save passes through a moment in which the file is missing.
-SETTLE_SECONDS = 0.05
+SETTLE_SECONDS = 0.03
 MAX_SCOPES = 500
 PARSERS = min(4, os.cpu_count() or 1)
 

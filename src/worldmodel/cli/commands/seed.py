@@ -1,8 +1,8 @@
 """Index this project's code and history, and report what was skipped."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
+from worldmodel.cli import progress
 from worldmodel.cli.output import add_json, say, show
 from worldmodel.codebase.reports import IndexReport
 from worldmodel.ipc.client import Client
@@ -10,7 +10,6 @@ from worldmodel.ipc.messages.codebase import GetIndexProgress, SeedProject
 from worldmodel.text import counted, one_line
 
 GROUP = "Code and plans"
-BAR_WIDTH = 30
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,18 +19,12 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     with Client() as client:
-        progress = client.call(GetIndexProgress(args.force))
-        while not progress.finished:
-            share = progress.done / max(1, progress.total)
-            _draw(f"Indexing [{'#' * round(share * BAR_WIDTH):<{BAR_WIDTH}}] {share:.0%}")
-            progress = client.call(GetIndexProgress())
-        _draw("")
+        reached = client.call(GetIndexProgress(args.force))
+        while not reached.finished:
+            progress.draw("Indexing", reached.done / max(1, reached.total))
+            reached = client.call(GetIndexProgress())
+        progress.clear()
         show(args, client.call(SeedProject()), _render)
-
-
-def _draw(line: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r{line:<{BAR_WIDTH + 20}}\r", end="", file=sys.stderr, flush=True)
 
 
 def _render(report: IndexReport) -> None:

@@ -2,9 +2,10 @@
 
 import os
 
-from worldmodel.codebase.reviews import fetch_comments, rules_in, split_repository
+from worldmodel.codebase.github import fetch_comments, split_repository
 from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context
+from worldmodel.daemon.core import load
 from worldmodel.daemon.features.constraints import find_constraint
 from worldmodel.daemon.guard import Guard
 from worldmodel.daemon.proposals import Proposals
@@ -30,7 +31,7 @@ async def ingest_pr_reviews(context: Context, request: IngestPrReviews) -> Revie
         raise UserError(f"Only the user can have {host} read, with `worldmodel reviews {host}/{repository}`.")
     comments, note = await fetch_comments(host, repository, request.count)
     trusted = [comment for comment in comments if comment.is_trusted]
-    found = await in_process(rules_in, trusted) if trusted else []
+    found = await in_process((await load("worldmodel.codebase.reviews")).rules_in, trusted) if trusted else []
     drafts = [Draft(rule, evidence=credits) for rule, credits in found[:MAX_PROPOSALS]]
     if len(found) > MAX_PROPOSALS:
         note = f"{note} Only the {MAX_PROPOSALS} most repeated of {len(found)} rules were proposed.".strip()
