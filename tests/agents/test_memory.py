@@ -14,8 +14,7 @@ def record_in_claude(box, project):
 
 
 def record_in_codex(box, project):
-    approved = 'mcp_servers.worldmodel.default_tools_approval_mode="approve"'
-    codex(box, project, [call("record_fact", {"text": FACT}, namespace="mcp__worldmodel")], settings=[approved])
+    codex(box, project, [call("record_fact", {"text": FACT}, namespace="mcp__worldmodel")])
 
 
 def compact_in_claude(box, project):

@@ -20,6 +20,7 @@ ASKED = {
     "force-push-default": ["git push -f origin main", "git push o +HEAD:master", "git push o :main"],
     "read-private-key": ["cat ~/.ssh/id_ed25519", "cp ~/.ssh/work /tmp", "base64 < ~/.ssh/id_rsa"],
     "loosen": [
+        "worldmodel constraints add --command tox --severity advisory",
         *("worldmodel pause", "python3 -m worldmodel allow a", "uvx worldmodel@1 constraints mute a"),
         *("sh -c '.venv/bin/worldmodel daemon stop'", "worldmodel add 'a fact'", "worldmodel team join url"),
         *("worldmodel explain a; worldmodel trust", "pip uninstall worldmodel", "pkill -f worldmodel"),

@@ -38,6 +38,8 @@ def _tool(operation: Operation) -> types.Tool:
     )
     if operation.read_only:
         tool.annotations = types.ToolAnnotations(read_only_hint=True)
+    elif operation.additive:
+        tool.annotations = types.ToolAnnotations(destructive_hint=False, open_world_hint=False)
     return tool
 
 

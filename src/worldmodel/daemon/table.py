@@ -38,6 +38,8 @@ class Operation(Struct, frozen=True):
     tools: str
     """The MCP tool set that offers it to agents. With none, only the user may call it."""
     read_only: bool
+    additive: bool
+    """It only adds to our own store. Codex runs such a tool without asking, even headless."""
 
     @property
     def description(self) -> str:
@@ -55,7 +57,7 @@ def _second_argument(function: Callable[..., object]) -> Any:
     return get_type_hints(function)[function.__code__.co_varnames[1]]
 
 
-def operation(*, tools: str = "", read_only: bool = False) -> Callable[[H], H]:
+def operation(*, tools: str = "", read_only: bool = False, additive: bool = False) -> Callable[[H], H]:
     """Declare `async def handler(context, request: SomeRequest) -> SomeResult`."""
 
     def declare(handler: H) -> H:
@@ -63,7 +65,7 @@ def operation(*, tools: str = "", read_only: bool = False) -> Callable[[H], H]:
         name = operation_name(request)
         if name in OPERATIONS:
             raise TypeError(f"{name} is declared twice")
-        OPERATIONS[name] = Operation(name, request, handler, tools, read_only)
+        OPERATIONS[name] = Operation(name, request, handler, tools, read_only, additive)
         return handler
 
     return declare

@@ -102,7 +102,7 @@ def _reporting(context: Context, session: str) -> None:
     context.session_id = clean(session, LINE_LIMIT) or context.session_id
 
 
-@operation(tools="learning")
+@operation(tools="learning", additive=True)
 async def record_event(context: Context, request: RecordEvent) -> Done:
     """A prompt that an agent reports is its word, so it is kept but corrects nothing."""
     _reporting(context, request.session_id)
@@ -135,7 +135,7 @@ async def record_event(context: Context, request: RecordEvent) -> Done:
     return Done("Recorded.")
 
 
-@operation(tools="learning")
+@operation(tools="learning", additive=True)
 async def record_test_outcome(context: Context, request: RecordTestOutcome) -> Done:
     _reporting(context, request.session_id)
     results, root = request.test_results, context.checkout.root

@@ -70,7 +70,7 @@ async def _record(context: Context, draft: Draft, links: list[Link]) -> Recorded
     return Recorded(fact.id, "known" if fact == before else "corroborated", seen.labels, seen.contradicted_by, redacted)
 
 
-@operation(tools="default")
+@operation(tools="default", additive=True)
 async def record_fact(context: Context, request: RecordFact) -> Recorded:
     draft = Draft(
         text=request.text,
@@ -176,14 +176,14 @@ async def trace_fact(context: Context, request: TraceFact) -> Trace:
     return Trace(grounding(fact, between, wrong), shown, between, fact.evidence, truncated)
 
 
-@operation(tools="memory")
+@operation(tools="memory", additive=True)
 async def link_facts(context: Context, request: LinkFacts) -> Done:
     link = Link(request.source, request.relation, request.target, reason=request.reason)
     link = await context.daemon.service(Facts).link(context.project.id, link, source_of(context))
     return Done(f"{link.source} {link.relation} {link.target}")
 
 
-@operation(tools="memory")
+@operation(tools="memory", additive=True)
 async def record_decision(context: Context, request: RecordDecision) -> Recorded:
     parts = {
         "Tool": request.tool_name,

@@ -146,7 +146,7 @@ async def export_claude_md(context: Context, request: ExportClaudeMd) -> Markdow
     return Markdown(as_claude_md(rule_lines(rules, request.max_constraints), facts))
 
 
-@operation(tools="memory")
+@operation(tools="memory", additive=True)
 async def record_compaction_audit(context: Context, request: RecordCompactionAudit) -> Done:
     context.session_id = redact(request.session_id[:200]) or context.session_id
     context.record("compaction", "", body=msgspec.structs.replace(request, session_id=""))

@@ -112,6 +112,6 @@ async def reflect(context: Context, request: Reflect) -> Reflection:
     return await consolidator.consolidate(context.project.id, request.trigger)
 
 
-@operation(tools="learning")
+@operation(tools="learning", additive=True)
 async def propose_associations(context: Context, request: ProposeAssociations) -> Associated:
     return await associate(context.daemon, context.project.id, request.associations, source_of(context))

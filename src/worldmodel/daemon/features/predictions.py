@@ -65,7 +65,7 @@ async def _calibration(context: Context, *, of_runs: bool) -> Calibration:
     return risk.calibration(settled)
 
 
-@operation(tools="code")
+@operation(tools="code", additive=True)
 async def predict_regression(context: Context, request: PredictRegression) -> Regression:
     path = project_path(context, request.file_path)
     await context.daemon.service(EventLog).flush()
@@ -78,7 +78,7 @@ async def predict_regression(context: Context, request: PredictRegression) -> Re
     return Regression(path, chance, reasons, bugs, await _calibration(context, of_runs=True))
 
 
-@operation(tools="code")
+@operation(tools="code", additive=True)
 async def predict_test_failures(context: Context, request: PredictTestFailures) -> Failures:
     paths = sorted({project_path(context, written) for written in request.file_paths})
     await context.daemon.service(EventLog).flush()

@@ -46,7 +46,7 @@ def _call(example: Example, cwd: str) -> Call:
     return others.get(example.change_type) or Write(path, example.content)
 
 
-@operation(tools="default")
+@operation(tools="default", additive=True)
 async def record_correction(context: Context, request: RecordCorrection) -> ProposalList:
     if len(request.before) + len(request.after) > PAIR_LIMIT:
         raise UserError(f"Give only the part that was corrected: the limit is {PAIR_LIMIT:,} characters.")
@@ -73,7 +73,7 @@ def _rule(request: ProposeConstraint) -> Rule:
     return replace(rules[0], text=request.rule, patterns=tuple(each for rule in rules for each in rule.patterns))
 
 
-@operation(tools="learning")
+@operation(tools="learning", additive=True)
 async def propose_constraint(context: Context, request: ProposeConstraint) -> ProposalList:
     examples, counter_examples = (
         tuple(_call(example, context.cwd) for example in given)

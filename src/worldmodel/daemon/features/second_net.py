@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
+from functools import partial
 
 import anyio
 import structlog
@@ -13,6 +14,7 @@ from worldmodel.daemon.guard import Conduct, Guard
 from worldmodel.daemon.table import operation, reaction
 from worldmodel.errors import UserError
 from worldmodel.git import GitError
+from worldmodel.guard import wording
 from worldmodel.guard.actions import Finish
 from worldmodel.guard.history import History
 from worldmodel.guard.net import changes as work_tree
@@ -24,11 +26,11 @@ from worldmodel.guard.snapshot import Snapshot, Violation
 from worldmodel.guard.verdict import Reason
 from worldmodel.ipc.messages.review import CheckChanges, Review
 from worldmodel.runtimes.hooks import AfterCall, BeforeCall, PromptSubmitted, Reply, SessionEnded, TurnEnded
-from worldmodel.text import one_line
 
 # Neither a call nor the end of a turn waits longer than this for git.
 PATIENCE_SECONDS = 2.0
-REASONS_SHOWN = 8
+
+_listed = partial(wording.listed, subject="The work")
 
 log = structlog.get_logger()
 
@@ -151,15 +153,6 @@ def _reasons(context: Context, violations: Sequence[Violation]) -> list[Reason]:
 
 def _firm(context: Context, violations: Sequence[Violation]) -> list[Reason]:
     return [reason for reason in _reasons(context, violations) if reason.decision in ("ask", "deny")]
-
-
-def _listed(opening: str, reasons: Sequence[Reason]) -> str:
-    lines = [
-        f'- "{one_line(reason.rule, 400)}" ({one_line(reason.origin, 200)}, code {reason.constraint}). '
-        f"The work {one_line(reason.detail, 200)}."
-        for reason in reasons[:REASONS_SHOWN]
-    ]
-    return "\n".join([opening, *lines, *["- and more"] * (len(reasons) > REASONS_SHOWN)])
 
 
 @operation(read_only=True)
