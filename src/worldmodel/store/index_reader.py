@@ -31,7 +31,8 @@ CROSS JOIN imports i ON i.target = f.module WHERE f.module != f.package
 UNION
 SELECT g.id, f.id FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value AND '/' || f.path GLOB '*/conftest.py'
 CROSS JOIN files g ON g.path > substr(f.path, 1, length(f.path) - 11)
-AND g.path < substr(f.path, 1, length(f.path) - 11) || char(1114111) AND +g.test_topic IS NOT NULL AND g.family = f.family
+AND g.path < substr(f.path, 1, length(f.path) - 11) || char(1114111)
+AND +g.test_topic IS NOT NULL AND g.family = f.family
 UNION
 SELECT u.file, f.id FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value AND f.package != ''
 CROSS JOIN symbols s ON s.file = f.id AND s.name != '_' AND (s.scope = '' OR s.kind = 'method' AND f.module = f.package)

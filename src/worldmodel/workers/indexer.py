@@ -42,11 +42,6 @@ class Indexer:
         self._kind: type[Worktree] | None = None
         self.listeners: list[Callable[[Worktree], Awaitable[None]]] = []
         """Called, each in a task of its own, after a worktree's code has changed."""
-        daemon.projects.on_change.append(lambda _: self._drop_refused())
-
-    def _drop_refused(self) -> None:
-        for root in [root for root in self._worktrees if self.refusal(self._daemon.projects.checkout(root))]:
-            self._worktrees.pop(root).closing.cancel()
 
     def known(self, checkout: Checkout) -> "Worktree | None":
         """The worktree if it is being followed. If not, it will be shortly."""
@@ -89,6 +84,9 @@ class Indexer:
         return worktree
 
     def _changed(self, worktree: "Worktree") -> None:
+        if self._daemon.projects.is_ignored(self._daemon.projects.checkout(worktree.root)):
+            worktree.closing.cancel()
+            return
         for listener in self.listeners:
             self._daemon.supervisor.spawn("follow the code", partial(listener, worktree))
 
