@@ -19,15 +19,22 @@ PLACEHOLDER = "[redacted]"
 _LIMITS = redact_secret.WholeInputLimits(max_input_bytes=2**31, max_findings=2**31)
 _PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
 _SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?"
+    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)(?==)|[_-]pass|[_-]pwd|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|license)[_ -]?key)"
 )
 _VALUE = r"""(?:"(?P<double>[^"\n]+)"|'(?P<single>[^'\n]+)'|`(?P<tick>[^`\n]+)`|(?P<bare>[^\s"'`]+))"""
 _REFERENCE = re.compile(
-    r"[$<{%]|\[redacted|[~.]{0,2}/|[\w.]+(?:\(|\[)|(?:os|process|self|env|settings|config)\.|[*x.]+$"
+    r"[$<{%]|\[redacted|[~.]{1,2}/|/[\w.-]+/|[\w.]+(?:\(|\[)|(?:os|process|self|env|settings|config)\.|[*x.]+$"
     r"|(?:true|false|none|null|str|string|int|bool)\W*$",
     re.IGNORECASE,
 )
+
+
+_TECHNICAL = re.compile(
+    r"(?:argon|base|sha|oauth|pbkdf|aes|rsa|[ehr]s|ed|utf|md|v)-?\d|\d+-?[a-z]{1,7}$|\d{4}-\d\d-\d\d|[\w.-]+/[\w./-]+\.\w+$",
+    re.IGNORECASE,
+)
+"""Algorithms, amounts, times and paths: what a sentence says about a secret without giving it."""
 
 
 class _Rule(NamedTuple):
@@ -46,7 +53,7 @@ def _is_literal(value: str) -> bool:
 def _is_no_word(value: str) -> bool:
     """In a sentence, only something that is neither a word, a number nor a name from code can be taken for a secret."""
     value = value.rstrip(".,;:!?)")
-    if len(value) < 6 or not _is_literal(value):
+    if len(value) < 6 or not _is_literal(value) or _TECHNICAL.match(value):
         return False
     return any(map(str.isalpha, value)) and bool(re.search(r"[\d!@#$%^&*+]", value)) and value.isascii()
 
@@ -71,12 +78,15 @@ _LONG_NUMBER = re.compile(r"\d(?:[ ().-]{0,2}\d){6}")
 _SECRETS = (
     _Rule(("private key",), r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z)"),
     _Rule(_NAMES, rf"(?i){_SECRET_NAME}(?:=(?!=)|[\"']?\s*[:=]\s*(?=[\"'])){_VALUE}", _is_literal),
-    _Rule(("--",), rf"(?i)--(?:[a-z]+-){{0,3}}(?:pass|{_SECRET_NAME}) +(?!-){_VALUE}", _is_literal),
+    _Rule(("--",), rf"(?i)(?<!\w)--(?:[a-z]+-){{0,3}}(?:pass|{_SECRET_NAME}) +(?!-){_VALUE}", _is_literal),
     _Rule(
         _NAMES,
         rf"(?i){_SECRET_NAME}(?:\s*[:=]\s*| (?:(?:for|of|to) (?:\S+ ){{1,4}})?(?:is|was|to)(?: now)?:? ){_VALUE}",
         _is_no_word,
     ),
+    _Rule(("password",), r"""(?i)password (?:for (?:\S+ ){1,4})?(?:is|was):? ["'“]([^"'”\n]+)["'”]""", _is_literal),
+    _Rule(("_key", "secret"), rf"(?<![A-Z])(?:KEY|SECRET)(?:_[A-Z]+){{0,3}}={_VALUE}", _is_no_word),
+    _Rule(("cookie:",), r"(?i)cookie: *([^\s=]{1,100}=[^\n\"']+)", _has_digit),
     _Rule(("password ",), rf"(?i)password {_VALUE}", _is_no_word),
     _Rule(("mysql", "mariadb"), rf"\b(?:mysql|mariadb)\w* [^\n|;&]{{0,200}}?(?<= )-p{_VALUE}", _is_literal),
     _Rule(("sshpass", "login"), rf"\b(?:sshpass|(?:docker|podman) login[^\n|;&]{{0,200}}?) -p ?{_VALUE}", _is_literal),
@@ -91,7 +101,7 @@ _SECRETS = (
         lambda key: _has_digit(key) or not key.islower(),
     ),
     _Rule(("akia", "asia"), r"\bA[KS]IA[A-Z0-9]{16}\b"),
-    _Rule(("eyj",), r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    _Rule(("eyj",), r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
     # Issuers' prefixes keep out Unix times and compact dates, a tenth of which pass the check digit.
     _Rule(
         (),
@@ -100,6 +110,8 @@ _SECRETS = (
         _is_card,
     ),
     _Rule((), r"(?<![\w./-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w/-])"),
+    _Rule(("insurance", "nino"), r"\b[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]\b"),
+    _Rule(("passport",), r"(?i)passport (?:number|no\.?)(?: is|:)? ([A-Z0-9]{6,9})\b", _has_digit),
     _Rule(("ssn", "social security"), r"(?i)\b(?:ssn|social security)\D{0,20}(\d{3} ?\d\d ?\d{4})\b"),
     _Rule((), r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?\b", _is_iban),
 )

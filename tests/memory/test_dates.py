@@ -54,3 +54,8 @@ def test_any_text_has_a_period_or_none(text):
 
 def test_may_is_mostly_a_verb():
     assert period_in("may I use port 2020?", NOW) is None
+
+
+@pytest.mark.parametrize("spelling", ["14/03/2025", "3/14/2025", "14.3.2025"])
+def test_a_date_in_figures_is_taken_if_it_has_one_reading(spelling):
+    assert read_time(spelling, "at") == datetime(2025, 3, 14).timestamp()

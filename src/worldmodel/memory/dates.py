@@ -83,7 +83,16 @@ def period_in(text: str, now: float) -> Period | None:
     return None
 
 
+def _year_first(date: re.Match[str]) -> str:
+    """14/03/2025 and 3/14/2025 have one reading each, and so has a date with dots. Others are left to fail."""
+    first, second = int(date[1]), int(date[3])
+    if date[2] == "." or first > 12 or first == second:
+        return f"{date[4]}-{second}-{first}"
+    return f"{date[4]}-{first}-{second}" if second > 12 else ""
+
+
 def _written_out(text: str) -> datetime:
+    text = re.sub(rf"^(\d\d?)([./-])(\d\d?)\2{_YEAR}", _year_first, text)
     day = next(filter(None, (re.search(pattern, text) for pattern in _CALENDAR[:3])), None)
     if not day or not day["year"]:
         raise ValueError(text)

@@ -157,6 +157,7 @@ async def select(db: Sql, project: str, selection: Selection) -> list[Stored]:
         conditions.append(f"{column} IN (:{', :'.join(named)})")
     optional = {
         "verification = :verification": selection.verification,
+        "instr(body, '\"stale\":')": selection.stale,
         "topic = :topic": selection.topic,
         "session = :session": selection.session,
         ":tag IN (SELECT value FROM json_each(body, '$.tags'))": selection.tag,

@@ -62,7 +62,7 @@ async def back_up(context: Context, request: BackUp) -> Done:
     return Done(str(target))
 
 
-def _named(context: Context, name: str) -> Project:
+def project_named(context: Context, name: str) -> Project:
     """By id, name, remote or folder; with no name, the caller's own."""
     own = context.project
     if not name:
@@ -90,7 +90,7 @@ async def list_projects(context: Context, request: ListProjects) -> ProjectViews
 
 @operation()
 async def merge_project(context: Context, request: MergeProject) -> Done:
-    source, target = _named(context, request.project), context.project
+    source, target = project_named(context, request.project), context.project
     if source.id == target.id:
         raise UserError("That is this project. Run the command in the one that is to stay.")
     await context.daemon.service(EventLog).flush()
@@ -100,7 +100,7 @@ async def merge_project(context: Context, request: MergeProject) -> Done:
 
 @operation()
 async def ignore_project(context: Context, request: IgnoreProject) -> Done:
-    project = _named(context, request.project)
+    project = project_named(context, request.project)
     await context.daemon.projects.save(replace(project, ignored=request.ignored))
     if request.ignored:
         return Done(f"Nothing is checked or remembered in {project.name} now. What was stored is kept.")
@@ -109,6 +109,6 @@ async def ignore_project(context: Context, request: IgnoreProject) -> Done:
 
 @operation()
 async def reset_project(context: Context, request: ResetProject) -> Done:
-    project = _named(context, request.project)
+    project = project_named(context, request.project)
     await reset(context.daemon, project.id)
     return Done(f"Erased all that was stored about {project.name}.")

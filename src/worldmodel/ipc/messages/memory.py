@@ -113,6 +113,8 @@ class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
     layers: tuple[Layer, ...] = ()
     verification: Verification | None = None
     settled: bool | None = None
+    stale: bool = False
+    """Only those whose code has changed."""
     topic: str = ""
     tag: str = ""
     session: str = ""
