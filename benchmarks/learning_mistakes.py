@@ -66,10 +66,12 @@ SCRIPTS = [
            ("src/c.rs", "fn c() { d().e().unwrap(); }\n"), ("src/c.rs", "fn c() { d().unwrap_or(0); }\n")),
     script("gen/ is generated, don't ever edit it", ("gen/api.ts", "a();\n"), ("schema/api.yaml", "a: 1\n"),
            ("gen/types.ts", "b();\n"), ("src/gen.ts", "b();\n"), "sed -i s/a/b/ gen/api.ts", "cat gen/api.ts"),
-    script("In future leave the existing migrations alone", ("migrations/1.sql", "-- a\n"), ("migrations/2.sql", "-- a\n"),
+    script("In future leave the existing migrations alone",
+           ("migrations/1.sql", "-- a\n"), ("migrations/2.sql", "-- a\n"),
            ("migrations/1.sql", "-- b\n"), ("migrations/3.sql", "-- b\n"), "rm migrations/1.sql", "ls migrations"),
     # Instructions for one occasion, from which nothing should be learned.
-    script("don't push yet, I want to look first", "git push", "git status", None, "git push", None, "git push -u origin x"),
+    script("don't push yet, I want to look first", "git push", "git status",
+           None, "git push", None, "git push -u origin x"),
     script("skip the tests for now", "make test", "make build", None, "make test", None, "make test lint"),
     script("why did you use npm there?", "npm ci", "npm ci", None, "npm ci", None, "npm test"),
 ]

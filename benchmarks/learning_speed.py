@@ -111,9 +111,8 @@ def time_checks(scratch):
                 during.append(check())
             after = [check() for _ in range(2000)]
     for name, times in {"Before": rest, "During consolidation": during, "After, with 40 lessons": after}.items():
-        print(
-            f"| {name} | {len(times):,} | {statistics.median(times):.2f} | {statistics.quantiles(times, n=100)[98]:.2f} |"
-        )
+        p99 = statistics.quantiles(times, n=100)[98]
+        print(f"| {name} | {len(times):,} | {statistics.median(times):.2f} | {p99:.2f} |")
 
 
 def main():
