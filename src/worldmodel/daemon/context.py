@@ -1,7 +1,7 @@
 """Who is calling, and about what."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Raw, Struct, json
@@ -42,8 +42,8 @@ class Context:
         self.cwd = cwd or peer.cwd
         self.session_id = session
         self.by_agent = by_agent
-        self.confined = False
-        """The caller may see and change this project alone."""
+        self.vet: Callable[[Context, object], Awaitable[None]] | None = None
+        """Raises UserError for a request that this caller may not make, though other agents may."""
         self.now = time.time()
         self.checkout: Checkout = daemon.projects.checkout(self.cwd)
         self.actions: Sequence[Action] = ()

@@ -18,7 +18,7 @@ from worldmodel import __version__
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.mcp_link import McpLink
 from worldmodel.daemon.table import PROMPTS, Operation, perform
-from worldmodel.daemon.tools import McpSettings, input_schema, offered
+from worldmodel.daemon.tools import chosen_sets, input_schema, offered
 from worldmodel.errors import UserError
 from worldmodel.ids import new_id
 from worldmodel.runtimes.registry import warnings_for
@@ -48,24 +48,24 @@ def _failure(message: str) -> types.CallToolResult:
 
 
 def build_server(
-    sets: Collection[str],
+    sets_of: Callable[[Call], Collection[str]],
     context_of: Callable[[Call], Context],
     warnings: Collection[str] = (),
     working: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Server[Any]:
-    """A server for these tool sets, on any transport."""
+    """A server for each caller's tool sets, on any transport."""
 
-    def tools() -> dict[str, Operation]:
+    def tools(call: Call) -> dict[str, Operation]:
         try:
-            return offered(sets)
+            return offered(sets_of(call))
         except UserError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from error
 
     async def list_tools(call: Call, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(operation) for operation in tools().values()])
+        return types.ListToolsResult(tools=[_tool(operation) for operation in tools(call).values()])
 
     async def call_tool(call: Call, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name not in tools():
+        if params.name not in tools(call):
             return _failure(f"There is no tool {params.name!r} in the sets that this server offers.")
         try:
             with working():
@@ -109,9 +109,9 @@ async def serve_link(link: McpLink) -> None:
         thread = (call.meta or {}).get("threadId")
         return Context(daemon, peer, session=thread if isinstance(thread, str) else session, by_agent=True)
 
-    sets = peer.about.get("tools", "").replace(",", " ").split() or daemon.config.get(McpSettings).tools
+    sets = chosen_sets(daemon.config, peer.about.get("tools", ""))
     warnings = warnings_for(peer.runtime, daemon.home, peer.cwd, daemon.projects.checkout(peer.cwd).root)
-    server = build_server(sets, context_of, warnings, link.working)
+    server = build_server(lambda call: sets, context_of, warnings, link.working)
     async with stdio_server(link, link) as (incoming, outgoing):  # type: ignore[arg-type]
         await server.run(incoming, outgoing, server.create_initialization_options())
 

@@ -117,6 +117,8 @@ async def perform(context: Context, name: str, arguments: bytes) -> Any:
         raise UserError(f"Bad request for {name}: {error}") from error
     if not context.daemon.ready.is_set():
         await context.daemon.ready.wait()
+    if context.vet:
+        await context.vet(context, request)
     started = time.perf_counter()
     try:
         return await found.handler(context, request)

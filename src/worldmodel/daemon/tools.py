@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from worldmodel.config import section
+from worldmodel.config import Config, section
 from worldmodel.daemon.table import OPERATIONS, Operation
 from worldmodel.errors import UserError
 
@@ -17,6 +17,10 @@ class McpSettings(msgspec.Struct, frozen=True):
 
 
 section("mcp", McpSettings)
+
+
+def chosen_sets(config: Config, asked: str) -> Collection[str]:
+    return asked.replace(",", " ").split() or config.get(McpSettings).tools
 
 
 def tool_sets() -> list[str]:

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.grants import Grant, digest
+from worldmodel.daemon.grants import Grant, confine, digest
 from worldmodel.daemon.table import OPERATIONS, perform
 from worldmodel.errors import UserError
 
@@ -48,11 +48,12 @@ class Gate:
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
         return found
 
-    def context(self, request: Request) -> Context:
+    def context(self, request: Request, *, as_agent: bool = False) -> Context:
         grant, query = self.grant(request), request.query_params
-        peer = Peer("" if grant.user else grant.name, self._folder(grant, query.get("project", "")))
-        context = Context(self.daemon, peer, session=query.get("session", "")[:200], by_agent=not grant.user)
-        context.confined = not grant.all_projects
+        by_agent = as_agent or not grant.user
+        peer = Peer(grant.name if by_agent else "", self._folder(grant, query.get("project", "")))
+        context = Context(self.daemon, peer, session=query.get("session", "")[:200], by_agent=by_agent)
+        context.vet = None if grant.all_projects else confine
         return context
 
     def _folder(self, grant: Grant, wanted: str) -> str:

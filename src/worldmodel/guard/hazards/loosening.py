@@ -19,7 +19,7 @@ _USERS_COMMANDS = {
         word_set(
             "pause install uninstall allow trust mute observe dashboard accept reject review forget import add "
             "remember edit confirm correct resolve promote pin unpin restore purge reset refute dispute "
-            "team config token"
+            "team config token http"
         ),
         word_set("*"),
     ),

@@ -1,0 +1,55 @@
+"""The HTTP front: MCP at `/mcp`, beside the JSON routes.
+
+MCP is served without sessions, so each request is judged by its own token and a restart costs a client nothing.
+"""
+
+import socket
+from collections.abc import Callable, Collection
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.core import Daemon
+from worldmodel.daemon.mcp_front import Call, build_server
+from worldmodel.daemon.tools import chosen_sets
+from worldmodel.ipc.messages.http import Grant
+from worldmodel.web.server import BODY_LIMIT, Gate, bind, serve
+
+__all__ = ["bind", "serve_front"]
+
+
+class _Mcp:
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self.transport = StreamableHTTPSessionManager(
+            build_server(self._sets, self._context),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=BODY_LIMIT,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        request.state.context = self._gate.context(request, as_agent=True)
+        await self.transport.handle_request(scope, receive, send)
+
+    def _context(self, call: Call) -> Context:
+        assert call.request
+        context: Context = call.request.state.context
+        return context
+
+    def _sets(self, call: Call) -> Collection[str]:
+        assert call.request
+        return chosen_sets(self._gate.daemon.config, call.request.query_params.get("tools", ""))
+
+
+async def serve_front(
+    daemon: Daemon, find: Callable[[str], Grant | None], sock: socket.socket, hosts: Collection[str]
+) -> None:
+    gate = Gate(daemon, find)
+    mcp = _Mcp(gate)
+    async with mcp.transport.run():
+        await serve(gate.app([Route("/mcp", mcp)], hosts), sock)
