@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 
 import structlog
 
-from worldmodel.daemon import control
+from worldmodel.daemon import control, delivery
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.guard import Guard
@@ -18,7 +18,7 @@ from worldmodel.daemon.table import REACTIONS, WORDS
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Opaque
 from worldmodel.guard.canary import CANARY_SESSION
-from worldmodel.hooks_cli.fallback import Answer
+from worldmodel.hooks_cli.replies import Answer
 from worldmodel.runtimes.hooks import BeforeCall, Hook, PromptSubmitted, Reply, SessionStarted, ToolHook
 from worldmodel.runtimes.registry import runtime_named
 from worldmodel.store.actor import StoreError
@@ -40,6 +40,8 @@ class Route:
 async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool = False) -> AsyncIterator[Answer]:
     """Yield the answer, for the caller to send. Bookkeeping follows, when the agent is no longer waiting."""
     started = time.perf_counter()
+    if not relay:
+        peer = delivery.sender(peer, payload)
     try:
         runtime = runtime_named(peer.runtime or "claude-code")
     except UserError as error:
@@ -59,7 +61,9 @@ async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool =
     if not daemon.ready.is_set():
         await daemon.ready.wait()
     context = Context(daemon, peer, hook.cwd, hook.session, by_agent=not isinstance(hook, PromptSubmitted))
-    reply = context.reply = await _reply(context, hook)
+    fitted = runtime.carriers is not None
+    reply = await (delivery.deliver(runtime, context, hook, _reply) if fitted else _reply(context, hook))
+    context.reply = reply
     answer = runtime.encode(hook, reply)
     seconds = time.perf_counter() - started
     yield answer

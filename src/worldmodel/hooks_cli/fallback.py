@@ -1,18 +1,21 @@
 """What a client says by itself, when the daemon cannot be asked. It never stays silent."""
 
-import json
 import os
+import re
 import tomllib
+from collections.abc import Mapping
 from contextlib import suppress
 
+from worldmodel.hooks_cli import replies
+from worldmodel.hooks_cli.replies import Answer, Said
 from worldmodel.hooks_cli.spooling import spool_in_background
 from worldmodel.hooks_cli.wire import MODE
 
 CONFIG = "config.toml"
 WAIT_SECONDS = 3.0
 
-Answer = tuple[int, bytes, bytes]
-"""An exit code, stdout and stderr."""
+_EVENT_FIELDS = ("hook_event_name", "hookEventName", "agent_action_name", "hookName")
+_BEFORE_A_CALL = re.compile(r"[Pp]reToolUse|BeforeTool|before(Shell|MCP|Read)\w+|pre_(tool|run|write|read|mcp)_\w+")
 
 
 def settings(folder: str) -> tuple[float, bool]:
@@ -42,17 +45,15 @@ def oversized(folder: str, runtime: str, payload: bytes, limit: int) -> Answer:
 
 
 def _answer(runtime: str, payload: bytes, message: str, decision: str) -> Answer:
-    said: dict[str, object] = {"systemMessage": message}
-    if decision and _event_name(payload) == "PreToolUse":
-        said["hookSpecificOutput"] = {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": decision,
-            "permissionDecisionReason": message,
-        }
-    return 0, json.dumps(said).encode(), b""
+    """Only a tool call is ever stopped: a prompt always goes through."""
+    event = _event_name(replies.fields_of(payload))
+    stop = message if decision and _BEFORE_A_CALL.fullmatch(event) else ""
+    said = Said(event, stop, asks=bool(stop) and decision == "ask", notice=message)
+    return replies.answer(replies.sender(runtime, payload), said)
 
 
-def _event_name(payload: bytes) -> object:
-    with suppress(ValueError, AttributeError, RecursionError):
-        return json.loads(payload).get("hook_event_name")
-    return None
+def _event_name(fields: Mapping[str, object]) -> str:
+    """Antigravity names no event, nor does Copilot in one of its two forms. Cline's scripts have two names."""
+    name = next((str(fields[key]) for key in _EVENT_FIELDS if key in fields), "")
+    is_call = not {"toolCall", "tool_call", "toolName", "preToolUse"}.isdisjoint(fields)
+    return "PreToolUse" if is_call and {"toolResult", "error"}.isdisjoint(fields) else name

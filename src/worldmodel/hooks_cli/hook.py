@@ -8,12 +8,12 @@ from worldmodel.hooks_cli import wire
 _QUICK_SECONDS = 0.75
 
 
-def _ask(folder: str, runtime: str, payload: bytes, relayed: str) -> tuple[int, bytes, bytes]:
+def _ask(folder: str, runtime: str, payload: bytes, options: dict[str, str]) -> tuple[int, bytes, bytes]:
     if len(payload) > wire.BODY_LIMIT:
         from worldmodel.hooks_cli import fallback
 
         return fallback.oversized(folder, runtime, payload, wire.BODY_LIMIT)
-    request = wire.hello(runtime=runtime, relayed=relayed) + wire.frame(wire.HOOK, payload)
+    request = wire.hello(**{**options, "runtime": runtime, "cwd": _cwd()}) + wire.frame(wire.HOOK, payload)
     link = None
     try:
         link = wire.Link(folder)
@@ -31,6 +31,14 @@ def _ask(folder: str, runtime: str, payload: bytes, relayed: str) -> tuple[int, 
         raise ValueError(body.decode())
     out, _, err = body[1:].partition(b"\0")
     return body[0], out, err
+
+
+def _cwd() -> str:
+    """For a payload that names no folder."""
+    try:
+        return posix.getcwd()
+    except OSError:
+        return "/"
 
 
 def _persist(folder: str, link: wire.Link | None, request: bytes) -> tuple[int, bytes]:
@@ -57,7 +65,7 @@ def main() -> None:
     payload = b""
     try:
         payload = sys.stdin.buffer.read()
-        code, out, err = _ask(folder, runtime, payload, options.get("relayed", ""))
+        code, out, err = _ask(folder, runtime, payload, options)
     except Exception as error:  # noqa: BLE001 - the last resort: no fault of ours may lock the user out
         from worldmodel.hooks_cli import fallback
 

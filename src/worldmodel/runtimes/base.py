@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from worldmodel.hooks_cli.fallback import Answer
-from worldmodel.runtimes.hooks import Hook, Reply
+from worldmodel.hooks_cli.replies import Answer
+from worldmodel.runtimes.hooks import Hook, PromptSubmitted, Reply, TurnEnded
 from worldmodel.runtimes.setup import Finding, Setup, Wire
 
 
@@ -13,6 +13,20 @@ class Runtime:
     title: str
     program: str
     """Its executable."""
+    way = "command hooks"
+    """How its events reach us."""
+    tested = ""
+    """The version that has been run for real. Without one, it was built from documentation."""
+    asks = False
+    """It can put a call to the user."""
+    carriers: tuple[type[Hook], ...] | None = None
+    """The hooks whose reply can take context to the model. None if all that have any to give can."""
+    blocks: tuple[type[Hook], ...] = (PromptSubmitted, TurnEnded)
+    """The hooks at which `Reply.block` works."""
+    announces_sessions = True
+    """It has an event for the start of one."""
+    echoes = False
+    """It runs Claude Code's hooks beside its own, so an event may come twice."""
 
     def decode(self, payload: bytes, about: Mapping[str, str]) -> Hook | None:
         """None for an event that we do not use. Raises ValueError. `about` is what the client said of itself."""
@@ -21,12 +35,15 @@ class Runtime:
     def encode(self, hook: Hook | None, reply: Reply) -> Answer:
         raise NotImplementedError
 
+    def carries(self, hook: Hook) -> bool:
+        return isinstance(hook, self.carriers or ())
+
     def folder(self, home: Path) -> Path:
         """Where it keeps the user's settings."""
         raise NotImplementedError
 
     def wires(self, setup: Setup) -> Sequence[Wire]:
-        """All that installing adds to its configuration."""
+        """All that installing adds to its configuration. Nothing, for a scope that it does not have."""
         raise NotImplementedError
 
     def canary(self, setup: Setup) -> str:

@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 
 from worldmodel.guard.actions import Call, UseTool
 from worldmodel.hooks_cli import wire
-from worldmodel.hooks_cli.fallback import Answer
+from worldmodel.hooks_cli.replies import Answer
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.payload import decode_json

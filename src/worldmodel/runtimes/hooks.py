@@ -30,6 +30,10 @@ class PromptSubmitted(Hook, frozen=True, kw_only=True):
     prompt: str
 
 
+class BeforeModel(Hook, frozen=True, kw_only=True):
+    """A request is about to go to the model: in some runtimes, the only chance to add context."""
+
+
 class ToolHook(Hook, frozen=True, kw_only=True):
     tool: str
     calls: tuple[Call, ...]

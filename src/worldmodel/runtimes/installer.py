@@ -37,6 +37,8 @@ def _plan(runtime: Runtime, setup: Setup, change: Callable[[Wire, str], str]) ->
 
 
 def additions(runtime: Runtime, setup: Setup) -> list[Edit]:
+    if not runtime.wires(setup):
+        raise UserError(f"{runtime.title} has no settings for one project. Install it without --project.")
     return _plan(runtime, setup, lambda wire, text: wire.add(text))
 
 

@@ -35,9 +35,12 @@ class Setup(Struct, frozen=True, kw_only=True):
     def hook_command(self, runtime: str, *options: str) -> str:
         return shlex.join(self.hook_argv(runtime, *options))
 
+    def server_argv(self, runtime: str) -> list[str]:
+        return self._client("relay", runtime)
+
     def server(self, runtime: str) -> dict[str, object]:
         """The usual `{command, args}` entry for an MCP server."""
-        command, *args = self._client("relay", runtime)
+        command, *args = self.server_argv(runtime)
         return {"command": command, "args": args}
 
 

@@ -13,6 +13,7 @@ from worldmodel.runtimes.setup import MARK, SERVER
 
 if TYPE_CHECKING:
     from worldmodel.runtimes.json_edit import JsonDocument
+    from worldmodel.runtimes.yaml_edit import YamlDocument
 
 
 def is_ours(entry: object) -> bool:
@@ -29,6 +30,12 @@ def _document(text: str) -> "JsonDocument":
     from worldmodel.runtimes.json_edit import JsonDocument
 
     return JsonDocument(text)
+
+
+def _yaml(text: str) -> "YamlDocument":
+    from worldmodel.runtimes.yaml_edit import YamlDocument
+
+    return YamlDocument(text)
 
 
 def read_json(file: Path, key: str) -> Any:
@@ -61,6 +68,23 @@ class JsonMember(Struct, frozen=True):
         document = _document(text)
         document.remove(self.path)
         return _unless_empty(document, text)
+
+
+class JsonDefault(Struct, frozen=True):
+    """A top-level key that the file must have. It goes only when nothing else is left."""
+
+    file: Path
+    key: str
+    value: object
+
+    def add(self, text: str) -> str:
+        document = _document(text)
+        if document.get([self.key]) is None:
+            document.set([self.key], self.value)
+        return document.text
+
+    def remove(self, text: str) -> str:
+        return "" if text and _document(text).text.split() == self.add("").split() else text
 
 
 class JsonItem(Struct, frozen=True):
@@ -138,6 +162,28 @@ class TomlTable(Struct, frozen=True):
         changed = {key: item for key, item in value.items() if (present or {}).get(key) != item}
         document[outer].setdefault(name, tomlkit.inline_table()).update(changed)
         return mark + document.as_string()
+
+
+class YamlEntry(Struct, frozen=True):
+    """A key of ours two levels down or, if the value is a string, an item of the list that is there."""
+
+    file: Path
+    path: tuple[str, str]
+    value: Mapping[str, object] | str
+
+    def add(self, text: str) -> str:
+        document = _yaml(text)
+        if isinstance(self.value, str):
+            document.append(self.path, self.value)
+        else:
+            for key, value in self.value.items():
+                document.set((*self.path, key), value)
+        return document.text
+
+    def remove(self, text: str) -> str:
+        document = _yaml(text)
+        document.remove((*self.path, self.value) if isinstance(self.value, str) else self.path)
+        return document.text
 
 
 class OwnFile(Struct, frozen=True):

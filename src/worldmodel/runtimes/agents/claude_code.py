@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from worldmodel.guard.actions import Call, Read, Replacement, Shell, Write
-from worldmodel.hooks_cli.fallback import Answer
+from worldmodel.hooks_cli.replies import Answer
 from worldmodel.runtimes import hook_json
 from worldmodel.runtimes.base import Runtime
 from worldmodel.runtimes.hook_json import Payload

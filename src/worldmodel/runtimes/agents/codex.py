@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Call, Patch, Read, Shell
-from worldmodel.hooks_cli.fallback import Answer
+from worldmodel.hooks_cli.replies import Answer
 from worldmodel.runtimes import hook_json
 from worldmodel.runtimes.base import Runtime
 from worldmodel.runtimes.codex_transcript import exit_code
