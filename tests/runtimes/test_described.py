@@ -259,7 +259,8 @@ def test_with_no_daemon_a_call_goes_on_with_a_warning(name, tmp_path):
     assert fallback.unavailable(str(tmp_path), name, payload, "gone") == WARNED[name]
 
 
-def test_failing_closed_stops_calls_as_the_daemon_would_and_never_a_prompt(tmp_path):
+def test_failing_closed_stops_calls_as_the_daemon_would_and_never_a_prompt(tmp_path, monkeypatch):
+    monkeypatch.setattr(fallback, "spool_in_background", lambda *_: None)
     (tmp_path / "config.toml").write_text("[client]\nfail_closed = true\n")
     stop = Reply(decision="deny", reason=WARNING.decode(), notice=WARNING.decode())
     for name, payload, _ in CALLS:

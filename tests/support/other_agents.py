@@ -38,6 +38,9 @@ class Agent:
     def run(self, command):
         return call(self.shell_tool, {"command": command, "description": "Run it"})
 
+    def recall(self, query):
+        return call(self.mcp_tool, {"query": query})
+
     def write(self, path, text):
         return call(self.write_tool, {self.path_argument: str(path), "content": text})
 
@@ -95,6 +98,11 @@ class Opencode(Agent):
         return {"OPENCODE_CONFIG_CONTENT": json.dumps(config), **dict.fromkeys(quiet, "true")}
 
 
+class Opencode2(Opencode):
+    def recall(self, query):
+        return call("execute", {"code": f"return await tools.worldmodel.query_fact({json.dumps({'query': query})})"})
+
+
 class Openclaw(Agent):
     def files(self, project):
         model = {"id": "scripted", "name": "scripted", "contextWindow": 100_000}
@@ -105,6 +113,9 @@ class Openclaw(Agent):
 
     def run(self, command):
         return call("exec", {"command": command})
+
+    def recall(self, query):
+        return call("tool_call", {"id": self.mcp_tool, "args": {"query": query}})
 
 
 class Hermes(Agent):
@@ -147,7 +158,7 @@ AGENTS = {
         ),
         Copilot("copilot", "copilot", "copilot", "--allow-all -p", mcp_tool="worldmodel-query_fact"),
         Opencode("opencode", "opencode", "opencode", "run", path_argument="filePath", mcp_tool="worldmodel_query_fact"),
-        Opencode("opencode", "opencode2", "opencode", "run --standalone", "shell"),
+        Opencode2("opencode", "opencode2", "opencode", "run --standalone", "shell"),
         Openclaw(
             "openclaw",
             "openclaw",

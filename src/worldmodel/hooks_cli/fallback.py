@@ -3,7 +3,6 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
 from contextlib import suppress
 
 from worldmodel.hooks_cli import replies
@@ -32,28 +31,29 @@ def settings(folder: str) -> tuple[float, bool]:
 def unavailable(folder: str, runtime: str, payload: bytes, why: str) -> Answer:
     message = f"worldmodel could not check this: {why}. Run `worldmodel doctor`."
     paused = os.path.exists(f"{folder}/{MODE}")
-    if not paused:
+    runtime, event = replies.sender(runtime, payload), _event_name(payload)
+    if not paused and not _BEFORE_A_CALL.fullmatch(event):
         spool_in_background(folder, runtime, payload)
-    return _answer(runtime, payload, message, "deny" if settings(folder)[1] and not paused else "")
+    return _answer(runtime, event, message, "deny" if settings(folder)[1] and not paused else "")
 
 
 def oversized(folder: str, runtime: str, payload: bytes, limit: int) -> Answer:
     message = f"worldmodel cannot check an input of more than {limit >> 20} MB."
+    runtime, event = replies.sender(runtime, payload), _event_name(payload)
     if os.path.exists(f"{folder}/{MODE}"):
-        return _answer(runtime, payload, message, "")
-    return _answer(runtime, payload, message, "ask" if runtime == "claude-code" else "deny")
+        return _answer(runtime, event, message, "")
+    return _answer(runtime, event, message, "ask" if runtime == "claude-code" else "deny")
 
 
-def _answer(runtime: str, payload: bytes, message: str, decision: str) -> Answer:
+def _answer(runtime: str, event: str, message: str, decision: str) -> Answer:
     """Only a tool call is ever stopped: a prompt always goes through."""
-    event = _event_name(replies.fields_of(payload))
     stop = message if decision and _BEFORE_A_CALL.fullmatch(event) else ""
-    said = Said(event, stop, asks=bool(stop) and decision == "ask", notice=message)
-    return replies.answer(replies.sender(runtime, payload), said)
+    return replies.answer(runtime, Said(event, stop, asks=bool(stop) and decision == "ask", notice=message))
 
 
-def _event_name(fields: Mapping[str, object]) -> str:
+def _event_name(payload: bytes) -> str:
     """Antigravity names no event, nor does Copilot in one of its two forms. Cline's scripts have two names."""
+    fields = replies.fields_of(payload)
     name = next((str(fields[key]) for key in _EVENT_FIELDS if key in fields), "")
     is_call = not {"toolCall", "tool_call", "toolName", "preToolUse"}.isdisjoint(fields)
     return "PreToolUse" if is_call and {"toolResult", "error"}.isdisjoint(fields) else name

@@ -22,6 +22,7 @@ from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.rpc import TIMEOUT_SECONDS
 from worldmodel.runtimes.setup import MARK, Setup
 from worldmodel.runtimes.tools import Runs, Tool, mcp_calls
+from worldmodel.runtimes.typed import is_typed, note_scheduled
 from worldmodel.runtimes.wires import JsonItem, read_json
 
 Outcome = Literal["succeeded", "failed", "unknown"]
@@ -73,13 +74,16 @@ class Described(Runtime):
         if not cwd.startswith("/") or "\0" in cwd:
             raise ValueError("its cwd is not an absolute path")
         subagent = fields.text(at.subagent)
-        if subagent and kind is hooks.PromptSubmitted:  # A model wrote that prompt, and it must not pass as the user's.
-            kind = hooks.SubagentStarted
+        if kind is hooks.PromptSubmitted and (subagent or not is_typed(self.prompt(fields))):
+            kind = hooks.SubagentStarted if subagent else hooks.BeforeModel  # It must not pass as the user's.
         common = {"session": fields.text(at.session), "transcript": fields.text(at.transcript), "subagent": subagent}
         return kind(name=event, cwd=cwd, **common, **self._particulars(kind, fields, cwd))
 
     def event(self, fields: Fields, about: Mapping[str, str]) -> str:
         return fields.text(self.places.event)
+
+    def prompt(self, fields: Fields) -> str:
+        return fields.text(self.places.prompt)
 
     def _particulars(self, kind: type[Hook], fields: Fields, cwd: str) -> dict[str, Any]:
         at = self.places
@@ -97,7 +101,7 @@ class Described(Runtime):
         if kind is hooks.SessionStarted:
             return {"source": source if (source := fields.text(at.source)) in _SOURCES else "startup"}
         if kind is hooks.PromptSubmitted:
-            return {"prompt": fields.text(at.prompt)}
+            return {"prompt": self.prompt(fields)}
         if kind is hooks.TurnEnded:
             return {"message": fields.text(at.message), "sent_back": bool(fields.find(at.sent_back))}
         return {}
@@ -122,6 +126,8 @@ class Described(Runtime):
         return "unknown" if is_command and code is None else "succeeded", output
 
     def encode(self, hook: Hook | None, reply: Reply) -> replies.Answer:
+        if reply.block and isinstance(hook, hooks.TurnEnded):  # Several runtimes hand these words back as a prompt.
+            note_scheduled(reply.block)
         stop = reply.reason if reply.decision in ("ask", "deny") else ""
         context, asks = reply.context[:CONTEXT_LIMIT], reply.decision == "ask"
         said = replies.Said(hook.name if hook else "", stop, asks, context, reply.notice, reply.block)

@@ -68,7 +68,7 @@ def _ask(event: str, given: dict[str, Any]) -> dict[str, str]:
     extra = {name: given.get(name) for name in ("user_message", "assistant_response", "tool_call_id", "result")}
     fields = {"hook_event_name": event, "session_id": given.get("session_id"), "extra": extra}
     fields |= {"tool_name": given.get("tool_name"), "tool_input": given.get("args")}
-    fields["agent_id"] = given.get("session_id") if given.get("platform") == "subagent" else ""
+    fields["agent_id"] = given.get("session_id") if given.get("platform") in ("subagent", "cron") else ""
     try:
         payload = json.dumps(fields | {"cwd": _cwd(given.get("task_id", ""))}, default=str).encode()
         said = _via_socket(payload)
