@@ -121,3 +121,10 @@ def test_a_day_at_the_terminal(box):
     assert "\x1b" not in shown
     digest = box.cli("export", "--format", "claude-md", cwd=project)
     assert ("pnpm" in digest, "trunk" in digest, "main" in digest) == (True, True, False)
+
+
+def test_a_purge_spares_and_names_a_fact_that_says_more(own_box):
+    with own_box.client(own_box.project()) as client:
+        short, long = (client.call(RecordFact(text)).id for text in ("We use Postgres", "We use Postgres in staging"))
+        assert long in client.call(ForgetFact(short, purge=True)).message
+        assert [fact.id for fact in client.call(QueryFact("postgres")).facts] == [long]

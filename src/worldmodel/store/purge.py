@@ -10,9 +10,12 @@ from worldmodel.store import facts
 from worldmodel.store.actor import BUSY_SECONDS
 from worldmodel.store.sql import Sql, to_json
 
-QUOTABLE = 16
-"""A shorter text turns up in other things by chance."""
 _EMPTY_COUNTS = "DELETE FROM fact_counts WHERE NOT count"  # Their topics may be tags.
+
+
+def _is_distinctive(text: str) -> bool:
+    """A short text, or a common word, turns up in other things by chance."""
+    return len(text) >= (16 if text.isalpha() else 8)
 
 
 def _escaped(text: str) -> str:
@@ -24,10 +27,18 @@ async def quoting(db: Sql, text: str) -> list[str]:
     rows = await db.run(
         """SELECT id FROM facts WHERE instr(body, :escaped) AND (
                json_extract(body, '$.text') = :text AND (forgotten OR lifecycle != 'accepted')
-               OR :quotable AND (kind = 'turn' OR json_extract(body, '$.assertions[0].source.role') = 'worker'))""",
-        {"text": text, "escaped": _escaped(text), "quotable": len(text) >= QUOTABLE},
+               OR :quotable AND (kind = 'turn' OR
+                   NOT settled AND json_extract(body, '$.assertions[0].source.role') = 'worker'))""",
+        {"text": text, "escaped": _escaped(text), "quotable": _is_distinctive(text)},
     )
     return [id_ for (id_,) in rows]
+
+
+async def still_holding(db: Sql, text: str) -> list[str]:
+    """A few facts, in any project, whose text includes this one. They say more, so they are the user's to judge."""
+    if not _is_distinctive(text):
+        return []
+    return [id_ for (id_,) in await db.run("SELECT id FROM facts WHERE instr(body, ?) LIMIT 5", [_escaped(text)])]
 
 
 async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[facts.Stored]:
@@ -44,7 +55,7 @@ async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[f
         await db.run(statement, chosen)
     await db.run(_EMPTY_COUNTS)
     for text in texts:
-        if len(text) >= QUOTABLE:  # An event's summary may hold only the beginning of a long text.
+        if _is_distinctive(text):  # An event's summary may hold only the beginning of a long text.
             start = text[:200]
             await db.run("DELETE FROM events WHERE instr(summary, ?) OR instr(body, ?)", [start, _escaped(start)])
     return gone

@@ -38,6 +38,7 @@ from worldmodel.memory.search import MAX_QUERY, Search
 from worldmodel.memory.standing import STARTING_CREDIBILITY, Standing, sources
 from worldmodel.store import fact_counts, journal, links
 from worldmodel.store import facts as rows
+from worldmodel.store.purge import still_holding
 from worldmodel.text import counted, one_line
 from worldmodel.workers.memory.decay import Decay
 from worldmodel.workers.memory.examiner import Examiner
@@ -100,7 +101,9 @@ async def forget_fact(context: Context, request: ForgetFact) -> Done:
     fact = (await daemon.store.read(lambda db: rows.find(db, project, request.id, forgotten=True))).fact
     if request.purge:
         others = await purge(daemon, project, [fact.id], user) - 1
-        return Done(f"Purged {fact.id}{_with_quotes(others)}.")
+        left = await daemon.store.read(lambda db: still_holding(db, fact.text))
+        warning = f" Its words are also part of other facts, which were kept: {', '.join(left)}." if left else ""
+        return Done(f"Purged {fact.id}{_with_quotes(others)}.{warning}")
     if fact.forgotten:
         return Done(f"{fact.id} was forgotten already.")
     others = await daemon.service(Facts).write(project, user, lambda writer: writer.forget(fact.id))

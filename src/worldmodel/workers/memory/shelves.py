@@ -75,8 +75,9 @@ class Shelves:
     async def search(self, db: Sql, search: Search, standing: Standing) -> FactViews:
         index = await self._index(db, search.project, standing.settings)
         period = None if search.unasked else period_in(search.text, standing.now)
-        hits = rank(index, search.text, allowed(index, search, standing.now), search.limit, period)
-        hits = worth_saying(hits) if search.unasked else hits
+        rows = allowed(index, search, standing.now)
+        hits = rank(index, search.text, rows, search.limit, period)
+        hits = worth_saying(hits, int(rows.sum())) if search.unasked else hits
         stored = await facts.by_number(db, [hit.number for hit in hits])
         found = [(hit, stored[hit.number]) for hit in hits if hit.number in stored]
         shown = await _shown(db, search, standing, found)
