@@ -26,7 +26,15 @@ def read_clause(piece: Piece, previous: Clause | None) -> Clause:
         return Clause("say", piece.tokens)
     if previous and cursor.sees("contrast") and not cursor.sees("predicate"):
         return _contrast(Cursor(tokens), previous)
-    if previous and previous.contrasts and piece.opener in (",", "and") and len(tokens) == 1:
+    if (
+        previous
+        and previous.contrasts
+        and piece.opener in (",", "and")
+        and tokens[0].kind == "literal"
+        and piece.closer not in (";", ":")
+        and not mentions(tokens, "finite")
+        and not mentions(tokens, "cue")
+    ):
         return Clause("do", tokens, read_targets(tokens, previous.targets[0].verbs), previous.terms)
     clause = read_passive(tokens, previous) or _cued(tokens, piece, previous) or read_imperative(tokens)
     return clause or Clause("say", tokens)
@@ -64,9 +72,11 @@ def _cued(tokens: Sequence[Token], piece: Piece, previous: Clause | None) -> Cla
 
 
 def _is_false_cue(cue: str, opening: str, subject: Sequence[Token], rest: Cursor) -> bool:
-    """ "Stop Docker" is no ban, and neither is a list item that starts "does not use"."""
+    """ "Stop Docker" is no ban. Nor are "no Docker needed" and a list item that starts "does not use"."""
     if opening in ("stop", "quit") and cue == "ban":
         return not any(word.endswith("ing") for word in rest.words[rest.at : rest.at + 2])
+    if cue == "none" and rest.words[-1] in ("needed", "required", "necessary"):
+        return True
     return (cue == "denial" and not subject) or (cue in ("none", "modal_ban") and rest.done)
 
 
@@ -154,6 +164,8 @@ def opening_terms(tokens: Sequence[Token]) -> Terms | None:
     cursor.skip("filler", "required")
     if cursor.done:
         return NO_TERMS
+    if cursor.token.word == "pre" and not mentions(tokens, "checklist"):
+        return None  # "Pre-commit" is as often the program.
     if cursor.sees("cue", "verb") or cursor.peek("preposition") in ("which", "reason"):
         return None
     start, is_phrase = cursor.at, cursor.sees("preposition", "hedge")

@@ -11,7 +11,7 @@ from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentioned, me
 def read_imperative(tokens: Sequence[Token]) -> Clause | None:
     cursor = Cursor(tokens)
     cursor.skip("subject")
-    if cursor.take_word("uses"):
+    if cursor.at and cursor.take_word("uses"):
         return Clause("do", tokens, read_targets(cursor.rest, ("use",)))
     if cursor.words[:2] == ["it", "is"] and literals(tokens[2:4], "command"):
         return Clause("do", tokens, read_targets([token for token in tokens[2:] if token.word != "always"], ("use",)))

@@ -132,4 +132,4 @@ ROLES["language"] = Phrases(LANGUAGE_NAMES.items())
 
 _WORDS = ("verb", "act", "concept", "language", "branch", "moment")
 ORDINARY = _NAMES["ordinary"].union(word for role in _WORDS for word in ROLES[role].values if " " not in word)
-"""Words that are no code, even with a capital inside or a slash between them."""
+"""Words that are no code, even with a capital inside."""

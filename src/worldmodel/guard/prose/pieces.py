@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from worldmodel.guard.prose.tokens import Cursor, Token, mentions
 
@@ -15,13 +15,14 @@ class Piece(Struct):
     opener: str = ""
     """The mark or word that joins it to the piece before: empty for the first, `(` for an aside."""
     closer: str = ""
+    in_aside: bool = False
 
     @property
     def leads(self) -> bool:
         return self.closer in (":", "—")
 
     def with_tokens(self, tokens: Sequence[Token]) -> "Piece":
-        return self if tokens is self.tokens else Piece(tokens, self.opener, self.closer)
+        return self if tokens is self.tokens else structs.replace(self, tokens=tokens)
 
 
 def plain_pieces(tokens: Sequence[Token]) -> Iterator[Piece]:
@@ -73,7 +74,10 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     is_list = all(token.kind == "literal" or token.word == "," for token in so_far)
     opens = opens or (comma and (_is_opening(so_far) or (_has_subject(cursor.rest) and not is_list)))
     opens = opens or (
-        Cursor(so_far).sees("contrast") and cursor.token.kind == "literal" and Cursor(cursor.rest[1:]).sees("contrast")
+        Cursor(so_far).sees("contrast")
+        and cursor.token.kind == "literal"
+        and bool(mentions(cursor.rest[1:7], "contrast"))
+        and (joined or Cursor(cursor.rest[1:]).sees("contrast"))
     )
     cursor.at = start
     return opens
@@ -137,7 +141,7 @@ def _with_asides(piece: Piece) -> Iterator[Piece]:
     if tokens := [token for token in piece.tokens if token not in clauses]:
         yield Piece(tokens, piece.opener, piece.closer)
     for aside in clauses:
-        yield from pieces(aside.inner, "(")
+        yield from (structs.replace(inner, in_aside=True) for inner in pieces(aside.inner, "("))
 
 
 def _is_clause(tokens: Sequence[Token]) -> bool:

@@ -53,7 +53,7 @@ class Referents:
         if names := leading_names(tokens):
             return names
         if self._clause.mood == "do":
-            return []
+            return paths if len(paths := literals(tokens, "path")) == 1 else []
         names = literals(tokens)
         if any(token.kind == "aside" and leading_names(token.inner) == names for token in tokens[1:4]):
             return names
@@ -65,6 +65,8 @@ class Referents:
         """ "The version is in `package.json`. Don't change it" is about the version, though "that file" is not."""
         if len(self._named) != 1 or shape_of(path := self._named[0]) != "path" or self._clause.mood == "ban":
             return self._named
+        if self._clause.mood == "do":
+            return []
         before = self._before(path)
         whole = path.endswith("/") or "*" in path or before & {"files", "file", "secrets"}
         only_holds_it = before & {"in", "inside", "to", "of", "at"} and not mentions(self._clause.tokens, "generated")
@@ -82,6 +84,7 @@ class Referents:
             cursor.take("pronoun")
             names = self._named if cursor.at - start > 1 else self.names if _needs_referent(tokens) else []
             verb = tokens[start - 1].word if start else ""
+            names = names or leading_names(self._clause.tokens) * (verb == "run")
             is_subject = not start and cursor.sees("predicate", "cue")
             is_object = verb.isalpha() and (at_boundary(cursor) or cursor.sees("untouched"))
             if names and (is_subject or is_object) and (verb not in ("do", "doing") or shape_of(names[0]) == "command"):
@@ -113,7 +116,7 @@ NO_REFERENTS = Referents(Clause("say", ()))
 
 def _needs_referent(tokens: Sequence[Token]) -> bool:
     """In "take `unknown` and narrow it", a wrong guess would only do harm."""
-    bans = mentions(tokens, "cue") in ("ban", "modal_ban", "ask", "hedge") or Cursor(tokens).peek("verb") == "run"
+    bans = mentions(tokens, "cue") in ("ban", "modal_ban", "ask", "hedge")
     return bans or bool(mentions(tokens, "predicate") or mentions(tokens, "untouched"))
 
 

@@ -10,6 +10,7 @@ from worldmodel.guard.prose.lexicon import (
     ARTICLES,
     COMMON_PROGRAMS,
     FILE_NAMES,
+    FOLDER_NAMES,
     GLOSSES,
     LIBRARIES,
     ORDINARY,
@@ -40,6 +41,7 @@ _TOKEN = re.compile(
     | "(?P<quote>[^"]{{1,400}}+)" | (?<!\w)'(?P<short_quote>[^'\n]{{1,200}}+)'(?!\w)
     | (?P<abbreviation>(?i:e\.g|i\.e|etc(?=\.[^ ]|\.\ [a-z])|vs|incl)\b\.?)
     | (?P<comment>(?:\#|//)[ ]?(?:type:[ ]?ignore|noqa|nolint|pragma:[ ]no[ ]cover)|</?[a-zA-Z]\w*+[ ]?/?>)
+    | (?<=[`@)])-(?P<suffix>[a-z]++)
     | (?P<cjk>[{_CJK}]++)
     | (?P<chunk>(?:--?|[@!$]|\#(?=\w)|[.~*/_]{{1,6}}+)?{_LETTER}
         (?:{_LETTER}|[/*+\#]|[-.:'=@]{{1,2}}+(?={_LETTER}|[*/])|\([\w.]{{0,20}}\)|!(?=\())*+)
@@ -62,7 +64,7 @@ def sentences(text: str) -> Iterator[Sentence]:
     spelled = text if text.isascii() else text.translate(_SPELLING)
     found = [(match, token) for match in _TOKEN.finditer(spelled) for token in _tokens(match)]
     tokens = [token for _, token in found]
-    ends = [at for at, token in enumerate(tokens[:-1]) if token.word in (".", "?", "\n")]
+    ends = [at for at, token in enumerate(tokens[:-1]) if token.word in (".", "?", "\n") and tokens[at + 1].word != ")"]
     punctuated = any(tokens[at].word == "." for at in ends)
     start = 0
     for at in [*ends, len(found) - 1] if found else ():
@@ -95,7 +97,7 @@ def _ends_line(tokens: Sequence[Token], at: int, punctuated: bool) -> bool:
 def _tokens(match: re.Match[str]) -> Sequence[Token]:
     kind = match.lastgroup or ""
     text = match[kind]
-    if kind in ("word", "chunk"):
+    if kind in ("word", "chunk", "suffix"):
         return _chunk(text)
     if kind in ("code", "long_code", "comment"):
         return [Token("literal", " ".join(text.split()))] if text.strip() else []
@@ -125,7 +127,7 @@ def _chunk(text: str) -> Sequence[Token]:
     for ending, meaning in _ENDINGS.items():
         if word.endswith(ending):
             return [*_chunk(text.removesuffix(text[-len(ending) :])), Token("word", ending, meaning)]
-    if "/" in word and all(part in ORDINARY or part in PROGRAMS for part in word.split("/")):
+    if re.fullmatch(r"[a-z-]+(?:/[a-z-]+)+", word) and word.partition("/")[0] not in FOLDER_NAMES:
         return [token for part in text.split("/") for token in (Token("mark", "/", "/"), *_chunk(part))][1:]
     if _CODE_LIKE.search(text) or word in LIBRARIES or word in COMMON_PROGRAMS or word.startswith("eslint-"):
         return [Token("literal", text, word)] if word != "pre-commit" else _parts(text)

@@ -46,6 +46,10 @@ def shape_of(text: str) -> Shape:
     return "name" if _NAME.fullmatch(text) and text not in KEYWORDS else "code"
 
 
+def is_suppression(code: str) -> bool:
+    return re.search(r"ignore|disable|noqa|nolint|allow\(|SuppressWarnings", code) is not None
+
+
 def is_well_known(code: str) -> bool:
     return code in APIS or code.removesuffix("()") in APIS or code in TOKENS or code.removesuffix("()") in BARE_KEYWORDS
 

@@ -11,7 +11,7 @@ from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import Scope, Terms, moment_of, read_terms
-from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions, spell
 
 
 class Stance(Struct, frozen=True):
@@ -150,6 +150,13 @@ def turns_to_wanted(clause: Clause) -> bool:
         Cursor(clause.tokens).sees("subject", "cue") or mentions(clause.tokens, "predicate")
     )
     return clause.mood == "do" or bool(permits) or clause.offers_alternative or clause.tokens[0].word == "instead"
+
+
+def occasion(label: Clause) -> Terms:
+    """A long label is a condition: "Updating a branch once its pull request is open:"."""
+    words = [token.word for token in label.tokens]
+    is_occasion = len(words) > 3 and (words[0].endswith("ing") or not {"when", "once", "if"}.isdisjoint(words))
+    return Terms(unclear=spell(label.tokens) * is_occasion)
 
 
 def setting_of(tokens: Sequence[Token]) -> Scope:

@@ -184,15 +184,19 @@ class _BlockReader:
         if statement.topic and clause.mood == "say" and Cursor(piece.tokens).sees("required"):
             clause.mood = "do"
         clause.terms, clause.leads = clause.terms.within(self._opening), piece.leads
-        points_on = piece.closer == ":" or self._block.kind == "heading" or mentions(piece.tokens[-4:], "pointer")
-        self._lead = stances.stance_after(clause, waiting, points_on=bool(points_on), is_item=self._is_listed)
+        points_on = piece.closer == ":" or self._block.kind == "heading" or bool(mentions(piece.tokens[-4:], "pointer"))
+        points_on &= not (piece.in_aside and clause.mood == "ban")
+        self._lead = stances.stance_after(clause, waiting, points_on=points_on, is_item=self._is_listed)
         if points_on:
             self._stance = self._lead or NEUTRAL
         if points_on and clause.mood == "say" and not statement.clauses:
+            self._opening = stances.occasion(clause).within(self._opening)
             statement.setting = self._setting = _narrowed(self._setting, stances.setting_of(piece.tokens))
         borrows = (not self._lead and self._referents.fill_in(clause, previous)) or is_resolved
         if borrows and clause.mood == "ban" and self._referents.sentence not in statement.text:
             statement.text = f"{self._referents.sentence} {statement.text}"
+        if piece.closer == ":" and self._introduces and clause.mood == "ban" and len(clause.tokens) == 2:
+            clause.targets = [target for target in clause.targets if target.kind != "concept"]  # "Never mock:"
         self._add(clause, statement)
 
     def _add(self, clause: Clause, statement: Statement) -> None:

@@ -7,16 +7,26 @@ from typing import Literal
 from msgspec import Struct, field, structs
 
 from worldmodel.guard.content.concepts import PHRASES
-from worldmodel.guard.prose.lexicon import APIS, BARE_KEYWORDS, COMMON_PROGRAMS, FOLDER_NAMES, LIBRARIES, RIVALS
-from worldmodel.guard.prose.shapes import is_well_known, shape_of
+from worldmodel.guard.prose.lexicon import (
+    APIS,
+    BARE_KEYWORDS,
+    COMMON_PROGRAMS,
+    FOLDER_NAMES,
+    LIBRARIES,
+    RIVALS,
+    WITH_SUBCOMMANDS,
+)
+from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, at_boundary, read_terms
-from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentioned, mentions
+from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentioned, mentions, spell
 
-Kind = Literal["literal", "act", "concept", "trailer", "files", "generated", "suite", "class", "missing", "unknown"]
+Kind = Literal[
+    "literal", "act", "concept", "trailer", "mention", "files", "generated", "suite", "class", "missing", "unknown"
+]
 """A `class` is a noun with no name ("new dependencies", "files"). What is `missing` stands elsewhere."""
 
 # These read as a whole deed ("never commit") and as the first of several verbs ("never commit or print secrets").
-_TRANSITIVE_ACTS = ("git commit", "git push", "git add", "git merge", "git commit --amend", "npm publish")
+_TRANSITIVE_ACTS = ("git commit", "git push", "git add", "gh pr merge", "git commit --amend", "npm publish")
 
 
 class Target(Struct):
@@ -53,10 +63,16 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
         )
         _share_object(targets, found[0], tokens)
         targets += found
-        if (terms := read_terms(cursor)) != NO_TERMS:
+        terms = read_terms(cursor)
+        if cursor.token.kind != "mark" and not cursor.sees("link", "contrast"):
+            terms.unclear = terms.unclear or spell(cursor.rest)
+        if terms != NO_TERMS:
             _qualify(targets, qualified, terms)
             qualified = len(targets)
-        if not _next_item(cursor):
+        # In "no comments on functions or classes", the list may be the preposition's.
+        if not _next_item(cursor) or (
+            target.kind == "unknown" and terms != NO_TERMS and not cursor.sees("verb", "act")
+        ):
             break
     for target in targets:
         target.terms = target.terms.within(manner)
@@ -141,7 +157,7 @@ def _object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
     while True:
         position = cursor.at
         if target := _named(cursor, verbs) or _unnamed(cursor, generated):
-            if located and (target.kind == "concept" or shape_of(target.text) in ("code", "name")):
+            if located and shape_of(target.text) in ("code", "name") and not is_suppression(target.text):
                 target.kind = "unknown"
             target.new, target.terms = new, terms
             return target
@@ -185,11 +201,18 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
     if token.kind in ("literal", "quote") and (trailer := _trailer(token.text)):
         cursor.advance()
         yield Target("trailer", trailer)
-    if token.kind == "literal" or (
+    is_proper_noun = (
+        token.word
+        and token.text.isalpha()
+        and not token.text.islower()
+        and token.text[0].isupper()
+        and shape_of(token.text) == "code"
+    )
+    if (token.kind == "literal" and (not is_proper_noun or ("use" in verbs and token.text[-1] != "s"))) or (
         token.kind == "quote" and (_is_name(token.text) or Cursor(cursor.rest[1:]).sees("noun"))
     ):
         yield Target("literal", cursor.advance().text)
-    roles: tuple[Literal["trailer", "files", "concept"], ...] = ("trailer", "files", "concept")
+    roles: tuple[Kind, ...] = ("trailer", "mention", "files", "concept")
     for role in roles:
         if value := cursor.take(role):
             yield Target(role, value)
@@ -206,7 +229,10 @@ def _trailer(text: str) -> str:
 def _is_name(quoted: str) -> bool:
     """Quotation marks hold a name as often as backticks do, but more often they hold English."""
     program = quoted.split(" ")[0]
-    return shape_of(program) not in ("name", "code") or quoted in BARE_KEYWORDS or any(c in program for c in ".(@_")
+    is_english = shape_of(program) in ("name", "code") or (
+        program in COMMON_PROGRAMS and program not in WITH_SUBCOMMANDS
+    )
+    return not is_english or quoted in BARE_KEYWORDS or any(c in program for c in ".(@_")
 
 
 def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:

@@ -219,7 +219,7 @@ def _place_word(cursor: Cursor) -> Scope | None:
         return Scope(kinds=(kind,))
     if cursor.take("determiner") or cursor.take("noun") or cursor.take("location"):
         return Scope()
-    if token.word in FOLDER_NAMES:
+    if token.word in FOLDER_NAMES and at_boundary(following):
         return Scope(paths=(cursor.advance().word + "/",))
     if {"repo", "repos", "repository", "repositories", "codebase"} & set(following.words[:2]) and not at_boundary(
         following
@@ -258,6 +258,8 @@ def _for(cursor: Cursor, terms: Terms) -> bool:
 
 
 def _with(cursor: Cursor, terms: Terms) -> bool:
+    if cursor.done:
+        return True  # "Run the checks with:"
     scope = read_scope(cursor)
     terms.means += (*scope.names, *scope.paths) if scope else ()
     return bool(scope and (scope.names or scope.paths))
@@ -307,6 +309,7 @@ def _before(cursor: Cursor, terms: Terms) -> bool:
 
 def _moment(cursor: Cursor, terms: Terms) -> bool:
     if moment := cursor.take("moment"):
+        cursor.skip("determiner")
         if language := cursor.take("language"):
             terms.changed += language_globs(language)
         while not at_boundary(cursor):

@@ -1,13 +1,11 @@
 """One banned target, with all that is known of it."""
 
-import re
-
 from msgspec import Struct
 
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import RIVALS
-from worldmodel.guard.prose.shapes import is_well_known, shape_of
+from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.targets import Target
 from worldmodel.guard.prose.terms import ANYTHING, Terms
@@ -49,7 +47,7 @@ class Ban(Struct, frozen=True):
     def _gives_motive(self) -> bool:
         """In "never use `--no-verify` to get round a hook", the purpose is the usual one and no limit."""
         text = self.target.text
-        is_escape = shape_of(text) == "flag" or is_well_known(text) or re.search("ignore|disable|noqa|--", text)
+        is_escape = shape_of(text) == "flag" or is_well_known(text) or is_suppression(text) or " --" in text
         to_do = self.terms.purpose.startswith(("to ", "just to ", "as "))
         return self.target.kind in ("literal", "act", "concept") and (
             self.terms.asks or (to_do and bool(is_escape or self.target.kind == "concept"))

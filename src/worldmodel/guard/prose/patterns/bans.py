@@ -27,6 +27,8 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
             return contents.concept(ban, text) + paths.secrets(ban) * (text == "hardcoded-secret")
         case "trailer" if ban.verbs <= WRITING:
             return contents.trailer(ban, text)
+        case "mention" if ban.verbs <= WRITING:
+            return contents.in_messages(ban, text)
         case "files" | "generated" | "unknown":
             return paths.kind_of_file(ban)
         case "class" | "missing":

@@ -15,14 +15,14 @@ from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.tokens import mentions
 
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
-_IN_MESSAGES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "em-dash": "—"}
+_MESSAGE_REGEXES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "em-dash": "—"}
 
 
 def code(ban: Ban, text: str) -> list[Pattern]:
     text = re.sub(r"(?<=\w)/\d$", "", text)  # Elixir's arity
     if {"message", "pull_request"} & set(ban.terms.scope.kinds):
         in_files = {"code", "comments", "docs"} & set(ban.terms.scope.kinds)
-        return _messages(ban, "(?i)" + re.escape(text)) + _content(ban, text, "text") * bool(in_files)
+        return in_messages(ban, "(?i)" + re.escape(text)) + _content(ban, text, "text") * bool(in_files)
     if ban.terms.source:
         return _imported_name(ban, text)
     is_everywhere = text in KEYWORDS and not (text in TOKENS or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
@@ -42,7 +42,9 @@ def code(ban: Ban, text: str) -> list[Pattern]:
 
 
 def concept(ban: Ban, name: str) -> list[Pattern]:
-    return _content(ban, name, "concept") + (_messages(ban, _IN_MESSAGES[name]) if name in _IN_MESSAGES else [])
+    return _content(ban, name, "concept") + (
+        in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else []
+    )
 
 
 def trailer(ban: Ban, regex: str) -> list[Pattern]:
@@ -51,7 +53,7 @@ def trailer(ban: Ban, regex: str) -> list[Pattern]:
         ban.terms.scope.kinds or ban.statement.setting.kinds or ("message",)
     ):
         return []
-    return _messages(ban, regex) or [CommandPattern("git", ("commit",), message=regex)]
+    return in_messages(ban, regex) or [CommandPattern("git", ("commit",), message=regex)]
 
 
 def package(ban: Ban, name: str) -> list[Pattern]:
@@ -75,7 +77,7 @@ def any_package(ban: Ban) -> list[Pattern]:
     if terms.source and "import" in ban.verbs:
         return _content(_sourced(ban), terms.source[0], "import")
     adding = ban.verbs <= {"add", "install"} and (ban.verbs or target.new or terms.asks)
-    adding = adding or (terms.asks and ban.verbs & {"add", "install", "edit"})
+    adding = adding or (terms.asks and not terms.existing and ban.verbs & {"add", "install", "edit"})
     if target.kind != "class" or target.noun not in ("package", "runtime_package") or not adding:
         return []
     in_manifest = all(re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths)
@@ -130,7 +132,7 @@ def _fits_content(ban: Ban) -> bool:
     return all(shape_of(name) == "code" and not name.isidentifier() for name in exceptions.names)
 
 
-def _messages(ban: Ban, regex: str) -> list[Pattern]:
+def in_messages(ban: Ban, regex: str) -> list[Pattern]:
     kinds = ban.terms.scope.kinds or ban.statement.setting.kinds
     commands = [("git", "commit")] * ("message" in kinds) + [("gh", "pr")] * ("pull_request" in kinds)
     return [CommandPattern(program, (word,), message=regex) for program, word in commands]

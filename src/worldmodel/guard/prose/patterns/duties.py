@@ -23,7 +23,8 @@ _COMMIT_TYPES = ("feat", "fix", "docs", "style", "refactor", "perf", "test", "bu
 
 def _flag(clause: Clause, statement: Statement, _: Hints) -> list[Pattern]:
     """ "Always commit with `-s`", "always pass `--locked` to `cargo build`"."""
-    if mentions(clause.tokens, "sign_off") and "commit" in statement.text.lower() and _is_binding(clause):
+    signs = mentions(clause.tokens, "sign_off") or "git commit -s" in literals(clause.tokens)
+    if signs and "commit" in statement.text.lower() and _is_binding(clause):
         return [CommandPattern("git", ("commit",), without_flags=("--signoff",), unless=_SIGNED)]
     if not clause.firm or len(clause.targets) != 1:
         return []
@@ -55,7 +56,7 @@ def _wrapper(clause: Clause, _: Statement, hints: Hints) -> list[Pattern]:
     """ "Always use `bundle exec`"."""
     names = [re.sub(r"^\./| (?:<.*|\.\.\.|…)$", "", name) for name in literals(clause.tokens)]
     wrapper = next((name for name in names if name in WRAPPED), "")
-    if not wrapper or not (clause.firm or mentions(clause.tokens, "every")):
+    if not wrapper or clause.tokens[0].word == "ensure" or not (clause.firm or mentions(clause.tokens, "every")):
         return []
     named = [name for name in names if name != wrapper and name in WRAPPED[wrapper]]
     programs = (
@@ -109,7 +110,9 @@ def _conventional(clause: Clause, statement: Statement, _: Hints) -> list[Patter
         other.mood in ("ban", "permit") for other in statement.clauses[:1]
     ):
         return []
-    if clause.mood == "say" and {"not", "no", "changelog", "release", "parses"} & set(words):
+    if clause.mood == "say" and (
+        {"not", "no", "changelog", "release", "parses", "see", "covers"} & set(words) or len(words) > 25
+    ):
         return []
     listed = [name.rstrip(":") for other in statement.clauses for name in literals(other.tokens)]
     types = [name for name in listed if name.isalpha()]

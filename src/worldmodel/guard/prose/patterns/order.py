@@ -1,6 +1,7 @@
 """Patterns for a step that is due at some moment: "run `make check` before committing"."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TypedDict, cast
 
 from worldmodel.guard.matchers import Pattern
@@ -65,9 +66,9 @@ def _tasks(tokens: Sequence[Token]) -> list[Task]:
 def due_terms(clause: Clause, statement: Statement) -> Terms:
     """When a clause is due. In "run `a` and fix it before committing" the moment is shared."""
     terms = moment_of(clause.tokens).within(clause.terms)
-    last = statement.clauses[-1]
-    if not terms.timed and all(other.mood == "do" for other in statement.clauses):
-        terms = terms.within(moment_of(last.tokens))
+    later = statement.clauses[statement.clauses.index(clause) + 1 :]
+    for other in takewhile(lambda other: other.mood == "do", later if not clause.leads else ()):
+        terms = terms if terms.timed else terms.within(moment_of(other.tokens))
     if mentions(clause.tokens, "preceded") and (commands := literals(clause.subject, "command")):
         return Terms(before=tuple(commands))
     if clause.subject and "that" in (token.word for token in clause.subject) and mentions(clause.subject, "moment"):
@@ -77,38 +78,37 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
 
 
 def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[Pattern]:
-    if terms.unclear or not (terms.timed or terms.changed):
+    is_due = terms.timed or (terms.changed and (clause.firm or mentions(clause.tokens, "verb") == "run"))
+    if terms.unclear or not is_due:
         return []
-    if not (terms.timed or clause.firm or mentions(clause.tokens, "verb") == "run"):
-        return []
-    has_subject = bool(clause.subject and (terms.subject or terms.scope))
-    if has_subject and not mentions(clause.tokens, "succeed"):
-        return []
-    words = clause.tokens if has_subject else until_moment(clause.tokens[len(clause.subject) :])
-    listed = [Token("literal", name) for name in statement.topic]
-    steps = (
-        steps_in(words, setup=terms.changed not in ((), ANYTHING))
-        if literals(words) or not listed
-        else steps_in(listed)
-    )
-    if listed and _is_optional(statement):
-        return []
-    if clause is not statement.clauses[-1] and clause.leads and not literals(words):
-        steps = steps_in(statement.clauses[-1].tokens) if literals(statement.clauses[-1].tokens) else steps
-    elif statement.text.endswith(":"):
-        steps = [step for step in steps if "task" not in step]
-    changed = () if terms.changed == ANYTHING else terms.changed
     return [
         OrderPattern(
             before=tuple(dict.fromkeys(terms.before)),
             before_editing=terms.before_editing,
             before_finishing=not (terms.before or terms.before_editing),
-            if_changed=changed,
+            if_changed=() if terms.changed == ANYTHING else terms.changed,
             **step,
         )
-        for step in steps
+        for step in _steps(clause, statement, terms)
         if _is_sound(step, terms)
     ]
+
+
+def _steps(clause: Clause, statement: Statement, terms: Terms) -> list[Step]:
+    """The steps stand in the clause, in the entry that it remarks on, or after its colon."""
+    if clause.subject and (terms.subject or terms.scope):
+        return steps_in(clause.tokens) if mentions(clause.tokens, "succeed") else []
+    if statement.topic and _is_optional(statement):
+        return []
+    words = until_moment(clause.tokens[len(clause.subject) :])
+    last = statement.clauses[-1]
+    if not any(token.kind == "literal" and not token.word.strip() for token in flattened(words)):
+        if statement.topic:
+            words = [Token("literal", name) for name in statement.topic]
+        elif clause.leads and clause is not last and literals(last.tokens, "command"):
+            words = last.tokens
+    steps = steps_in(words, setup=terms.changed not in ((), ANYTHING))
+    return [step for step in steps if "task" not in step or not statement.text.endswith(":")]
 
 
 def _is_optional(statement: Statement) -> bool:
