@@ -10,8 +10,7 @@ from pathlib import Path
 import msgspec
 
 from worldmodel.checkout import find_checkout
-from worldmodel.config import Config
-from worldmodel.daemon.facts import PrivacySettings
+from worldmodel.config import Config, PrivacySettings
 from worldmodel.files import replace_file
 from worldmodel.guard.canary import CANARY_SESSION
 from worldmodel.ids import new_id
