@@ -1,4 +1,6 @@
 import ast
+import gc
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -168,3 +170,16 @@ def test_a_character_that_straddles_two_reads_is_whole():
     for padding in range(4085, 4096):
         (found,) = outline("a.py", b"#" * padding + "\ndef größe(): pass\n".encode()).definitions
         assert found.name == "größe"
+
+
+def test_parsing_leaves_nothing_behind():
+    content = b"def f(a):\n    return g(a.b)\n" * 100
+    outline("a.py", content)
+    tracemalloc.start()
+    try:
+        for _ in range(20):
+            outline("a.py", content)
+        gc.collect()
+        assert tracemalloc.get_traced_memory()[0] < 5 * len(content)
+    finally:
+        tracemalloc.stop()

@@ -140,8 +140,9 @@ class _Reader:
         return time.process_time() > self.deadline
 
     def _parse(self, parser: tree_sitter.Parser) -> Node:
+        content = self.content  # The tree keeps its reader, and a cycle through a tree is never collected.
         try:
-            return parser.parse(lambda at, _: self.content[at : at + 4096], progress_callback=self._is_late).root_node
+            return parser.parse(lambda at, _: content[at : at + 4096], progress_callback=self._is_late).root_node
         except ValueError as halted:
             raise TimeoutError from halted
 
