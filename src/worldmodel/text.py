@@ -17,3 +17,9 @@ def one_line(text: str, limit: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def labelled(lead: str, parts: dict[str, str]) -> str:
+    """As `Lead. Name: text. Name: text.`, without the parts that are empty."""
+    said = (f"{name}: {text.strip().rstrip('.')}." for name, text in parts.items() if text)
+    return " ".join((f"{lead.rstrip('.')}.", *said))

@@ -70,6 +70,8 @@ def _batch(root: str, rows: list[tuple[object, ...]], reached: dict[str, Progres
 
 
 def import_transcripts(args: Namespace, runtime: str, subfolder: str) -> None:
+    if args.dry_run:
+        raise UserError("--dry-run is for another memory tool's store, and not for transcripts.")
     place = Path(args.path).resolve() if args.path else runtime_named(runtime).folder(Path.home()) / subfolder
     files = [file for file in ([place] if place.is_file() else sorted(place.rglob("*.jsonl"))) if file.is_file()]
     if not files:

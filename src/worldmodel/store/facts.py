@@ -75,6 +75,16 @@ async def by_id(db: Sql, project: str, ids: Iterable[str]) -> dict[str, Stored]:
     return {each.fact.id: each for each in await _where(db, condition, project=project, ids=to_json(list(ids)))}
 
 
+async def revisions(db: Sql, project: str, ids: Sequence[str]) -> dict[str, int]:
+    """A forgotten fact is past every revision."""
+    rows = await db.run(
+        f"""SELECT id, iif(forgotten, 1 << 62, coalesce(json_extract(body, '$.revision'), 0)) FROM facts
+            WHERE id IN (SELECT value FROM json_each(:ids)) AND +{SEEN_BY}""",
+        {"project": project, "ids": to_json(ids)},
+    )
+    return dict(rows)
+
+
 async def find(db: Sql, project: str, prefix: str, *, forgotten: bool = False) -> Stored:
     """The fact with this id, or whose id alone begins so."""
     prefix, found = prefix.strip().lower(), []

@@ -28,12 +28,15 @@ def arguments(parser: ArgumentParser) -> None:
     sources = [module.replace("_", "-") for module in module_names(_SOURCES)]
     parser.add_argument("path", nargs="?", default="", help="the file, or - for standard input; or where SOURCE is")
     parser.add_argument("--from", dest="source", choices=sources, metavar="SOURCE", help=", ".join(sources))
+    parser.add_argument("--dry-run", action="store_true", help="for another memory tool's store, only report")
     add_json(parser)
 
 
 def run(args: Namespace) -> None:
     if args.source:
         import_module(f"{_SOURCES}.{args.source.replace('-', '_')}").run(args)
+    elif args.dry_run:
+        raise UserError("--dry-run is for another memory tool's store, named with --from.")
     elif not args.path:
         raise UserError("Name a JSON Lines file, or a program with --from.")
     elif os.path.isfile(args.path) and not args.path.startswith("/dev/"):

@@ -38,6 +38,7 @@ from worldmodel.memory.topics import topic_of
 from worldmodel.redaction import PLACEHOLDER
 from worldmodel.store import facts as rows
 from worldmodel.store import journal
+from worldmodel.text import labelled
 
 Name = TypeVar("Name", bound=str)
 
@@ -193,9 +194,8 @@ async def record_decision(context: Context, request: RecordDecision) -> Recorded
     }
     if not any(parts.values()):
         raise UserError("Give the agent_proposal, the human_correction or the reasoning.")
-    said = " ".join(f"{name}: {text.strip().rstrip('.')}." for name, text in parts.items() if text)
     draft = Draft(
-        text=f"{request.decision_type.capitalize()}. {said}",
+        text=labelled(request.decision_type.capitalize(), parts),
         source=source_of(context),
         kind="decision",
         session=request.session_id or context.session_id,

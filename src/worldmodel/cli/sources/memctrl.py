@@ -1,0 +1,10 @@
+"""The store of memctrl."""
+
+from argparse import Namespace
+
+from worldmodel.cli.moving_in import move_in
+from worldmodel.integrations.importers.memctrl import read
+
+
+def run(args: Namespace) -> None:
+    move_in(args, read)

@@ -1,0 +1,1 @@
+"""Working with other programs: agent frameworks, and the stores of other memory tools."""
