@@ -7,7 +7,6 @@ import pytest
 from tests.support.facts import bytes_in, jsonl, texts
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.memory import (
-    BackUp,
     ExportFacts,
     FindContradictions,
     ForgetFact,
@@ -17,6 +16,7 @@ from worldmodel.ipc.messages.memory import (
     RecordFact,
     ReviewFact,
 )
+from worldmodel.ipc.messages.projects import BackUp
 
 ROWS = [
     {"text": "The API listens on port 8080", "observed_at": "2025-01-02T03:04:05Z", "tags": ["api"]},

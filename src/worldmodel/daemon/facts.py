@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-RECORDS_SECONDS = 60
-
 
 section("memory", MemorySettings)
 section("belief", BeliefSettings)
@@ -55,7 +53,7 @@ class Facts:
         self._writer: type[Writer] | None = None
         self._loading = anyio.Lock()
         self._records: Mapping[str, TrackRecord] = {}
-        self._records_expire = 0.0
+        self._records_are_stale = True
         self._searchable: set[tuple[str, tuple[str, ...]]] = set()
         self.listeners: list[Callable[[str], None]] = []
         """Called with a project's id after a write to its facts or links. They must only take note."""
@@ -74,6 +72,7 @@ class Facts:
         writer, contacts = self._writer, self.redacts_contacts
         assert writer
         result = await self._daemon.store.write(lambda db: work(writer(db, project, by, time.time(), contacts)))
+        self._records_are_stale = True
         for listener in self.listeners:
             listener(project)
         return result
@@ -122,15 +121,11 @@ class Facts:
         return await self._daemon.service(Librarian).search(search, await self.standing())
 
     async def standing(self) -> Standing:
-        now, config = time.time(), self._daemon.config
-        if now >= self._records_expire:
-            self._records_expire = now + RECORDS_SECONDS
+        if self._records_are_stale:
+            self._records_are_stale = False
             self._records = await self._daemon.store.read(fact_counts.track_records)
-        return Standing(now, config.get(MemorySettings), config.get(BeliefSettings), self._records)
-
-    def reconsider_sources(self) -> None:
-        """Have a verdict on someone's fact count towards their credibility at once."""
-        self._records_expire = 0.0
+        config = self._daemon.config
+        return Standing(time.time(), config.get(MemorySettings), config.get(BeliefSettings), self._records)
 
     async def views(self, project: str, facts: Sequence[Fact]) -> list[FactView]:
         standing = await self.standing()

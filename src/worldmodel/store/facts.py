@@ -180,16 +180,6 @@ async def select(db: Sql, project: str, selection: Selection) -> list[Stored]:
     )
 
 
-async def anchored_files(db: Sql, project: str) -> list[str]:
-    """Every file that a current fact is about."""
-    rows = await db.run(
-        f"""SELECT DISTINCT file FROM fact_files CROSS JOIN facts ON number = fact
-            WHERE project = ? AND {CURRENT.format("facts")}""",
-        [project],
-    )
-    return [file for (file,) in rows]
-
-
 async def unsettled(db: Sql, number: int, limit: int) -> list[Stored]:
     """A page of all projects' facts that could retire."""
     condition = f"number > :number AND NOT settled AND {CURRENT.format('facts')} ORDER BY number LIMIT :limit"

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from worldmodel.cli.output import add_json, say, show
 from worldmodel.ipc.client import Client
-from worldmodel.ipc.messages.memory import BackUp
+from worldmodel.ipc.messages.projects import BackUp
 
 GROUP = "Upkeep"
 

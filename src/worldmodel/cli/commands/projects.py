@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from worldmodel.cli.output import add_json, say, show
 from worldmodel.errors import UserError
 from worldmodel.ipc.client import Client
-from worldmodel.ipc.messages.memory import IgnoreProject, ListProjects, MergeProject, ProjectViews, ResetProject
+from worldmodel.ipc.messages.projects import IgnoreProject, ListProjects, MergeProject, ProjectViews, ResetProject
 from worldmodel.ipc.request import Done, Request
 from worldmodel.text import counted
 

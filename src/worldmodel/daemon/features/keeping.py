@@ -11,12 +11,10 @@ from worldmodel.daemon.core import load
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.daemon import Project
-from worldmodel.ipc.messages.memory import (
+from worldmodel.ipc.messages.memory import ExportFacts, Imported, ImportFacts
+from worldmodel.ipc.messages.projects import (
     BackUp,
-    ExportFacts,
     IgnoreProject,
-    Imported,
-    ImportFacts,
     ListProjects,
     MergeProject,
     ProjectView,

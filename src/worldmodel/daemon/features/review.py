@@ -58,10 +58,8 @@ async def list_candidates(context: Context, request: ListCandidates) -> FactView
     return FactViews(await facts.views(project, waiting))
 
 
-async def _after_verdict(context: Context, fact: Fact) -> FactView:
-    facts = context.daemon.service(Facts)
-    facts.reconsider_sources()
-    return (await facts.views(context.project.id, [fact]))[0]
+async def _view(context: Context, fact: Fact) -> FactView:
+    return (await context.daemon.service(Facts).views(context.project.id, [fact]))[0]
 
 
 @operation(tools="memory")
@@ -75,7 +73,7 @@ async def review_fact(context: Context, request: ReviewFact) -> FactView:
     fact = await context.daemon.service(Facts).write(context.project.id, source_of(context), judge)
     if request.action == "accept":
         await context.daemon.service(Facts).affirmed(context, fact)
-    return await _after_verdict(context, fact)
+    return await _view(context, fact)
 
 
 @operation()
@@ -88,7 +86,7 @@ async def undo_fact_change(context: Context, request: UndoFactChange) -> FactVie
         return await writer.update(fact, rows.snapshot(past[-2]), "undone")
 
     fact = await context.daemon.service(Facts).write(context.project.id, source_of(context), undo)
-    return await _after_verdict(context, fact)
+    return await _view(context, fact)
 
 
 def _with_quotes(count: int) -> str:
