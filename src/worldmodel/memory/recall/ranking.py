@@ -14,9 +14,9 @@ from worldmodel.memory.recall.words import words_of
 
 MAX_QUERY_TERMS = 48
 """A long prompt is searched by its rarest terms."""
-LEXICAL_CANDIDATES = 100
+LEXICAL_CANDIDATES = 150
 ROUGH_CANDIDATES = 400
-SEMANTIC_CANDIDATES = 50
+SEMANTIC_CANDIDATES = 80
 
 MEANING_WEIGHT = 0.4
 TELLING_COVERAGE = 0.6
@@ -144,8 +144,7 @@ def _in_context(found: _Candidates) -> Scores:
 
 
 def _fuse(index: Index, found: _Candidates, lexical: Scores, best_coverage: float) -> Scores:
-    floor = max(0.0, float(np.sort(found.similarity)[-LEXICAL_CANDIDATES:][0]))
-    semantic = np.maximum(found.similarity - floor, 0)
+    semantic = np.maximum(found.similarity, 0)
     words_weight = (1 - MEANING_WEIGHT) * min(1, best_coverage / TELLING_COVERAGE)
     own = words_weight * lexical / (lexical.max() or 1) + MEANING_WEIGHT * semantic / (semantic.max() or 1)
 
