@@ -22,6 +22,8 @@ from worldmodel.text import one_line
 if TYPE_CHECKING:
     from worldmodel.learning.corrections import Heard, Retraction
 
+# A longer prompt is read in a thread. For a shorter one, getting there would cost more than the reading.
+SHORT = 2000
 # More than this in one message is a pasted list.
 MOST_A_PROMPT = 12
 QUOTE_LIMIT = 120
@@ -54,10 +56,10 @@ class Corrections:
         language, lines = await self.language(), self._unannounced.pop(context.project.id, [])
 
         def read() -> "Heard":
-            said = without_our_blocks(prompt)
-            return language.hear(said) and language.hear(redact(said))  # type: ignore[no-any-return]
+            heard: Heard = language.hear(said := without_our_blocks(prompt))
+            return language.hear(safe) if heard and (safe := redact(said)) != said else heard
 
-        heard = await anyio.to_thread.run_sync(read)
+        heard = read() if len(prompt) <= SHORT else await anyio.to_thread.run_sync(read)
         for retraction in heard.retractions:
             lines += await self._retract(context, retraction)
         if heard.rules:

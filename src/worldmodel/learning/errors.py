@@ -1,6 +1,7 @@
 """Why a command failed, in one line, and whether two failures are the same."""
 
 import re
+from functools import lru_cache
 
 # From the most telling to the least. The first kind means that the command never got as far as its work.
 _CANNOT_START = re.compile(
@@ -32,6 +33,7 @@ def could_not_start(error: str) -> bool:
     return bool(_CANNOT_START.search(error))
 
 
+@lru_cache(maxsize=1024)
 def signature(error: str) -> str:
     """Without the folders and numbers that differ from one time to the next."""
     return " ".join(_VARYING.sub("", error.lower().replace("`", "'")).split())

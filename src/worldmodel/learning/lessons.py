@@ -5,7 +5,7 @@ It is kept as a fact's text and nothing else, so forgetting, exporting or sharin
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -61,19 +61,17 @@ class Lesson(Struct, frozen=True, dict=True):
     def _working(self) -> Words:
         return _WORD.findall(self.working)
 
-    @property
-    def program(self) -> str:
-        return self._failing[0]
-
     def is_ignored_by(self, command: str) -> bool:
         """Whether this is the failing command again."""
+        if self._failing[0] not in command:
+            return False
         words = _WORD.findall(command[:COMMAND_LIMIT])
         added = set(self._working) - set(self._failing)
         return not (added and added <= set(words)) and any(_fits(self._failing, step) for step in _steps(words))
 
     def is_followed_by(self, command: str) -> bool:
-        words = _WORD.findall(command[:COMMAND_LIMIT])
-        return set(self._working) <= set(words) and not self.is_ignored_by(command)
+        has_words = self._working[0] in command and set(self._working) <= set(_WORD.findall(command[:COMMAND_LIMIT]))
+        return has_words and not self.is_ignored_by(command)
 
     def explains(self, error: str) -> bool:
         """An error of a few words, such as a count, could be anything."""
@@ -85,15 +83,15 @@ class Lesson(Struct, frozen=True, dict=True):
         if did.folder != self.folder:
             return False
         if outcome == "failed":
-            missing = could_not_start(did.error) and any(word in did.error for word in self._remedy)
-            return self.is_followed_by(did.command) and (self.explains(did.error) or missing)
+            return self.is_followed_by(did.command) and (self.explains(did.error) or self._remedy_is_missing(did.error))
         return outcome == "succeeded" and self.is_ignored_by(did.command) and _shows_outcome(did.command)
 
-    @property
-    def _remedy(self) -> set[str]:
-        return {word for word in self._working if word not in self._failing} or {self._working[0]}
+    def _remedy_is_missing(self, error: str) -> bool:
+        remedy = {word.partition("=")[0] for word in self._working if word not in self._failing} - {"run", "exec"}
+        return could_not_start(error) and any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", error) for word in remedy)
 
 
+@lru_cache(maxsize=1024)
 def lesson_in(text: str) -> Lesson | None:
     found = _TEXT.fullmatch(text)
     if not found or not _WORD.search(found[1]) or not _WORD.search(found[4]):

@@ -17,7 +17,7 @@ from worldmodel.learning.folding import WORKER
 from worldmodel.learning.lessons import Lesson, lesson_in
 from worldmodel.memory import changes
 from worldmodel.memory.dates import DAY
-from worldmodel.memory.drafts import fact_from
+from worldmodel.memory.drafts import MAX_LABEL
 from worldmodel.memory.facts import Assertion, Draft, Evidence, Fact, Link
 from worldmodel.memory.standing import sources
 from worldmodel.store import facts, history
@@ -48,23 +48,20 @@ async def learn(writer: Writer, session: str, after: int, counts: Reflection) ->
     if not rows:
         return
     new = _steps(rows)
-    steps = sorted(_steps(await history.steps_up_to(db, project, session, after, HINDSIGHT)) + new, key=_order)
+    earlier = _steps(await history.steps_up_to(db, project, session, after, HINDSIGHT)) if after else []
+    steps = sorted(earlier + new, key=lambda step: (step.at, step.seq))
     source = replace(WORKER, runtime=rows[-1][-1], session=session)
     study = _Study(writer._replace(by=source), counts)
+    await checkpoint()
     await study.lessons(steps, after)
+    await checkpoint()
     for fix in episodes.bug_fixes(steps):
         if fix.green.seq > after:
             await study.bug_fix(fix)
-    await checkpoint()
-    turns = list(episodes.turns(steps))
-    turn_ids = [await study.turn(turn) for turn in turns if turn.last.seq > after]
+    turn_ids = [await study.turn(turn) for turn in episodes.turns(steps) if turn.last.seq > after]
     if len(rows) < STRETCH:
-        opening = _steps(await history.steps_after(db, project, session, 0, OPENING))
+        opening = _steps(await history.steps_after(db, project, session, 0, OPENING)) if after else []
         await study.handoff([step for step in opening if step.seq < steps[0].seq] + steps, turn_ids[-3:])
-
-
-def _order(step: Step) -> tuple[float, int]:
-    return step.at, step.seq
 
 
 class _Study:
@@ -78,19 +75,24 @@ class _Study:
             text=text, source=source, observed_at=step.at, session=source.session, worktree=step.body.root, **more
         )
 
-    def _made_now(self, draft: Draft) -> Fact:
-        """What is imported begins to fade when it arrives, or old history would be retired at once."""
-        fact = fact_from(draft, self._writer.now, contacts=self._writer.redacts_contacts)
-        return replace(fact, assertions=(Assertion(self._writer.now, self._source),))
-
     async def turn(self, turn: Turn) -> str:
-        """The same words are one turn, in whichever sessions they are said."""
+        """The same words are one turn, in whichever sessions they are said. They were redacted when captured."""
         writer, id_ = self._writer, derived_id(self._writer.project, turn.text)
         if found := (await facts.by_id(writer.db, writer.project, [id_])).get(id_):
             return "" if found.fact.forgotten else id_
-        evidence = (Evidence("transcript", turn.transcript[-500:]),) if turn.transcript else ()
-        draft = self._draft(turn.text, turn.first, kind="turn", evidence=evidence)
-        await writer.put(replace(self._made_now(draft), id=id_), "added")
+        fact = Fact(
+            id=id_,
+            text=turn.text,
+            kind="turn",
+            created_at=writer.now,
+            observed_at=turn.first.at,
+            # It begins to fade when it arrives, or imported history would be retired at once.
+            assertions=(Assertion(writer.now, self._source),),
+            session=writer.label(self._source.session[:MAX_LABEL]),
+            evidence_type="session",
+            evidence=(Evidence("transcript", writer.label(turn.transcript[-MAX_LABEL:])),) if turn.transcript else (),
+        )
+        await writer.put(fact, "added")
         self._counts.turns += 1
         return id_
 
@@ -100,21 +102,22 @@ class _Study:
         self._counts.bug_fixes += (await self._writer.record(draft)).before is None
 
     async def lessons(self, steps: Sequence[Step], learned: int) -> None:
+        calls = [(step, step.body) for step in steps if step.seq > learned and isinstance(step.body, Did)]
+        if not any(did.command for _, did in calls):
+            return
         recoveries = [each for each in episodes.recoveries(steps) if each.worked.seq > learned]
         stored = await facts.select(self._writer.db, self._writer.project, LESSONS)
         known = {lesson.identity: (lesson, each.fact) for each in stored if (lesson := lesson_in(each.fact.text))}
-        calls = [(step, step.body) for step in steps if step.seq > learned and isinstance(step.body, Did)]
         for lesson, fact in known.values():
-            since = [(step, did) for step, did in calls if step.at > max(fact.assertions).at]
-            if any(lesson.program in did.command or lesson.working[:4] in did.command for _, did in since):
-                await self._test(lesson, fact, since)
+            await checkpoint()
+            await self._test(lesson, fact, calls)
         for recovery in recoveries:
             await self._lesson(recovery, known.get(recovery.lesson.identity, (recovery.lesson,))[0])
 
     async def _test(self, lesson: Lesson, fact: Fact, calls: Sequence[tuple[Step, Did]]) -> None:
-        await checkpoint()
-        against = [step for step, did in calls if lesson.is_belied_by(did, step.outcome)]
-        if against and fact.lifecycle != "rejected" and max(fact.assertions).affirms:
+        latest = max(fact.assertions)
+        against = [step for step, did in calls if step.at > latest.at and lesson.is_belied_by(did, step.outcome)]
+        if against and fact.lifecycle != "rejected" and latest.affirms:
             await self._writer.change(fact.id, lambda f: changes.disputed(f, self._source, against[0].at), "disputed")
             self._counts.disputed_lessons += 1
 
