@@ -95,14 +95,18 @@ def measure(project: Path, copies: int, changed: str) -> dict[str, str]:
             shutil.copytree(project, root / f"copy{number}", symlinks=True, ignore=shutil.ignore_patterns(".git"))
         git(root, "init", "-q")
         files, names, chance = sorted(root.rglob("*.py")), [], random.Random(0)
+        started = time.process_time()
         bare = seconds(partial(parse_all, files, names))
+        bare_cpu = time.process_time() - started
         box.cli("daemon", "start")
         seeding = seconds(partial(box.cli, "seed", cwd=root))
+        cpu = sum(sum(worker.cpu_times()[:4]) for worker in psutil.Process(box.pid).children())
         size = sum(file.stat().st_size for file in (box.state / "index").glob("*.db"))
         rows = {
             "Python files": f"{len(files):,}",
             "A bare `ast.parse` of them": f"{bare:.1f} s",
             "`worldmodel seed`": f"{seeding:.1f} s ({seeding / bare:.1f}x)",
+            "CPU time of its workers": f"{cpu:.1f} s ({cpu / bare_cpu:.1f}x)",
             "The index on disk": f"{size >> 20} MB",
         }
         rows |= questions(

@@ -34,7 +34,7 @@ CREATE TABLE symbols (
     file INTEGER NOT NULL, name TEXT NOT NULL, scope TEXT NOT NULL, kind TEXT NOT NULL, line INTEGER NOT NULL,
     signature TEXT NOT NULL, digest INTEGER NOT NULL, bases TEXT NOT NULL, rank INTEGER NOT NULL
 );
-CREATE INDEX symbols_by_name ON symbols (name, rank);
+CREATE INDEX symbols_by_name ON symbols (name, rank, scope);
 CREATE INDEX symbols_by_file ON symbols (file, name);
 CREATE TABLE spellings (key TEXT, name TEXT, PRIMARY KEY (key, name)) WITHOUT ROWID;
 CREATE TABLE uses (

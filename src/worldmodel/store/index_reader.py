@@ -140,8 +140,9 @@ class IndexReader:
         return self._symbols("s.name = ? ORDER BY s.rank LIMIT ?", name, limit)
 
     def named_within(self, name: str, qualifier: str, limit: int) -> list[Symbol]:
-        within = "instr(s.scope, ?2) OR s.scope = '' AND instr(replace(f.module || f.path, '-', '_'), ?2)"
-        return self._symbols(f"s.name = ?1 AND ({within}) ORDER BY s.rank LIMIT ?3", name, qualifier, limit)
+        in_file = "s.scope != '' OR instr(replace(f.module || f.path, '-', '_'), ?2)"
+        within = f"(s.scope = '' OR instr(s.scope, ?2)) AND ({in_file})"
+        return self._symbols(f"s.name = ?1 AND {within} ORDER BY s.rank LIMIT ?3", name, qualifier, limit)
 
     def named_in(self, file: int, name: str) -> list[Symbol]:
         return self._symbols("s.file = ? AND s.name = ?", file, name)

@@ -1,23 +1,19 @@
 """Bringing rules in from review comments, and spreading them to other projects."""
 
-import os
-
 from worldmodel.codebase.github import fetch_comments, split_repository
 from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import load
 from worldmodel.daemon.features.constraints import find_constraint
+from worldmodel.daemon.features.keeping import project_named
 from worldmodel.daemon.guard import Guard
 from worldmodel.daemon.proposals import Proposals
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Origin
 from worldmodel.ipc.messages.codebase import IngestPrReviews, PromoteConstraint, Reviews
-from worldmodel.ipc.messages.daemon import Project
 from worldmodel.ipc.request import Done
 from worldmodel.learning.proposals import Draft
-from worldmodel.runtimes.payload import absolute
-from worldmodel.text import one_line
 from worldmodel.workers.processes import in_process
 
 MAX_PROPOSALS = 25
@@ -39,25 +35,13 @@ async def ingest_pr_reviews(context: Context, request: IngestPrReviews) -> Revie
     return Reviews(repository, len(comments), len(comments) - len(trusted), proposals, note)
 
 
-def _project_called(context: Context, name: str) -> Project:
-    projects = context.daemon.projects
-    found = [p for p in projects.by_id.values() if name in (p.id, p.name, p.remote) and not p.merged_into]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise UserError(f"{len(found)} projects are called {name}. Give the path of one.")
-    if not ("/" in name and os.path.isdir(path := absolute(name, context.cwd))):
-        raise UserError(f"There is no project {one_line(name, 100)!r}. `worldmodel projects` lists them.")
-    return projects.of(projects.checkout(path))
-
-
 @operation(tools="code")
 async def promote_constraint(context: Context, request: PromoteConstraint) -> Done:
     """A copy never replaces a constraint, since that could loosen it."""
     original = await find_constraint(context, request.constraint_id)
     if original.origin.source == "builtin":
         raise UserError(f"{original.id} is built in, so it holds everywhere already.")
-    targets = {p.id: p.name for p in (_project_called(context, name) for name in request.target_projects)}
+    targets = {p.id: p.name for p in (project_named(context, name) for name in request.target_projects)}
     origin = Origin("proposal", author=context.author) if context.by_agent else Origin("user")
     copy, stored = new_constraint(original.rule, origin), context.daemon.service(Guard).stored
     lines = []
