@@ -92,7 +92,7 @@ def paragraphs(prompt: str) -> Iterator[list[Utterance]]:
 
 def _ends(prompt: str) -> str:
     """The first line and the last paragraph, where a person adds words of their own to a paste."""
-    first = prompt[: MAX_SENTENCE + 1].partition("\n")[0]
+    first = prompt[: MAX_SENTENCE + 1].partition("\n")[0].partition("```")[0]
     before, _, last = prompt[-MAX_SENTENCE:].rstrip().rpartition("\n")
     return f"{first}\n\n{last if before.endswith((chr(10), '```')) else ''}"
 
@@ -116,7 +116,7 @@ def spell_out(utterances: Sequence[Utterance]) -> list[str]:
     deed = ""
     sentences = []
     for utterance in utterances:
-        sentence = re.sub(r"^(?:[-*•]|\d+[.)]) ", "", _without_preamble(utterance)).lstrip("#>=+ ")
+        sentence = re.sub(r"^(?:[-*•]|\d+[.)]) ", "", without_preamble(utterance)).lstrip("#>=+ ")
         if complaint := _COMPLAINT.search(_DO_THAT.split(sentence)[0].rstrip(" -—")):
             deed = re.sub(rf"\b(\w{{2,}})ed\b|\b({'|'.join(_PAST)})\b", _present, complaint["deed"], count=1)
         if deed and _DO_THAT.search(sentence):
@@ -131,7 +131,7 @@ def spell_out(utterances: Sequence[Utterance]) -> list[str]:
     return sentences
 
 
-def _without_preamble(utterance: Utterance) -> str:
+def without_preamble(utterance: Utterance) -> str:
     """Drop "one thing for next time:"."""
     announced, colon = utterance.find("announced"), utterance.find(":")
     rest = utterance.text[colon.end :].strip() if announced and colon and announced.end <= colon.start else ""

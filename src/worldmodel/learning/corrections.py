@@ -25,7 +25,7 @@ __all__ = ["Heard", "Retraction", "hear", "rule_from_pair", "taken_back"]
 
 _TO_THE_AGENT = re.compile(
     r"(?i)(?:^|[,;:] |\b(?:please|you should|you must|we) )(?:always|never|do ?n[o']?t ever)\b"
-    r"|\bwe (?:do ?n[o']?t|use)\b"
+    r"|\bwe (?:do ?n[o']?t (?!need|have|know)|use\b)"
 )
 
 
@@ -84,7 +84,7 @@ def _directives(utterances: Sequence[Utterance], is_correction: bool) -> Heard:
         kept = [line.rule for line in found if line.rule and (lasts or (corrects and _is_habit(line.rule)))]
         rules += kept
         if not kept and _is_wish(utterance, is_directive=bool(found)):
-            preferences.append(utterance.text)
+            preferences.append(chat.without_preamble(utterance))
     return Heard(tuple(rules), tuple(preferences))
 
 

@@ -30,6 +30,7 @@ class Block(Struct, frozen=True):
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "code", "text_join"])
 _COMMENT = re.compile(r"^[ \t]*+<!--.*?(?:-->|\Z)|^[ \t]*+</?[\w-]++>[ \t]*+$", re.DOTALL | re.MULTILINE)
+_ELEMENT = re.compile(r"^[ \t]*+<([\w-]++)>(.*)</\1>[ \t]*+$", re.MULTILINE)
 _BULLET = re.compile(r"^([ \t]*+)[•◦▪●‣·–—][ \t\u00a0]", re.MULTILINE)
 _MARKUP = re.compile(r"[*\\&]|\]\(|~~|(?<!\w)_")
 _CODE_SPAN = re.compile(r"`[^`\n]*+`")
@@ -37,7 +38,8 @@ _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 
 
 def read_blocks(markdown: str, first_line: int = 1) -> list[Block]:
-    source = _BULLET.sub(r"\1- ", _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), markdown))
+    source = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), markdown)
+    source = _ELEMENT.sub(r"- \2", _BULLET.sub(r"\1- ", source))
     builder = _Builder(first_line)
     stream = iter(_BLOCKS.parse(source))
     for markup in stream:

@@ -9,11 +9,12 @@ from worldmodel.guard.prose.clause import BANNING, Clause
 from worldmodel.guard.prose.imperatives import read_imperative, restriction
 from worldmodel.guard.prose.passives import read_passive
 from worldmodel.guard.prose.pieces import Piece
+from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, read_places, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
 
-_MODALS = ("must", "should", "need", "needs", "may", "can")
+_MODALS = ("must", "should", "need", "needs", "may", "can", "has", "have", "is", "are")
 
 
 def read_clause(piece: Piece, previous: Clause | None) -> Clause:
@@ -47,7 +48,15 @@ def _cued(tokens: Sequence[Token], piece: Piece, previous: Clause | None) -> Cla
         return None
     subject, opening = tokens[: cursor.at], cursor.token.word
     cue = cursor.take("cue")
+    if cue in ("permit", "should", "must") and subject and subject[0].word == "nothing":
+        subject, cue = [Token("word", "anything", "anything"), *subject[1:]], "modal_ban"
     modal = cue == "modal_ban" or opening in _MODALS
+    if (
+        cue == "none"
+        and len(subject) == 1
+        and Cursor(subject).peek("verb") in ("use", "add", "write", "create", "import")
+    ):
+        return Clause("ban", tokens, read_targets([*subject, *cursor.rest]))  # "Add no dependencies"
     if (subject and Cursor(subject).sees("verb") and not modal) or _is_false_cue(cue, opening, subject, cursor):
         return None
     terms = _subject_terms(subject, modal=modal)
@@ -65,7 +74,9 @@ def _cued(tokens: Sequence[Token], piece: Piece, previous: Clause | None) -> Cla
     if cursor.token.word == "only" and not terms.subject and (ban := restriction(tokens, cursor.rest)):
         return ban
     if cue == "permit":
-        return _confined_to_subject(subject, cursor) or Clause("permit", tokens, terms=terms)
+        return _confined_to_subject(subject, cursor) or Clause(
+            "permit", tokens, read_targets(cursor.rest) if cursor.sees("verb") else [], terms
+        )
     terms = Terms(hedged=cue == "should" and opening != "should").within(terms)
     targets = read_targets(cursor.rest, ("use",) * (cue == "should" or not cursor.sees("verb")))
     return Clause("do", tokens, targets, terms, firm=cue == "must", subject=subject)
@@ -143,18 +154,22 @@ def _is_passing(clause: Clause, piece: Piece, previous: Clause) -> bool:
 def _contrast(cursor: Cursor, previous: Clause) -> Clause:
     """Read the "not `b`" of "use `a` for that, not `b`". It shares the verb and the terms."""
     soft = cursor.take("contrast") == "soft"
-    if previous.mood in ("ban", "permit"):
+    if previous.mood == "ban" or (previous.mood == "permit" and (previous.terms.subject or not previous.targets)):
         return Clause("say", cursor.tokens)
     chosen = previous.targets[-1] if previous.targets else Target("unknown")
     verbs = tuple(verb for verb in chosen.verbs if verb in ("use", "run", "import", "install", "edit"))
+    if any(shape_of(name) == "command" for name in chosen.terms.means):
+        verbs = ("run",)
     writes = chosen.kind == "literal" and bool({"write", "add"} & set(chosen.verbs))
     terms = structs.replace(chosen.terms, means=(), source=(), lacking=(), by_hand=False).within(previous.terms)
     terms.hedged |= soft and not previous.firm
     defined_in = any(re.search(r"\w\.\w+$", path) and "*" not in path for path in chosen.terms.scope.paths)
     if terms.scope.names or chosen.kind == "unknown" or verbs == ("edit",) or defined_in:
         terms.scope = Scope(kinds=terms.scope.kinds, languages=terms.scope.languages)
+    if verbs == ("import",):
+        cursor.take_word("from")
     clause = Clause("ban", cursor.tokens, read_targets(cursor.rest, verbs or ("use",)), terms, contrasts=True)
-    clause.evidence = "stated" if previous.mood == "do" and (verbs or writes) else "remark"
+    clause.evidence = "stated" if previous.mood != "say" and (verbs or writes) else "remark"
     return clause
 
 
@@ -166,7 +181,7 @@ def opening_terms(tokens: Sequence[Token]) -> Terms | None:
         return NO_TERMS
     if cursor.token.word == "pre" and not mentions(tokens, "checklist"):
         return None  # "Pre-commit" is as often the program.
-    if cursor.sees("cue", "verb") or cursor.peek("preposition") in ("which", "reason"):
+    if cursor.sees("cue", "verb", "contrast") or cursor.peek("preposition") in ("which", "reason"):
         return None
     start, is_phrase = cursor.at, cursor.sees("preposition", "hedge")
     terms = read_terms(cursor)

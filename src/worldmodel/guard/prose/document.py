@@ -28,12 +28,10 @@ def read_instructions(text: str, *, declared_only: bool = False) -> Reading:
     fences = [(block.text, block.line) for block in blocks if block.kind == "declaration"]
     fences += [(front.constraints, front.constraints_line)] * bool(front.constraints.strip())
     lines = [line for yaml, number in fences for line in read_fence(yaml, number, _compile_description)]
-    if declared_only:
-        return Reading(tuple(lines), globs=front.globs)
-    lines += [*lines_of(read_statements(blocks), blocks), *_examples(blocks)]
-    return Reading(
-        tuple(sorted(lines, key=lambda line: line.number)), tuple(dict.fromkeys(_imports(blocks))), front.globs
-    )
+    if not declared_only:
+        lines += [*lines_of(read_statements(blocks), blocks), *_examples(blocks)]
+    imports = () if declared_only else tuple(dict.fromkeys(_imports(blocks)))
+    return Reading(tuple(sorted(lines, key=lambda line: line.number)), imports, front.globs)
 
 
 def compile_text(text: str) -> list[Rule]:

@@ -10,7 +10,8 @@ from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.tokens import Cursor, literals, mentions
+from worldmodel.guard.prose.terms import until_reason
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
 
 _MAX_SHOWN = 40
 """How many of the commands that hold one word are compared with a ban, so that time stays linear."""
@@ -49,7 +50,12 @@ class Hints:
     def wanted(self, statement: Statement) -> list[str]:
         """The literals that are recommended beside a ban."""
         clauses = (clause for near in self.around(statement) for clause in near.clauses)
-        wanted = [name for clause in clauses if clause.mood in ("do", "permit") for name in literals(clause.tokens)]
+        wanted = [
+            name
+            for clause in clauses
+            if clause.mood in ("do", "permit")
+            for name in literals(until_reason(clause.tokens))
+        ]
         for clause, following in pairwise(statement.clauses):
             if clause.mood == "say" and following.tokens and following.tokens[0].word == "not":
                 wanted += literals(clause.tokens)
@@ -61,8 +67,21 @@ def _shown(block: Sequence[Statement]) -> Iterator[str]:
     banned = {target.text for clause in clauses if clause.mood == "ban" for target in clause.targets}
     for clause in clauses:
         if clause.mood != "ban":
-            listed = literals(clause.tokens) if clause.mood != "say" else leading_names(clause.tokens)
+            listed = literals(clause.tokens) if clause.mood != "say" else _offered(clause.tokens)
             yield from (name for name in listed if name not in banned and " " in name and shape_of(name) == "command")
+
+
+def _offered(tokens: Sequence[Token]) -> list[str]:
+    """The commands that a description lists or tells of running. "`a` breaks the build" offers nothing."""
+    after_verb = [
+        name.text
+        for verb, name in pairwise(tokens)
+        if name.kind == "literal" and verb.word in ("run", "use", "with", "via")
+    ]
+    return (
+        leading_names(tokens) * all(token.kind != "word" or token.word in ("or", "and") for token in tokens)
+        + after_verb
+    )
 
 
 def _generated_paths(statement: Statement) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from worldmodel.guard.prose.clause import Clause, confined
+from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.targets import Target, read_targets
 from worldmodel.guard.prose.terms import Scope, Terms
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentioned, mentions
@@ -26,7 +27,7 @@ def read_imperative(tokens: Sequence[Token]) -> Clause | None:
     lacking = targets[-1].terms.lacking
     if "write" in targets[0].verbs and lacking and (things := read_targets(lacking))[0].kind == "concept":
         return Clause("ban", tokens, things, Terms(scope=Scope(languages=tuple(mentioned(predicate, "language")))))
-    return Clause("do", tokens, targets, firm="only" in cursor.words)
+    return Clause("do", tokens, targets, firm="only" in cursor.words or "exclusively" in cursor.words)
 
 
 def starts_with_verb(tokens: Sequence[Token]) -> bool:
@@ -63,6 +64,9 @@ def restriction(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause |
     terms = targets[-1].terms
     if targets[-1].kind == "class" and targets[-1].verbs[:1] == ("edit",) and terms.scope.paths and not terms.unclear:
         return Clause("ban", tokens, [Target("class", noun="file", verbs=("edit",))], Terms(exceptions=terms.scope))
+    if targets[-1].verbs[:1] == ("edit",) and literals(words[:2], "path") and not terms.unclear:
+        spared = Scope(tuple(glob for target in targets for glob in globs_of(target.text)))
+        return Clause("ban", tokens, [Target("class", noun="file", verbs=("edit",))], Terms(terms.scope, spared))
     # "In tests, only use `a`" would rule out the others; "use `a` only in tests" rules out `a`.
     is_about_place = predicate[0].word != "only" or terms.scope.paths or targets[0].text.endswith(")")
     after_verb = len(predicate) > 1 and predicate[1].word == "only"

@@ -103,6 +103,7 @@ NAMING_STYLES = _NAMES["naming_styles"]
 STAND_INS = _NAMES["stand_ins"]
 GENERATED_GLOBS = tuple(sorted(_NAMES["generated_globs"]))
 WITH_SUBCOMMANDS = _NAMES["with_subcommands"]
+MANY_JOBS = _NAMES["many_jobs"]
 APIS = _NAMES["apis"]
 EXTENSIONS = _NAMES["extensions"]
 FILE_NAMES = _NAMES["file_names"]

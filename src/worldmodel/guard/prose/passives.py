@@ -10,17 +10,20 @@ from worldmodel.guard.prose.tokens import Cursor, Token, mentions
 
 def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | None:
     cursor = Cursor(tokens)
-    subject, cue, verbs = _predicate(cursor) or _participle(cursor, previous) or ((), "", ())
+    subject, cue, verbs = _predicate(cursor) or _reserved(cursor) or _participle(cursor, previous) or ((), "", ())
     if not cue:
         return None
     if cue == "permit":
         return Clause("permit", tokens, terms=_permitted(subject, cursor))
     subject = subject[1:] if Cursor(subject).sees("regard") else subject
+    start = cursor.at
     terms = read_terms(cursor)
     if cue == "confined":
         return confined(tokens, read_targets(subject, ("use",), nominal=True), terms)
     if cue == "broken":
         return Clause("ban", tokens, read_targets(subject), terms, evidence="remark")
+    if cursor.words[start - 1] == "by":
+        terms, cursor.at = Terms(), len(tokens)  # whoever may, it is not the agent
     if cue == "ask" and terms.unclear.startswith("from"):
         terms.unclear = ""
     if not cursor.done and cursor.token.word != ",":
@@ -46,6 +49,15 @@ def _predicate(cursor: Cursor) -> _Parts | None:
         if (subject and Cursor(cursor.tokens).sees("cue")) or mentions(subject, "cue") or mentions(subject, "finite")
         else (subject, cue, tuple(verbs))
     )
+
+
+def _reserved(cursor: Cursor) -> _Parts | None:
+    """Read "`assert` is for tests only"."""
+    words = cursor.words
+    if "only" not in words or words[1:2] not in (["is"], ["are"]) or words[2:3] not in (["for"], ["only"]):
+        return None
+    cursor.at = 2
+    return cursor.tokens[:1], "confined", ()
 
 
 def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:

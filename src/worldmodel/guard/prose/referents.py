@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec import structs
 
-from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.clause import BANNING, Clause
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.targets import Target
 from worldmodel.guard.prose.terms import at_boundary
@@ -20,10 +20,12 @@ def leading_names(tokens: Sequence[Token]) -> list[str]:
     cursor = Cursor(tokens)
     if cursor.skip("filler", "determiner", "generated", "noun") and cursor.peek("preposition") == "place":
         cursor.take("preposition")
+    elif cursor.token.word in ("running", "using", "calling"):
+        cursor.advance()
     names = []
     while cursor.token.kind == "literal":
         names.append(cursor.advance().text)
-        if not cursor.take_word(",") | cursor.skip("link"):
+        if not cursor.take_word(",") | cursor.skip("link") | cursor.take_word("then"):
             break
     return names
 
@@ -103,7 +105,9 @@ class Referents:
             if not names and not (previous and previous.mood == "say" and mentions(previous.tokens, "about_files")):
                 return False
             last = Target("missing", verbs=("commit",), terms=last.terms)
-        elif last.kind == "missing" and not last.terms.scope.paths:
+        elif last.kind == "missing" and not (
+            last.terms.scope.paths or (last.terms.exceptions.paths and not self.names)
+        ):
             names = self.names
         else:
             return False
@@ -116,7 +120,7 @@ NO_REFERENTS = Referents(Clause("say", ()))
 
 def _needs_referent(tokens: Sequence[Token]) -> bool:
     """In "take `unknown` and narrow it", a wrong guess would only do harm."""
-    bans = mentions(tokens, "cue") in ("ban", "modal_ban", "ask", "hedge")
+    bans = mentions(tokens, "cue") in BANNING
     return bans or bool(mentions(tokens, "predicate") or mentions(tokens, "untouched"))
 
 

@@ -13,6 +13,7 @@ from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
+from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.patterns.order import due_terms, order_patterns
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Scope, Terms, read_places
@@ -59,7 +60,7 @@ def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[
         elif clause.mood != "permit":
             hedged = Terms(hedged=clause.terms.hedged or bool(mentions(clause.tokens, "hedge")))
             if not clause.terms.unclear:
-                yield hedged, duty_patterns(clause, statement, hints), ""
+                yield hedged, duty_patterns(Duty.of(clause, statement, hints)), ""
             if clause.mood == "do":
                 terms = due_terms(clause, statement)
                 yield hedged, order_patterns(clause, statement, terms), terms.unclear if terms.timed else ""
@@ -77,12 +78,16 @@ def _instead(statement: Statement, hints: Hints) -> str:
 
 
 def _as_written(clause: Clause, sentence: str) -> str:
-    """The stretch of the sentence that holds the clause, or failing that its words."""
-    start = end = sentence.find(clause.tokens[0].text)
-    for token in flattened(clause.tokens):
-        if (found := sentence.find(token.text, max(end, 0))) < 0 or start < 0:
+    """The shortest stretch of the sentence that holds the clause, or failing that its words."""
+    texts = [token.text for token in flattened(clause.tokens)]
+    end = 0
+    for text in texts:
+        if (found := sentence.find(text, max(end - len(text), 0))) < 0:
             return spell(clause.tokens)
-        end = found + len(token.text)
+        end = found + len(text)
+    start = end
+    for text in dict.fromkeys(reversed(texts)):
+        start = max(sentence.rfind(text, 0, start), 0)
     words = sentence[start - sentence[:start].endswith("`") : end + sentence[end:].startswith("`")]
     return words + ")" * (words.count("(") - words.count(")"))
 

@@ -46,12 +46,26 @@ def shape_of(text: str) -> Shape:
     return "name" if _NAME.fullmatch(text) and text not in KEYWORDS else "code"
 
 
+def flag_name(flag: str) -> str:
+    return re.split("[ =]", flag)[0]
+
+
+def is_setting(text: str) -> bool:
+    return re.fullmatch(r"[A-Z][A-Z0-9_]+=\S+", text) is not None
+
+
 def is_suppression(code: str) -> bool:
-    return re.search(r"ignore|disable|noqa|nolint|allow\(|SuppressWarnings", code) is not None
+    return re.search(r"ignore|disable|expect-error|noqa|nolint|allow\(|SuppressWarnings", code) is not None
 
 
 def is_well_known(code: str) -> bool:
-    return code in APIS or code.removesuffix("()") in APIS or code in TOKENS or code.removesuffix("()") in BARE_KEYWORDS
+    return (
+        code in APIS
+        or code.removesuffix("()") in APIS
+        or f".{code}" in APIS
+        or code in TOKENS
+        or code.removesuffix("()") in BARE_KEYWORDS
+    )
 
 
 def _is_command(text: str) -> bool:

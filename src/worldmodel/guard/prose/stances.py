@@ -155,8 +155,16 @@ def turns_to_wanted(clause: Clause) -> bool:
 def occasion(label: Clause) -> Terms:
     """A long label is a condition: "Updating a branch once its pull request is open:"."""
     words = [token.word for token in label.tokens]
-    is_occasion = len(words) > 3 and (words[0].endswith("ing") or not {"when", "once", "if"}.isdisjoint(words))
+    is_occasion = len(words) > 3 and (
+        (words[0].endswith("ing") and not words[0].endswith("thing")) or not {"when", "once", "if"}.isdisjoint(words)
+    )
     return Terms(unclear=spell(label.tokens) * is_occasion)
+
+
+def question_terms(tokens: Sequence[Token]) -> Terms:
+    """ "Touched `go.mod`?" makes what follows due only then."""
+    touched = Cursor(tokens).peek("participle") in ("edit", "add") and literals(tokens, "path")
+    return Terms(changed=tuple(glob for path in touched or () for glob in globs_of(path)))
 
 
 def setting_of(tokens: Sequence[Token]) -> Scope:

@@ -92,6 +92,7 @@ class _BlockReader:
             offset = sentence.offset + 1
             if sentence.text.rstrip("!").endswith("?") and not Cursor(sentence.tokens).sees("request"):
                 self._referents = Referents(Clause("say", sentence.tokens), sentence.text)
+                self._inherited = stances.question_terms(sentence.tokens).within(self._inherited)
             else:
                 statements.append(Statement(self._index, len(statements), line, sentence.text, [], self._setting))
                 self._read(sentence, statements[-1])
@@ -180,6 +181,8 @@ class _BlockReader:
     def _clause(self, piece: Piece, statement: Statement, *, is_resolved: bool) -> None:
         previous = statement.clauses[-1] if statement.clauses else None
         waiting, self._stance = self._stance, NEUTRAL
+        if self._opening.timed and not waiting.mood and (previous is None or piece.opener in (",", "then", "and")):
+            waiting = Stance("do")
         clause = stances.read_under(waiting, read_clause(piece, previous))
         if statement.topic and clause.mood == "say" and Cursor(piece.tokens).sees("required"):
             clause.mood = "do"

@@ -276,6 +276,8 @@ def _unnamed(cursor: Cursor, generated: bool) -> Target | None:
 def _unknown(cursor: Cursor) -> Target:
     """Pass over a phrase that is not understood, keeping its last noun in case examples follow."""
     start = cursor.at
+    if cursor.token.kind == "quote" and at_boundary(Cursor(cursor.rest[1:])):
+        return Target("mention", f"(?i){re.escape(cursor.advance().text)}")
     while True:
         if not (noun := cursor.take("noun")):
             cursor.advance()
@@ -285,24 +287,25 @@ def _unknown(cursor: Cursor) -> Target:
 
 def _examples(cursor: Cursor, head: Target) -> list[Target]:
     """The names given for a class: "destructive commands like `a` or `b`", "generated files (`c`)"."""
-    if head.kind == "literal":
+    if head.kind == "literal" and not (head.text in LIBRARIES and cursor.token.kind == "aside"):
         return []
     start = cursor.at
     source = Cursor(cursor.token.inner) if cursor.token.kind == "aside" else cursor
     source.take_word(",")
     announced = bool(source.take("examples"))
-    names = [name for name in _names(source, head) if _exemplifies(name, head, announced=announced)]
+    names = list(_names(source, head))
     if not names or not (announced or source is not cursor):
         cursor.at = start
         return []
-    return names
+    return [name for name in names if _exemplifies(name, head, announced=announced)]
 
 
 def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
     cursor.take_word(",", ":")
     end = cursor.at
-    while (name := _named(cursor, head.verbs)) and name.kind in ("literal", "act", "concept"):
-        yield structs.replace(name, verbs=head.verbs, noun=head.noun, terms=structs.replace(head.terms))
+    while (name := _named(cursor, head.verbs)) and name.kind in ("literal", "act", "concept", "trailer"):
+        verbs = ("use",) if "evade" in head.verbs else head.verbs
+        yield structs.replace(name, verbs=verbs, noun=head.noun, terms=structs.replace(head.terms))
         end = cursor.at
         if not cursor.take_word(",") | cursor.skip("link"):
             break
@@ -319,6 +322,10 @@ def _exemplifies(name: Target, head: Target, *, announced: bool) -> bool:
             or (shape == "command" and " " in name.text)
             or is_well_known(name.text)
         )
+    if "evade" in head.verbs:
+        return shape == "flag" or is_suppression(name.text)
+    if head.kind in ("concept", "trailer"):
+        return is_well_known(name.text)
     if head.kind == "unknown" and head.noun == "code":
         return is_well_known(name.text) or (announced and shape != "name")
     return True
@@ -347,6 +354,9 @@ def _modifies(target: Target, tokens: Sequence[Token]) -> bool:
 
 
 def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
+    # In "`a` or anything in `b/`", the place is what the last item is, and no limit on the others.
+    if targets[-1].kind in ("class", "generated") and terms.scope.paths:
+        qualified = len(targets) - 1
     for target in targets[qualified:]:
         target.terms = terms.within(target.terms)
     for target in targets[:qualified]:
@@ -382,7 +392,8 @@ def _instruments(target: Target) -> list[Target]:
     """In "silence errors with `@ts-ignore`" and "build with `--release`", the means is what is banned."""
     means = target.terms.means
     telling = target.kind in ("unknown", "class", "missing", "files") and all(map(_is_telling, means))
-    if not means or not ("evade" in target.verbs or telling):
+    telling = telling or (target.kind == "class" and not target.verbs)  # "anything with `sudo`"
+    if not means or not ("evade" in target.verbs or telling or target.text == "suppression"):
         return [target]
     terms = structs.replace(target.terms, means=())
     return [Target("literal", name, verbs=("use",), terms=terms) for name in means]

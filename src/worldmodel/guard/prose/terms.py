@@ -93,16 +93,24 @@ def read_terms(cursor: Cursor) -> Terms:
         elif cursor.take("by_hand"):
             terms.by_hand = True
         elif cursor.take("emphasis"):
-            continue
+            cursor.skip("noun")
         elif not _phrase(cursor, terms):
             cursor.at = start
             break
     return terms
 
 
+def until_reason(tokens: Sequence[Token]) -> Sequence[Token]:
+    return _until(tokens, "reason")
+
+
 def until_moment(tokens: Sequence[Token]) -> Sequence[Token]:
+    return _until(tokens, "before", "after", "when", "unless", "reason")
+
+
+def _until(tokens: Sequence[Token], *prepositions: str) -> Sequence[Token]:
     cursor = Cursor(tokens)
-    while cursor.find("preposition") not in ("", "before", "after", "when", "unless", "reason"):
+    while cursor.find("preposition") not in ("", *prepositions):
         cursor.take("preposition")
     return tokens[: cursor.at]
 
@@ -161,6 +169,9 @@ def read_scope(cursor: Cursor) -> Scope | None:
 def read_places(cursor: Cursor) -> Scope:
     """Read a subject as a place: "Python files under `src/`", "handlers in `api/`". Empty if it is none."""
     start = cursor.at
+    if cursor.rest and cursor.rest[-1].kind == "aside" and (paths := literals(cursor.rest[-1:], "path")):
+        cursor.at = len(cursor.tokens)
+        return Scope(tuple(glob for path in paths for glob in globs_of(path)))
     if (scope := read_scope(cursor)) is None:
         cursor.at = start
         cursor.skip("determiner")
@@ -215,6 +226,8 @@ def _place_word(cursor: Cursor) -> Scope | None:
         return Scope(paths=(cursor.advance().text + "/",))
     if layer := cursor.take("layer"):
         return Scope(paths=(f"**/{layer}/",))
+    if not cursor.sees("place") and (globs := cursor.take("files")):
+        return Scope(paths=tuple(globs.split()))
     if kind := cursor.take("place") or cursor.take("new"):
         return Scope(kinds=(kind,))
     if cursor.take("determiner") or cursor.take("noun") or cursor.take("location"):
@@ -247,7 +260,7 @@ def _from(cursor: Cursor, terms: Terms) -> bool:
 
 def _for(cursor: Cursor, terms: Terms) -> bool:
     start = cursor.at
-    if _in(cursor, terms):
+    if cursor.token.word not in ("git", "github") and _in(cursor, terms):
         return True
     cursor.at = start
     cursor.skip("determiner")
@@ -268,7 +281,7 @@ def _with(cursor: Cursor, terms: Terms) -> bool:
 def _unless(cursor: Cursor, terms: Terms) -> bool:
     if mentions(cursor.rest, "consent"):
         terms.asks = True
-    elif mentions(cursor.rest, "succeed"):
+    elif mentions(cursor.rest, "succeed") or (mentions(cursor.rest, "performed") and literals(cursor.rest, "command")):
         terms.lacking = cursor.rest
     else:
         return False
@@ -325,6 +338,10 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
         terms.before_editing += () if paths == ANYTHING else paths
         return paths != ANYTHING
     cursor.at = start
+    if (deed := cursor.take("act")) and at_boundary(cursor) and deed != "git commit ; git push":
+        terms.before += tuple(deed.split(" ; "))
+        return True
+    cursor.at = start
     cursor.take("verb")
     if literals([cursor.token], "command"):
         terms.before += (cursor.advance().text,)
@@ -335,7 +352,10 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
 def _changing(cursor: Cursor) -> tuple[str, ...]:
     """Read "changing files in `src/`" or "`a.proto` changes". The glob is `*` for a change to anything."""
     cursor.skip("subject", "determiner")
-    verb = cursor.take("verb") or cursor.take("change")
+    verb = "edit" if cursor.take_word("working", "work") else cursor.take("verb") or cursor.take("change")
+    if verb and cursor.token.word == "or" and Cursor(cursor.rest[1:]).sees("verb"):
+        cursor.advance()
+        cursor.take("verb")
     scope = read_scope(cursor) or Scope()
     if not scope.paths and cursor.peek("preposition") in ("place", "for") and (verb or scope):
         cursor.take("preposition")
@@ -349,6 +369,14 @@ def _changing(cursor: Cursor) -> tuple[str, ...]:
     return (globs or ANYTHING * bool(general)) if at_boundary(cursor) else ()
 
 
+def changes_in(subject: Sequence[Token]) -> tuple[str, ...]:
+    """The files of a subject such as "any change to `a.proto`"."""
+    cursor = Cursor(subject)
+    cursor.skip("determiner")
+    globs = _changing(cursor) if cursor.sees("change") else ()
+    return globs if cursor.done else ()
+
+
 def _after(cursor: Cursor, terms: Terms) -> bool:
     if paths := _changing(cursor):
         terms.changed += paths
@@ -358,6 +386,10 @@ def _after(cursor: Cursor, terms: Terms) -> bool:
 
 def _when(cursor: Cursor, terms: Terms) -> bool:
     start = cursor.at
+    if (paths := _changing(cursor)) and paths != ANYTHING:
+        terms.changed += paths
+        return True
+    cursor.at = start
     if (activity := cursor.take("activity")) and at_boundary(cursor):
         terms.scope += Scope(kinds=("tests",) * (activity == "tests"))
         return True

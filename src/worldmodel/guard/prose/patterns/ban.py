@@ -5,10 +5,10 @@ from msgspec import Struct
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import RIVALS
-from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.targets import Target
-from worldmodel.guard.prose.terms import ANYTHING, Terms
+from worldmodel.guard.prose.terms import ANYTHING, Scope, Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
 WRITING = frozenset({"use", "add", "write", "create", "commit", "import"})
@@ -26,6 +26,17 @@ class Ban(Struct, frozen=True):
         terms = target.terms.within(clause.terms)
         terms.exceptions = target.terms.exceptions + clause.terms.exceptions
         terms.scope = target.terms.scope + clause.terms.scope
+        if (
+            terms.source
+            and is_path(terms.source[0])
+            and not {"import", "use"} & set(target.verbs)
+            and target.kind == "class"
+        ):
+            terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
+        if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
+            terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
+        if clause.contrasts and shape_of(target.text) == "command" and terms.scope.kinds == ("tests",):
+            terms.scope = Scope()  # running tests is what both commands are for
         return cls(target, terms, clause, statement, hints)
 
     @property
@@ -47,7 +58,9 @@ class Ban(Struct, frozen=True):
     def _gives_motive(self) -> bool:
         """In "never use `--no-verify` to get round a hook", the purpose is the usual one and no limit."""
         text = self.target.text
-        is_escape = shape_of(text) == "flag" or is_well_known(text) or is_suppression(text) or " --" in text
+        is_escape = (
+            shape_of(text) == "flag" or is_well_known(text) or is_suppression(text) or is_setting(text) or " --" in text
+        )
         to_do = self.terms.purpose.startswith(("to ", "just to ", "as "))
         return self.target.kind in ("literal", "act", "concept") and (
             self.terms.asks or (to_do and bool(is_escape or self.target.kind == "concept"))

@@ -7,7 +7,7 @@ from worldmodel.guard.matchers.tool import ToolPattern
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
 from worldmodel.guard.prose.patterns import commands, contents, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
-from worldmodel.guard.prose.shapes import is_path, shape_of
+from worldmodel.guard.prose.shapes import is_path, is_setting, shape_of
 
 _RUNNING = frozenset({"use", "run"})
 
@@ -42,12 +42,24 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return [_tool(text, noun)]
     if shape == "flag":
         return commands.flag(ban, text) if verbs <= _RUNNING | {"add"} else []
+    if verbs & {"throw", "catch"}:
+        return contents.exception(ban, text)
+    if "set" in verbs and "=" in text and not is_setting(text):
+        return contents.code(ban, text)
+    if is_setting(text) and verbs <= _RUNNING | {"set"}:
+        return commands.setting(ban, text) + contents.code(ban, text)
     if "run" not in verbs and _is_file(ban, text):
         return paths.named(ban, text)
     if (noun in ("package", "module") or verbs & {"import", "install"}) and " " not in text:
         return contents.package(ban, text)
     if "run" in verbs or noun == "command" or (shape == "command" and noun != "code"):
         return _program(ban, text)
+    if (
+        shape == "path"
+        and verbs == {"use"}
+        and re.fullmatch(r"[a-z]+\.(?:patch|mod|map|sum|key|api|http|db|c|h)", text)
+    ):
+        return contents.code(ban, text)  # `mock.patch`
     if shape == "path":
         is_module = verbs == {"use"} and re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text)
         return contents.package(ban, text) if is_module else paths.named(ban, text) * ("use" not in verbs)

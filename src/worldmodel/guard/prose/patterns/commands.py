@@ -13,7 +13,7 @@ from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import FLAG_OWNERS, STAND_INS, WRAPPED
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
-from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.shapes import flag_name, shape_of
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
@@ -47,6 +47,10 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     return _with_terms(pattern, ban.terms)
 
 
+def setting(ban: Ban, assignment: str) -> list[Pattern]:
+    return _with_terms(CommandPattern("*", env=(assignment,)), ban.terms)
+
+
 def script(ban: Ban, name: str) -> list[Pattern]:
     """ "Never run `dev`" means the `pnpm dev` that the file shows."""
     shown = (command.split() for command in ban.hints.shown(name))
@@ -75,7 +79,7 @@ def whole_suite(ban: Ban) -> list[Pattern]:
         runners = [runner for runner in runners if any(word in " ".join(runner.words) for word in words)]
     else:
         runners = [runner for runner in runners if ":" not in "".join(runner.words)]
-    flags = tuple(name.split()[0] for name in beside if shape_of(name) == "flag")
+    flags = tuple(flag_name(name) for name in beside if shape_of(name) == "flag")
     unfiltered = [structs.replace(runner, without_operands=True, without_flags=flags) for runner in runners]
     return [*unfiltered] if not ban.terms.lacking else []
 
@@ -106,12 +110,18 @@ def _without_stand_ins(pattern: CommandPattern) -> CommandPattern:
 def _sparing_kin(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     """A ban on `python` covers `python3`, and one on `--force` covers `--force-with-lease`, unless those are wanted."""
     kin = []
-    for name in (*ban.wanted, *ban.hints.shown(pattern.program)):
+    banned = {target.text for clause in ban.statement.clauses for target in clause.targets if clause.mood == "ban"}
+    in_passing = (
+        re.findall(r"`([^`]*--force-with-lease)`", ban.statement.text)
+        if "--force-with-lease" not in "".join(banned)
+        else []
+    )
+    for name in (*ban.wanted, *in_passing, *ban.hints.shown(pattern.program)):
         program, *args = name.split()
         if program != pattern.program and pattern.program in names_of(program):
             kin.append(CommandPattern(program))
         longer = (arg for arg in (program, *args) for short in pattern.flags if arg.startswith(f"{short}-"))
-        kin += (CommandPattern("*", flags=(arg.partition("=")[0],)) for arg in longer)
+        kin += (CommandPattern("*", flags=(flag_name(arg),)) for arg in longer)
     return structs.replace(pattern, unless=tuple(dict.fromkeys([*pattern.unless, *kin])))
 
 
@@ -132,7 +142,7 @@ def _sparing(pattern: CommandPattern, shown: str, *, is_beside: bool, is_bare: b
         and not pattern.flags
     ):
         return structs.replace(pattern, without_operands=True)
-    flags = tuple(flag.partition("=")[0] for flag in special.flags if not flag.startswith(("-m", "--message")))
+    flags = tuple(flag_name(flag) for flag in special.flags if not flag.startswith(("-m", "--message")))
     has_more_flags = len(_letters(flags)) > len(_letters(pattern.flags))
     if not (has_more_flags or special.words[len(pattern.words) :] or special.env):
         return pattern
@@ -147,7 +157,7 @@ def _covers(pattern: CommandPattern, command: CommandPattern) -> bool:
 
 def _letters(flags: Sequence[str]) -> set[str]:
     """Bundled flags one by one, so that `-rf` is `-r` and more."""
-    names = (flag.partition("=")[0] for flag in flags)
+    names = (flag_name(flag) for flag in flags)
     return {part for name in names for part in ([name] if name.startswith("--") else name[1:])}
 
 
@@ -178,7 +188,7 @@ def _lacking(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     if not terms.lacking:
         return [pattern]
     names = literals(terms.lacking)
-    if flags := [name.split()[0].partition("=")[0] for name in names if shape_of(name) == "flag"]:
+    if flags := [flag_name(name) for name in names if shape_of(name) == "flag"]:
         return [structs.replace(pattern, without_flags=tuple(flags))]
     if wrappers := [name for name in names if name in WRAPPED]:
         return [structs.replace(pattern, without_wrappers=tuple(wrappers))]

@@ -30,15 +30,20 @@ def code(ban: Ban, text: str) -> list[Pattern]:
     is_naming = text.isidentifier() and any(
         mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses
     )
-    text = re.sub(
-        r"^([A-Z]\w+)\[.*\]$",
-        r"\1[...]",
-        f"new {text}" if ban.target.new and text.isalpha() and not text.islower() else text,
-    )
-    if is_everywhere or is_label or is_naming or text in NAMING_STYLES or text in ban.wanted:
+    text = re.sub(r"^([A-Z]\w+)\[.*\]$", r"\1[...]", text)  # `List[str]` stands for any `List`
+    if is_everywhere or is_label or is_naming or text in NAMING_STYLES or (text in ban.wanted and not ban.terms.scope):
         return []
     is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
     return _content(ban, text, "code") + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
+
+
+def exception(ban: Ban, name: str) -> list[Pattern]:
+    """A ban on throwing or catching a type is no ban on naming it."""
+    if not re.fullmatch(r"[A-Z][\w.]+", name):
+        return []
+    if "catch" in ban.verbs:
+        return _content(ban, rf"\b(?:except|rescue|catch\s*\()\s*{re.escape(name)}\b", "regex")
+    return _content(ban, rf"\b(?:raise|throw(?: new)?) {re.escape(name)}\b", "regex")
 
 
 def concept(ban: Ban, name: str) -> list[Pattern]:

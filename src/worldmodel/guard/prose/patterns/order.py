@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import TypedDict, cast
 
+from msgspec import structs
+
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.terms import ANYTHING, Terms, moment_of, until_moment
+from worldmodel.guard.prose.terms import ANYTHING, Scope, Terms, changes_in, moment_of, until_moment
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions
 from worldmodel.guard.steps import Task
 
@@ -69,8 +71,14 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
     later = statement.clauses[statement.clauses.index(clause) + 1 :]
     for other in takewhile(lambda other: other.mood == "do", later if not clause.leads else ()):
         terms = terms if terms.timed else terms.within(moment_of(other.tokens))
+    if terms.changed and mentions(clause.tokens, "same_commit"):
+        return Terms(before=("git commit",)).within(terms)
+    if terms.changed not in ((), ANYTHING) and mentions(clause.tokens, "verb") == "read" and "first" in statement.text:
+        return Terms(before_editing=terms.changed)
     if mentions(clause.tokens, "preceded") and (commands := literals(clause.subject, "command")):
         return Terms(before=tuple(commands))
+    if changed := changes_in(clause.subject):
+        return Terms(changed=changed).within(structs.replace(terms, subject="", scope=Scope()))
     if clause.subject and "that" in (token.word for token in clause.subject) and mentions(clause.subject, "moment"):
         changed = tuple(glob for path in literals(clause.subject, "path") for glob in globs_of(path))
         return Terms(before=(mentions(clause.subject, "moment"),), changed=changed, unclear="" if changed else "that")
@@ -97,7 +105,11 @@ def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[P
 def _steps(clause: Clause, statement: Statement, terms: Terms) -> list[Step]:
     """The steps stand in the clause, in the entry that it remarks on, or after its colon."""
     if clause.subject and (terms.subject or terms.scope):
-        return steps_in(clause.tokens) if mentions(clause.tokens, "succeed") else []
+        return (
+            steps_in(clause.tokens)
+            if mentions(clause.tokens, "succeed") or mentions(clause.tokens, "performed")
+            else []
+        )
     if statement.topic and _is_optional(statement):
         return []
     words = until_moment(clause.tokens[len(clause.subject) :])

@@ -63,12 +63,12 @@ def any_file(ban: Ban) -> list[Pattern]:
     if terms.scope.paths:
         is_text = target.kind == "missing" and ban.verbs <= {"add", "use"}
         return _paths(ban, terms.scope.paths) if (ban.verbs or target.new or target.noun) and not is_text else []
-    if target.kind != "class" or target.noun != "file":
+    if target.noun != "file" and not (target.kind == "missing" and terms.exceptions.paths):
         return []
-    if terms.scope.kinds == ("root",) and ban.verbs <= {"create", "add"}:
+    if terms.scope.kinds == ("root",) and target.kind == "class" and ban.verbs <= {"create", "add"}:
         return [PathPattern(("/*.*",), ("create",), unless=terms.exceptions.paths)]
-    is_fenced = terms.exceptions.paths and ban.verbs & {"edit", "write", "create"}
-    is_asked = terms.asks and not terms.scope and ban.verbs in ({"delete"}, {"create"})
+    is_fenced = any(map(_is_folder, terms.exceptions.paths)) and ban.verbs & {"edit", "write", "create"}
+    is_asked = terms.asks and target.kind == "class" and not terms.scope and ban.verbs in ({"delete"}, {"create"})
     return _paths(ban, ("*",)) if is_fenced or is_asked else []
 
 
@@ -109,7 +109,10 @@ def _fits_paths(ban: Ban) -> bool:
 def _operations(ban: Ban) -> tuple[Operation, ...]:
     """With no verb, "no `mod.rs` files" bans making them, and "forbidden: `a.lock`" bans any edit."""
     unsaid = "create" if ban.clause.tokens[0].word == "no" or ban.target.new else "edit"
-    operations = {operation for verb in ban.verbs or (unsaid,) for operation in _OPERATIONS.get(verb, ())}
+    secret = re.search(r"(?i)\.env\b|secret|credential|\.pem|\.key", ban.target.text) and unsaid == "edit"
+    operations = {
+        operation for verb in ban.verbs or (unsaid, *["read"] * bool(secret)) for operation in _OPERATIONS.get(verb, ())
+    }
     if ban.terms.existing:
         operations.discard("create")
     return tuple(operation for operation in ("read", *EDITS) if operation in operations)

@@ -1,0 +1,95 @@
+"""Patterns for how programs must be run: with a flag, through a wrapper, or this one and none of its rivals."""
+
+import re
+
+from msgspec import structs
+
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.prose.hints import read_command
+from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RIVALS, WRAPPED
+from worldmodel.guard.prose.patterns.duty import Duty
+from worldmodel.guard.prose.shapes import flag_name, is_setting, shape_of
+from worldmodel.guard.prose.tokens import literals, mentions
+
+
+def flag(duty: Duty) -> list[Pattern]:
+    """ "Always commit with `-s`", "always pass `--locked` to `cargo build`"."""
+    if (target := duty.only_target) is None:
+        return []
+    named = [target.text] * (target.kind in ("literal", "act")) + [*target.terms.means, *target.terms.scope.names]
+    flags = tuple(flag_name(name) for name in named if shape_of(name) == "flag")
+    settings = tuple(filter(is_setting, named))
+    owners = [name for name in named if shape_of(name) == "command"]
+    owners += ["git commit"] * ("message" in target.terms.scope.kinds)
+    commands = filter(None, map(read_command, owners or [FLAG_OWNERS.get(name, "") for name in flags[:1]]))
+    narrow = [command for command in commands if command.words or command.program not in MANY_JOBS]
+    required = (structs.replace(command, without_flags=flags, without_env=settings) for command in narrow)
+    return [*required] if flags or settings else []
+
+
+def spelled_form(duty: Duty) -> list[Pattern]:
+    """ "Always use `git pull --rebase`" requires the flag, unless the file shows the command without it."""
+    names = duty.names("command")
+    if not duty.clause.firm or len(names) != 1 or not (command := read_command(names[0])):
+        return []
+    plain, target = CommandPattern(command.program, command.words), duty.only_target
+    deeds = [
+        mentions(duty.clause.subject, "moment"),
+        *(each.text for each in duty.clause.targets if each.kind == "act"),
+    ]
+    is_illustrated = " ".join((plain.program, *plain.words)) in deeds
+    is_chosen = target is not None and target.text == names[0] and target.verbs == ("use",)
+    if len(command.flags) != 1 or "--force" in command.flags[0] or not (plain.words and (is_illustrated or is_chosen)):
+        return []
+    shown = filter(None, map(read_command, duty.hints.shown(plain.program)))
+    if any(other.words[: len(plain.words)] == plain.words and command.flags[0] not in other.flags for other in shown):
+        return []
+    return [structs.replace(plain, without_flags=(flag_name(command.flags[0]),))]
+
+
+def wrapper(duty: Duty) -> list[Pattern]:
+    """ "Always use `bundle exec`", but not for a program that the file shows without it."""
+    names = [re.sub(r"^\./| (?:<.*|\.\.\.|…)$", "", name) for name in duty.names()]
+    chosen = next((name for name in names if name in WRAPPED), "")
+    if not chosen or not duty.is_universal or "ensure" in duty.words:
+        return []
+    named = [name for name in names if name in WRAPPED[chosen]]
+    is_open = not named or duty.mentions("every") or "etc" in duty.statement.text
+    programs = [program for program in (WRAPPED[chosen] if is_open else named) if not _is_shown(program, duty)]
+    if " " not in chosen:
+        return [CommandPattern(program) for program in programs]
+    return [CommandPattern(program, system=True, without_wrappers=(chosen,)) for program in programs]
+
+
+def chosen_tool(duty: Duty) -> list[Pattern]:
+    """ "Use `pnpm` as the package manager" rules out the others, unless the file shows them too."""
+    clauses = duty.statement.clauses
+    if any(clause.mood == "ban" and literals(clause.tokens) for clause in clauses):
+        return []
+    manages = any(mentions(clause.tokens, "manager") for clause in clauses)
+    names = set(duty.names()) if manages else {target.text} if (target := duty.only_target) else set()
+    patterns: list[Pattern] = []
+    for job in ("javascript_manager", "python_manager", "javascript_tests"):
+        if len(chosen := names.intersection(RIVALS[job])) == 1 and not chosen & {"pip", "conda"}:
+            rivals = [rival for rival in RIVALS[job] if rival not in chosen and not _is_shown(rival, duty)]
+            patterns += (pattern for rival in rivals for pattern in _using(rival, firm=duty.clause.firm))
+    return patterns
+
+
+def _is_shown(program: str, duty: Duty) -> bool:
+    return any(shown.split()[0] == program and " -g" not in shown for shown in duty.hints.shown(program))
+
+
+def _using(rival: str, *, firm: bool) -> list[CommandPattern]:
+    """What a rival does that would undo the choice. `npm view` and `npm install -g` do not."""
+    if rival in RIVALS["javascript_tests"]:
+        return [CommandPattern(rival)]
+    words = {"npm": ("install", "ci"), "pip": ("install",), "pipenv": (), "pdm": (), "conda": ()}.get(
+        rival, ("install", "add")
+    )
+    running = ("run", "test") * (firm and rival in ("npm", "pnpm", "yarn"))
+    globally = (CommandPattern(rival, flags=("-g",)),) * (rival == "npm")
+    return [CommandPattern(rival, (word,), unless=globally) for word in words] + [
+        CommandPattern(rival, (word,)) for word in running
+    ]

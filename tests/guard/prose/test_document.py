@@ -1,0 +1,141 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.corpus import read_cases, score
+from worldmodel.guard.constraints import Constraint, Origin
+from worldmodel.guard.prose import read_instructions
+from worldmodel.guard.prose.document import MAX_CHARACTERS
+from worldmodel.guard.prose.lexicon import GLOSSES, ROLES
+from worldmodel.guard.snapshot import Snapshot
+
+CORPORA = Path(__file__).parents[2] / "corpora"
+SAMPLE = """---
+globs: src/**
+constraints:
+  - command: yarn
+---
+# Rules
+
+@docs/more.md and `@not/this.md`, says @alice
+
+- Don't use "npm install".
+- Keep functions short.
+- The parser is recursive.
+
+```constraint
+comand: x
+```
+"""
+
+
+def summary(text, **options):
+    lines = read_instructions(text, **options).lines
+    return [(line.number, line.status, line.rule and line.rule.patterns) for line in lines]
+
+
+def test_a_reading_lists_every_directive_and_no_description():
+    reading = read_instructions(SAMPLE)
+    assert [(line.number, line.status) for line in reading.lines] == [
+        (3, "enforced"),
+        (10, "enforced"),
+        (11, "advice"),
+        (15, "broken"),
+    ]
+    assert (reading.imports, reading.globs) == (("docs/more.md",), ("src/**",))
+
+
+def test_a_skill_binds_only_by_its_declarations():
+    assert [number for number, *_ in summary(SAMPLE, declared_only=True)] == [3, 15]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SAMPLE.replace("\n", "\r\n"),
+        "\ufeff" + SAMPLE,
+        SAMPLE.replace("'", "’").replace('"npm install"', "“npm install”"),
+        SAMPLE.replace("\n- ", "\n• "),
+        SAMPLE.replace("\n- ", "\n*\t"),
+        SAMPLE.replace("Don't use ", "DON'T\u00a0USE  "),
+        SAMPLE.replace("\n", " \n"),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(saved):
+    assert summary(saved) == summary(SAMPLE)
+
+
+def test_a_file_past_the_limit_is_refused():
+    (line,) = read_instructions("a" * (MAX_CHARACTERS + 1)).lines
+    assert line.status == "broken"
+    assert "1,000,000" in line.why
+
+
+def test_a_thousand_rules_are_all_read():
+    lines = read_instructions("\n".join(f"- Never edit `gen{n}/`." for n in range(1000))).lines
+    assert [line.rule.patterns[0].globs for line in lines] == [(f"gen{n}/",) for n in range(1000)]
+
+
+@pytest.mark.parametrize("corpus", sorted(CORPORA.glob("rules*")), ids=lambda path: path.name)
+def test_corpus(corpus):
+    tally = score(read_cases(corpus))
+    assert tally.false_stops == 0, tally.mistakes
+    assert tally.caught >= 0.9 * tally.violations, tally.mistakes
+
+
+PHRASES = [sorted(phrase for phrase, value in role.values.items() if value) for _, role in sorted(ROLES.items())]
+NAMES = [
+    "npm",
+    "git push -f",
+    "--force",
+    "a/",
+    "*.py",
+    "x()",
+    "any",
+    "[",
+    "a|b",
+    "A=1",
+    "'",
+    "@a/b",
+    "{a,b}/",
+    "!",
+    ".",
+]
+MARKS = [
+    ",",
+    ".",
+    ":",
+    ";",
+    " - ",
+    "(",
+    ")",
+    "?",
+    "`",
+    '"',
+    "\n",
+    "\n- ",
+    "\n## ",
+    "\n```\n",
+    "❌",
+    "|",
+    "never",
+    "use",
+]
+WORDS = st.one_of(
+    st.sampled_from(PHRASES).flatmap(st.sampled_from),
+    st.sampled_from(NAMES).map("`{}`".format),
+    st.sampled_from(MARKS + NAMES),
+    st.sampled_from(sorted(GLOSSES)),
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(WORDS, max_size=25).map(" ".join) | st.text(max_size=60))
+def test_any_text_gives_rules_that_can_be_checked(text):
+    lines = read_instructions(text).lines
+    assert all((line.rule is not None) == (line.status == "enforced") for line in lines)
+    rules = [line.rule for line in lines if line.rule]
+    assert all(rule.patterns and rule.severity != "inviolable" for rule in rules)
+    Snapshot([Constraint(id="a", rule=rule, origin=Origin("file")) for rule in rules])
