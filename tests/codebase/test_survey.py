@@ -1,4 +1,7 @@
 import os
+import sys
+
+import pytest
 
 from tests.support.box import git, write_files
 from worldmodel.codebase import outline, scope
@@ -82,3 +85,10 @@ def test_secrets_stay_out_of_the_index(tree):
     tree.commit(f"Add {secret}")
     assert tree.learn().answers("KEY", "call") == ["yes", "yes"]
     assert not [file for file in tree.path.parent.glob("index.db*") if secret.encode() in file.read_bytes()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS refuses such names")
+def test_a_name_that_is_not_utf8(tree):
+    name = os.fsdecode(b"caf\xe9.py")
+    write_files(tree.write({"a.py": ""}).root, {name: ""})
+    assert tree.update(name).index.skipped() == [("name is not UTF-8", "caf?.py")]

@@ -53,7 +53,9 @@ class _Read(Struct):
 def begin(path: Path, root: str, scopes: list[str]) -> Plan:
     """Compare these paths with the index. A small difference is dealt with at once."""
     with closing(IndexFile(path)) as index:
-        return _begin(index, root, outermost(scopes if index.note("root") else [""]))
+        # A name that is not UTF-8 cannot be looked up in the index.
+        is_partial = index.note("root") and all(map(str.isprintable, scopes))
+        return _begin(index, root, outermost(scopes) if is_partial else [""])
 
 
 def _begin(index: IndexFile, root: str, scopes: list[str]) -> Plan:

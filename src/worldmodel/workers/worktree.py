@@ -163,8 +163,10 @@ class Worktree:
         scopes = list(self._dirty) if len(self._dirty) <= MAX_SCOPES else [""]
         head_moved = self._head_moved
         self._dirty, self._head_moved = set(), False
-        while scopes and os.path.isdir(self.root):
+        while scopes:
             plan = await in_process(indexing.begin, self.path, self.root, scopes)
+            if "" in scopes and not plan.folders:
+                raise UserError(f"{self.root} is gone or cannot be read.")
             self._has_news |= plan.changed
             if self._reader is None:
                 self._inodes = (_inode(self.root), _inode(self.path))
