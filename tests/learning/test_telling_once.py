@@ -37,12 +37,15 @@ def test_it_is_taken_back_in_words(box, words):
         assert decisions == ["pass", "deny", "deny"]
 
 
-def test_saying_it_more_softly_does_not_soften_a_constraint(box):
+def test_words_soften_only_what_words_gave(box):
     project = box.project()
     box.cli("constraints", "add", "Never run `terraform apply`", "--severity", "inviolable", cwd=project)
     with box.agent(project) as agent:
         agent.prompt("From now on ask me before you run `terraform apply`.")
         assert "No one can lift" in agent.bash("terraform apply").reason
+        agent.prompt("From now on never run `make deploy`.")
+        agent.prompt("From now on ask me before you run `make deploy`.")
+        assert agent.bash("make deploy").decision == "ask"
 
 
 def test_a_preference_that_cannot_be_checked_becomes_a_fact(box):

@@ -77,9 +77,10 @@ class Corrections:
         self._unannounced[context.project.id] += lines
 
     async def _adopt(self, context: Context, rules: Sequence[Rule]) -> list[str]:
-        """Saying again what is in force changes nothing, and above all never softens it."""
+        """Saying again what is stored changes nothing. Words soften only what words gave."""
         project, stored = context.project.id, self._guard.stored
-        in_force = [each.rule for each in await self._guard.in_force(context)]
+        muted = stored.muted(project)
+        in_force = [each for layer in ("", project) for each in stored.of(layer).values() if each.id not in muted]
         new, lines = {}, []
         for rule in rules:
             if not any(_covers(old, rule) for old in in_force):
@@ -93,7 +94,7 @@ class Corrections:
             await stored.put(project, list(new.values()), context.now, "user")
             await stored.snapshot(project)
         for constraint in new.values():
-            if constraint.id in stored.muted(project):
+            if constraint.id in muted:
                 await stored.withdraw(project, constraint.id, context.now)
             context.session.state(Learned).ids.append(constraint.id)
             context.record("correction", constraint.rule.text, "learned", {"constraint": constraint.id})
@@ -120,8 +121,10 @@ def _firmness(rule: Rule) -> tuple[int, bool]:
     return ("advisory", "strong", "inviolable").index(rule.severity), not rule.asks
 
 
-def _covers(old: Rule, new: Rule) -> bool:
-    return set(old.patterns) >= set(new.patterns) and _firmness(old) >= _firmness(new)
+def _covers(old: Constraint, new: Rule) -> bool:
+    if old.origin.source == "correction" and old.rule.patterns == new.patterns:
+        return _firmness(old.rule) == _firmness(new)
+    return set(old.rule.patterns) >= set(new.patterns) and _firmness(old.rule) >= _firmness(new)
 
 
 def _announcement(constraint: Constraint) -> str:

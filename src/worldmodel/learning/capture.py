@@ -30,7 +30,10 @@ _MARGIN = 1000
 
 KINDS: dict[str, type[Moment]] = {"prompt": Said, "reply": Said, "call": Did, "test": TestRun}
 
-_HEREDOC = re.compile(r"""(<<-?[ \t]*['"\\]?(\w+)['"]?[^\n]*\n).*?(?:^[ \t]*\2$|\Z)""", re.DOTALL | re.MULTILINE)
+# One in `$(cat <<EOF` is an argument, such as a commit's message, and not the content of a file.
+_HEREDOC = re.compile(
+    r"""((?<!\$\(cat )(?<!<)<<-?[ \t]*['"\\]?(\w++)[^\n]{0,500}+\n).*?(?:^[ \t]*\2$|\Z)""", re.DOTALL | re.MULTILINE
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _MAY_TEST = re.compile(r"test|jest|spec|check|\b(?:tox|nox|make|just|task|ci|t)\b")
 _READERS = frozenset({"cat", "head", "tail", "grep", "rg", "less", "echo", "sed", "awk", "git", "gh", "cd", "ls"})

@@ -6,7 +6,9 @@ TOLD_LIMIT = 16_000
 _PHRASE = 4
 _ECHO_SHARE = 0.5
 
-_OUR_BLOCK = re.compile(r"(?s:<(worldmodel[\w-]*)[^>]*>.*?(?:</\1>|\Z))|(?m:^worldmodel(?::| stopped) .*(?:\n- .*)*)")
+_OUR_BLOCK = re.compile(
+    r"(?s:<(worldmodel[\w-]{0,40})[^>]{0,200}>.*?(?:</\1>|\Z))|(?m:^worldmodel(?::| stopped) .*(?:\n- .*)*)"
+)
 _WORD = re.compile(r"\w+")
 
 

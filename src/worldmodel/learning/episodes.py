@@ -40,6 +40,11 @@ class BugFix(NamedTuple):
     green: Step
 
 
+class Handoff(NamedTuple):
+    text: str
+    quoted: list[Step]
+
+
 def turns(steps: Sequence[Step]) -> Iterator[Turn]:
     """A prompt with its reply. One in which either side only repeats us is no turn."""
     spoken = [(step, step.body) for step in steps if isinstance(step.body, Said)]
@@ -124,35 +129,45 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if names[_LISTED:] else "")
 
 
-def handoff(steps: Sequence[Step]) -> str:
-    """Its goal, what was done and what is open. Empty for a session that leaves nothing to hand over."""
-    said = [(step.kind, step.body) for step in steps if isinstance(step.body, Said)]
-    prompts = [body.text for kind, body in said if kind == "prompt" and not body.echo]
-    calls = [step.body for step in steps if isinstance(step.body, Did)]
-    changed = list(dict.fromkeys(file for did in calls for file in did.changed))
-    failing = [test.name for test in _follow_tests(steps)[1]]
-    replied = bool(said) and said[-1][0] == "reply"
-    requests = [text for text in prompts if len(text.split()) > 3]
-    if not changed and not failing and not (requests and replied and not any(body.echo for _, body in said)):
-        return ""
+def handoff(steps: Sequence[Step]) -> Handoff | None:
+    """Its goal, what was done and what is open. None for a session that leaves nothing to hand over."""
+    said = [(step, step.body) for step in steps if isinstance(step.body, Said)]
+    prompts = [(step, body.text) for step, body in said if step.kind == "prompt" and not body.echo]
+    requests = [(step, text) for step, text in prompts if len(text.split()) > 3]
+    reply = said[-1] if said and said[-1][0].kind == "reply" else None
+    done, still_open = _work(steps)
+    if not (done or still_open or (requests and reply and not any(body.echo for _, body in said))):
+        return None
     requests = requests or prompts
-    last_commit = max((place for place, did in enumerate(calls) if did.committed), default=None)
-    after_commit = list(dict.fromkeys(file for did in calls[(last_commit or 0) + 1 :] for file in did.changed))
-    done = [changed and f"changed {_listed(changed)}", last_commit is not None and "committed"]
-    still_open = [
-        failing and f"still failing: {_listed(failing)}",
-        last_commit is not None and after_commit and f"changed since the last commit: {_listed(after_commit)}",
-        said and not replied and "the last request got no answer",
-    ]
+    still_open += ["the last request got no answer"] if said and not reply else []
     parts = {
-        "Goal": one_line(requests[0], 240) if requests else "",
-        "Last request": one_line(requests[-1], 160) if requests[1:] else "",
-        "Done": "; ".join(part for part in done if part and isinstance(part, str)),
-        "Open": "; ".join(part for part in still_open if part and isinstance(part, str)),
-        "Last reply": _both_ends(said[-1][1].text) if replied else "",
+        "Goal": one_line(requests[0][1], 240) if requests else "",
+        "Last request": one_line(requests[-1][1], 160) if requests[1:] else "",
+        "Done": "; ".join(done),
+        "Open": "; ".join(still_open),
+        "Last reply": _both_ends(reply[1].text) if reply else "",
     }
-    lines = [f"{name}: {text}" for name, text in parts.items() if text]
-    return "\n".join(lines)
+    quoted = [step for step, _ in (*requests[:1], *requests[1:][-1:], *said[-1:])]
+    return Handoff("\n".join(f"{name}: {text}" for name, text in parts.items() if text), quoted)
+
+
+def _work(steps: Sequence[Step]) -> tuple[list[str], list[str]]:
+    """What was done, and what is open."""
+    calls = [step.body for step in steps if isinstance(step.body, Did)]
+    done, still_open = [], []
+    if changed := _changed_by(calls):
+        done.append(f"changed {_listed(changed)}")
+    if failing := [test.name for test in _follow_tests(steps)[1]]:
+        still_open.append(f"still failing: {_listed(failing)}")
+    if commits := [place for place, did in enumerate(calls) if did.committed]:
+        done.append(f"made {counted(len(commits), 'commit')}")
+        if since := _changed_by(calls[commits[-1] + 1 :]):
+            still_open.append(f"changed since the last commit: {_listed(since)}")
+    return done, still_open
+
+
+def _changed_by(calls: Sequence[Did]) -> list[str]:
+    return list(dict.fromkeys(file for did in calls for file in did.changed))
 
 
 def _both_ends(reply: str) -> str:

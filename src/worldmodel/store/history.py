@@ -1,10 +1,10 @@
 """Captured events by session, how far each session has been learned from, and how far each transcript was read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from worldmodel.ipc.messages.learning import Progress
-from worldmodel.store.sql import Sql
+from worldmodel.store.sql import Sql, to_json
 
 # Spelled as in the indexes, so that they are used.
 _CAPTURED = "kind IN ('prompt', 'reply', 'call', 'test')"
@@ -70,6 +70,21 @@ async def transcript_of(db: Sql, project: str, session: str) -> tuple[str, str] 
     path = "json_extract(body, '$.transcript')"
     rows = await db.run(f"SELECT runtime, {path} {_SESSION} AND {path} != '' ORDER BY seq LIMIT 1", [project, session])
     return rows[0] if rows else None
+
+
+async def erase_behind(db: Sql, ids: Sequence[str]) -> list[str]:
+    """Delete the prompts and replies that these turns were made of. Returns the handoffs that quote those."""
+    cites = "json_each(body, '$.evidence') cited WHERE json_extract(cited.value, '$.kind') = 'event'"
+    seq = "CAST(json_extract(cited.value, '$.ref') AS INTEGER)"
+    rows = await db.run(
+        f"""DELETE FROM events WHERE {_CAPTURED} AND (project, body) IN (
+                SELECT project, body FROM events WHERE seq IN (
+                    SELECT {seq} FROM facts, {cites} AND kind = 'turn' AND facts.id IN (SELECT value FROM json_each(?))
+                )) RETURNING seq""",
+        [to_json(ids)],
+    )
+    query = f"SELECT facts.id FROM facts, {cites} AND kind = 'outcome' AND {seq} IN (SELECT value FROM json_each(?))"
+    return [id_ for (id_,) in await db.run(query, [to_json([each for (each,) in rows])])] if rows else []
 
 
 async def progress(db: Sql) -> dict[str, Progress]:

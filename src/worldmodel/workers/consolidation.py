@@ -8,10 +8,12 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
+from types import ModuleType
 from typing import Annotated
 
 import anyio
 import msgspec
+import structlog
 from msgspec import Meta, Raw, Struct
 
 from worldmodel.config import section
@@ -20,15 +22,19 @@ from worldmodel.daemon.corrections import Corrections
 from worldmodel.daemon.facts import Facts
 from worldmodel.daemon.lessons import Lessons
 from worldmodel.daemon.proposals import SURVEYS, Proposals
+from worldmodel.errors import UserError
 from worldmodel.ipc.messages.daemon import Event
 from worldmodel.ipc.messages.learning import Reflection
 from worldmodel.ipc.messages.memory import Selection
 from worldmodel.learning.folding import WORKER
 from worldmodel.learning.sandbox import DAY, Gate
 from worldmodel.store import history, proposals
+from worldmodel.store.actor import StoreError
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.learning import derived, spool
 from worldmodel.workers.processes import in_process
+
+log = structlog.get_logger()
 
 SESSIONS = "worldmodel.workers.learning.sessions"
 # After a session ends, this much quiet is enough for an idle window.
@@ -67,6 +73,8 @@ class Consolidator:
         self._idle_at = math.inf
         self._woken = anyio.Event()
         self._studying, self._folding, self._in_window = anyio.Lock(), anyio.Lock(), anyio.Lock()
+        self._draining = anyio.Lock()
+        self._sessions: ModuleType | None = None
         self._folded: dict[str, tuple[str, float]] = {}
         self.unlearned: set[str] = set()
         """The projects with events that have not been learned from."""
@@ -108,10 +116,12 @@ class Consolidator:
                     await self.consolidate(project, "idle")
 
     async def take_spool(self) -> None:
-        async for context, prompt in spool.drain(self._daemon):
-            self.stir(context.project.id)
-            if prompt and self.settings.corrections:
-                await self._daemon.service(Corrections).hear_late(context, prompt)
+        async with self._draining:
+            async for context, prompt in spool.drain(self._daemon):
+                self.stir(context.project.id)
+                if prompt and self.settings.corrections:
+                    await self._daemon.service(Corrections).hear_late(context, prompt)
+                    context.finish()
 
     async def consolidate(self, project: str, trigger: str) -> Reflection:
         """A window opens when the agents are idle, or the user says that now will do."""
@@ -142,14 +152,24 @@ class Consolidator:
             stirred_at = self._idle_at
             await self._daemon.service(EventLog).flush()
             while news := await self._daemon.store.read(lambda db: history.unlearned(db, project)):
-                learn = (await load(SESSIONS)).learn
                 for session, learned in news:
-                    await self._facts.write(
-                        project, WORKER, partial(learn, session=session, after=learned, counts=counts)
-                    )
+                    await self._learn(project, session, learned, counts)
             await self._daemon.service(Lessons).load(project)
             if self._idle_at == stirred_at:  # Otherwise more may have come meanwhile.
                 self.unlearned.discard(project)
+
+    async def _learn(self, project: str, session: str, after: int, counts: Reflection) -> None:
+        """A session that memory refuses is passed over, so that it cannot hold up all that come after it."""
+        self._sessions = self._sessions or await load(SESSIONS)
+        try:
+            await self._facts.write(
+                project, WORKER, partial(self._sessions.learn, session=session, after=after, counts=counts)
+            )
+        except StoreError:
+            raise
+        except UserError as error:
+            log.warning("nothing learned from a session", error=str(error))
+            await self._daemon.store.write(lambda db: history.mark_learned(db, project, session, None))
 
     async def _fold(self, project: str, counts: Reflection, *, again: bool) -> None:
         """It needs a worker process, so it waits for a new fact or a new day."""

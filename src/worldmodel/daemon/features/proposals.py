@@ -108,13 +108,17 @@ async def proposals(context: Context, rest: str) -> str:
 @prompt
 async def translate_advice(context: Context) -> str:
     """Turn the lines of the instruction files that worldmodel could not enforce into proposed constraints."""
+    return await _translation_request(context, 1)
+
+
+async def _translation_request(context: Context, part: int) -> str:
     filed = await context.daemon.service(Proposals).find(context.project.id)
     tried = {each.constraint.rule.text for each in filed if each.reviewed or each.status != "rejected"}
     lines = [(page.name, line) for page in await all_pages(context) for line in page.source.reading.lines]
-    return translation_request([(name, line) for name, line in lines if line.status == "advice"], tried)
+    return translation_request([(name, line) for name, line in lines if line.status == "advice"], tried, part)
 
 
 @word("translate")
 async def translate(context: Context, rest: str) -> Reply:
-    """translate: have the agent propose constraints for the lines that are only advice"""
-    return Reply(context=await translate_advice(context))
+    """translate [PART]: have the agent propose constraints for the lines that are only advice"""
+    return Reply(context=await _translation_request(context, int(rest[:4]) if rest.isdecimal() else 1))

@@ -58,10 +58,12 @@ async def learn(writer: Writer, session: str, after: int, counts: Reflection) ->
     for fix in episodes.bug_fixes(steps):
         if fix.green.seq > after:
             await study.bug_fix(fix)
-    turn_ids = [await study.turn(turn) for turn in episodes.turns(steps) if turn.last.seq > after]
+    for turn in episodes.turns(steps):
+        if turn.last.seq > after:
+            await study.turn(turn)
     if len(rows) < STRETCH:
         opening = _steps(await history.steps_after(db, project, session, 0, OPENING)) if after else []
-        await study.handoff([step for step in opening if step.seq < steps[0].seq] + steps, turn_ids[-3:])
+        await study.handoff([step for step in opening if step.seq < steps[0].seq] + steps)
 
 
 class _Study:
@@ -75,11 +77,16 @@ class _Study:
             text=text, source=source, observed_at=step.at, session=source.session, worktree=step.body.root, **more
         )
 
-    async def turn(self, turn: Turn) -> str:
-        """The same words are one turn, in whichever sessions they are said. They were redacted when captured."""
-        writer, id_ = self._writer, derived_id(self._writer.project, turn.text)
-        if found := (await facts.by_id(writer.db, writer.project, [id_])).get(id_):
-            return "" if found.fact.forgotten else id_
+    def _id(self, turn: Turn) -> str:
+        """The same words are one turn, in whichever sessions they are said."""
+        return derived_id(self._writer.project, turn.text)
+
+    async def turn(self, turn: Turn) -> None:
+        """Its text was redacted when it was captured."""
+        writer, id_ = self._writer, self._id(turn)
+        if await facts.by_id(writer.db, writer.project, [id_]):
+            return
+        transcript = [Evidence("transcript", writer.label(turn.transcript[-MAX_LABEL:]))] if turn.transcript else []
         fact = Fact(
             id=id_,
             text=turn.text,
@@ -90,11 +97,10 @@ class _Study:
             assertions=(Assertion(writer.now, self._source),),
             session=writer.label(self._source.session[:MAX_LABEL]),
             evidence_type="session",
-            evidence=(Evidence("transcript", writer.label(turn.transcript[-MAX_LABEL:])),) if turn.transcript else (),
+            evidence=tuple(sorted({*_cited(turn.first, turn.last), *transcript})),
         )
         await writer.put(fact, "added")
         self._counts.turns += 1
-        return id_
 
     async def bug_fix(self, fix: episodes.BugFix) -> None:
         evidence = (*(Evidence("test", name) for name in fix.tests), *_cited(fix.green))
@@ -137,19 +143,23 @@ class _Study:
         if fact.lifecycle == "candidate" and fact.verification != "refuted" and sources(fact) >= SESSIONS_TO_ACCEPT:
             await writer.change(fact.id, lambda old: replace(old, lifecycle="accepted"), "accepted")
 
-    async def handoff(self, steps: Sequence[Step], turns: Sequence[str]) -> None:
+    async def handoff(self, steps: Sequence[Step]) -> None:
         """A worktree has one, from the session that was last at work in it."""
         writer, last = self._writer, steps[-1]
-        if writer.now - last.at > HANDOFF_DAYS * DAY or not (text := episodes.handoff(steps)):
+        if writer.now - last.at > HANDOFF_DAYS * DAY or not (handoff := episodes.handoff(steps)):
             return
         stored = await facts.select(writer.db, writer.project, HANDOFFS)
         earlier = [each.fact for each in stored if each.fact.worktree == last.body.root]
-        if any(fact.text == text or fact.observed_at > last.at for fact in earlier):
+        if any(fact.text == handoff.text or fact.observed_at > last.at for fact in earlier):
             return
-        draft = self._draft(text, last, kind="outcome", layer="session", tags=(HANDOFFS.tag,), evidence=_cited(last))
-        links = [Link("", "derived_from", turn) for turn in turns if turn]
-        fact = (await writer.record(draft, links)).fact
+        quoted = [self._id(turn) for turn in episodes.turns(steps) if {turn.first, turn.last} & {*handoff.quoted}]
+        turns = await facts.by_id(writer.db, writer.project, quoted)
+        if any(each.fact.forgotten for each in turns.values()):
+            return
+        evidence = _cited(*handoff.quoted, last)
+        draft = self._draft(
+            handoff.text, last, kind="outcome", layer="session", tags=(HANDOFFS.tag,), evidence=evidence
+        )
+        links = [Link("", "derived_from", turn) for turn in turns]
+        await writer.record(draft, links + [Link("", "supersedes", old.id) for old in earlier if not old.settled])
         self._counts.handoffs += 1
-        for old in earlier:
-            if not old.settled and old.id != fact.id:
-                await writer.link(Link(fact.id, "supersedes", old.id))
