@@ -1,6 +1,6 @@
 """Time a transcript import, what learning adds to hooks, and checks while consolidation runs.
 
-    python -m benchmarks.learning_speed TRANSCRIPTS [--copies 10]
+    python -m benchmarks.learning_speed TRANSCRIPTS [--copies 5]
 
 TRANSCRIPTS is a folder of Claude Code's transcripts. Each copy of it gets ids, times and words of its own.
 """
@@ -21,7 +21,7 @@ from tests.support.box import Box
 from tests.support.sessions import GREEN, RED, edit, reply, run
 from worldmodel.ipc.messages.learning import Reflect
 
-ROUNDS = 300
+ROUNDS = 150
 PROMPT = (
     "The export of invoices to the ledger is slow since last week. Find out why, and tell me what you would change."
 )
@@ -82,7 +82,7 @@ def fill(box, agent):
     """Many sessions and facts, none of them consolidated."""
     rows = ({"text": f"Tests of module{n} need fixture{n % 97}.", "observed_at": 1.6e9} for n in range(5000))
     box.cli("import", "-", cwd=agent.cwd, input="\n".join(map(json.dumps, rows)))
-    for number in range(300):
+    for number in range(100):
         agent.session = f"session-{number}"
         agent.prompt(f"Mend part {number} of the export")
         run(agent, f"tool{number % 40} check", f"tool{number % 40}: command not found", fails=True)
@@ -105,11 +105,11 @@ def time_checks(scratch):
                 time.sleep(0.001)
                 return timed(lambda: agent.bash("git status && pytest -q"))
 
-            rest, during = [check() for _ in range(2000)], []
+            rest, during = [check() for _ in range(1000)], []
             (worker := threading.Thread(target=client.call, args=[Reflect()])).start()
             while worker.is_alive():
                 during.append(check())
-            after = [check() for _ in range(2000)]
+            after = [check() for _ in range(1000)]
     for name, times in {"Before": rest, "During consolidation": during, "After, with 40 lessons": after}.items():
         p99 = statistics.quantiles(times, n=100)[98]
         print(f"| {name} | {len(times):,} | {statistics.median(times):.2f} | {p99:.2f} |")
@@ -118,7 +118,7 @@ def time_checks(scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("transcripts", type=Path)
-    parser.add_argument("--copies", type=int, default=10)
+    parser.add_argument("--copies", type=int, default=5)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
