@@ -124,7 +124,9 @@ def examining(client):
 
 
 def memctrl(box, venv, texts, unseen):
-    with Mcp([venv / "bin/memctrl", "serve"], box.project(), box.env) as server:
+    # `memctrl serve` prints a banner into the protocol's stream.
+    serve = "import asyncio, memctrl.mcp_server as server; asyncio.run(server.serve_mcp())"
+    with Mcp([venv / "bin/python", "-c", serve], box.project(), box.env) as server:
 
         def call(tool, **arguments):
             assert not server.request("tools/call", name=tool, arguments=arguments).get("isError")
