@@ -24,6 +24,8 @@ _COUNT_BITS = 4
 _MAX_COUNT = 2**_COUNT_BITS - 1
 _SCALE, _MIDDLE = 46, 7.5
 """These turn a unit vector's components, which seldom pass 0.16, into four bits each."""
+_SIGNS = 128
+"""The model was trained so that its first components tell the most."""
 _CACHED_WORDS = 20_000
 
 Rows = NDArray[np.intp]
@@ -90,7 +92,7 @@ def unit(vectors: Scores) -> Scores:
 
 
 def _signs(vectors: Scores) -> NDArray[np.uint64]:
-    return np.packbits(vectors > 0, axis=-1).view(np.uint64)
+    return np.packbits(vectors[..., :_SIGNS] > 0, axis=-1).view(np.uint64)
 
 
 class Index:
@@ -102,7 +104,7 @@ class Index:
         self._columns: dict[str, array[Any]] = {name: array(code) for name, code in _COLUMNS.items()}
         self._postings: dict[str, array[int]] = {}
         self._vectors = bytearray()
-        self._signs = [bytearray() for _ in range(DIMENSIONS // 64)]
+        self._signs = [bytearray() for _ in range(_SIGNS // 64)]
         self._last_turns: dict[str, int] = {}
         self._damping: Scores | None = None
 
@@ -184,8 +186,8 @@ class Index:
         return cosines
 
     def roughly_near(self, vector: Scores, allowed: NDArray[np.bool_], count: int) -> Rows:
-        """About `count` rows whose signs agree best: a scan of 32 bytes a row, where exact cosines read 128."""
-        agreement = np.zeros(len(self), np.uint16)
+        """About `count` rows whose signs agree best: a scan of 16 bytes a row, where exact cosines read 128."""
+        agreement = np.zeros(len(self), np.uint8)
         for column, signs in zip(self._signs, _signs(vector), strict=True):
             agreement += np.bitwise_count(np.frombuffer(column, np.uint64) ^ ~signs)
         return best(agreement * allowed, count)
@@ -194,8 +196,9 @@ class Index:
 def best(scores: NDArray[np.number], count: int) -> Rows:
     """The places of the highest positive scores, in no order."""
     # A sample's cut-off discards nearly everything in one comparison, and cannot be too high.
-    scores = scores.astype(np.float32, copy=False)
-    sample = scores[:: max(1, math.isqrt(len(scores) // count))]
-    floor = np.sort(sample)[-count] if len(sample) > count else 0
+    sample = scores[:: max(1, math.isqrt(len(scores) // count))].astype(np.float32)
+    floor = np.sort(sample)[-count].astype(scores.dtype) if len(sample) > count else 0
     places = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
-    return places if len(places) <= count else places[np.argpartition(scores[places], -count)[-count:]]
+    if len(places) <= count:
+        return places
+    return places[np.argpartition(scores[places].astype(np.float32), -count)[-count:]]
