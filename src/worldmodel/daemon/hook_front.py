@@ -5,7 +5,7 @@ A reaction that fails costs only its own part of the reply, and the user is told
 
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import asynccontextmanager
 
 import structlog
@@ -14,7 +14,7 @@ from worldmodel.daemon import control, delivery
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.guard import Guard
-from worldmodel.daemon.table import REACTIONS, WORDS
+from worldmodel.daemon.table import REACTIONS, WORDS, Reaction
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Opaque
 from worldmodel.guard.canary import CANARY_SESSION
@@ -62,7 +62,7 @@ async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool =
         await daemon.ready.wait()
     context = Context(daemon, peer, hook.cwd, hook.session, by_agent=not isinstance(hook, PromptSubmitted))
     fitted = runtime.carriers is not None
-    reply = await (delivery.deliver(runtime, context, hook, _reply) if fitted else _reply(context, hook))
+    reply = await (delivery.deliver(runtime, context, hook, react) if fitted else react(context, hook))
     context.reply = reply
     answer = runtime.encode(hook, reply)
     seconds = time.perf_counter() - started
@@ -75,8 +75,10 @@ async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool =
         context.finish()
 
 
-async def _reply(context: Context, hook: Hook) -> Reply:
-    if isinstance(hook, PromptSubmitted) and (said := _WORD.fullmatch(hook.prompt[:1000])) and said[1].lower() in WORDS:
+async def react(context: Context, hook: Hook, only: Sequence[Reaction] | None = None) -> Reply:
+    """With `only`, no other reaction runs and no typed word is obeyed."""
+    said = _WORD.fullmatch(hook.prompt[:1000]) if isinstance(hook, PromptSubmitted) and not only else None
+    if said and said[1].lower() in WORDS:
         return await _guarded(_obey(context, said[1].lower(), (said[2] or "").strip())) or Reply()
     if hook.session != CANARY_SESSION:
         if context.daemon.mode == "paused":
@@ -86,8 +88,8 @@ async def _reply(context: Context, hook: Hook) -> Reply:
     if isinstance(hook, ToolHook):
         await _guarded(_unfold(context, hook))
     reply = Reply()
-    for react in REACTIONS[type(hook)]:
-        if part := await _guarded(react(context, hook)):
+    for each in only or REACTIONS[type(hook)]:
+        if part := await _guarded(each(context, hook)):
             reply = reply.joined(part)
     return reply
 

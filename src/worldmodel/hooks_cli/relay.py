@@ -202,6 +202,6 @@ def serve(folder: str, runtime: str = "", tools: str = "") -> None:
 
 
 def main() -> None:
-    """The spelling that installers write: `RUNTIME [--home=FOLDER]`."""
+    """The spelling that installers write: `RUNTIME [--tools=SETS] [--home=FOLDER]`."""
     options = wire.options(sys.argv[1:])
-    serve(options.get("home") or wire.state_folder(), sys.argv[1])
+    serve(options.get("home") or wire.state_folder(), sys.argv[1], options.get("tools", ""))

@@ -32,6 +32,13 @@ EVENTS: Mapping[str, type[Hook]] = {
 }
 
 
+def plugin_text(sources: Sequence[str], settings: Mapping[str, object]) -> str:
+    text = "\n".join((files(__package__) / "plugins" / name).read_text("utf-8") for name in sources)
+    found = _SETTINGS.search(text)
+    assert found
+    return text[: found.start(1)] + json.dumps(settings) + text[found.end(1) :]
+
+
 class Plugged(Described):
     way = "plugin"
     announces_sessions = False
@@ -54,10 +61,7 @@ class Plugged(Described):
             "hook": bytes((wire.PROTOCOL, wire.HOOK)).hex(),
             "client": setup.hook_argv(self.name),
         }
-        text = "\n".join((files(__package__) / "plugins" / name).read_text("utf-8") for name in self.sources)
-        found = _SETTINGS.search(text)
-        assert found
-        return OwnFile(self.plugin_file(setup), text[: found.start(1)] + json.dumps(settings) + text[found.end(1) :])
+        return OwnFile(self.plugin_file(setup), plugin_text(self.sources, settings))
 
     def configured(self, setup: Setup) -> Sequence[str]:
         file = self.plugin_file(setup)

@@ -6,13 +6,13 @@ from typing import ClassVar
 
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Places, moved
-from worldmodel.runtimes.plugged import Plugged
+from worldmodel.runtimes.plugged import Plugged, plugin_text
 from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Either, Patches, Reads, Runs, Writes
 from worldmodel.runtimes.wires import OwnFile, YamlEntry
 
 PLUGIN = f"{SERVER}-guard"
-"""The plain name is left for the memory provider."""
+"""The plain name is the memory provider's, which does nothing until the user selects it."""
 _MANIFEST = f"name: {PLUGIN}\nkind: standalone\ndescription: Checks each tool call against the project's rules.\n"
 
 
@@ -51,8 +51,12 @@ class Hermes(Plugged):
         if setup.project:
             return []
         plugin, config = self.plugin(setup), self.folder(setup.home) / "config.yaml"
+        server = [*setup.server_argv("hermes-memory"), "--tools=default,loop"]
         return [
             plugin,
+            OwnFile(
+                config.parent / f"plugins/{SERVER}/__init__.py", plugin_text(["hermes_memory.py"], {"server": server})
+            ),
             OwnFile(plugin.file.with_name("plugin.yaml"), _MANIFEST),
             YamlEntry(config, ("plugins", "enabled"), PLUGIN),
             YamlEntry(config, ("mcp_servers", SERVER), setup.server(self.name)),

@@ -9,9 +9,9 @@ CREATE TABLE tokens (
 CREATE TABLE documents (
     project TEXT NOT NULL,
     path TEXT NOT NULL,
-    body BLOB NOT NULL,
     words TEXT NOT NULL,
     created_at REAL NOT NULL,
     updated_at REAL NOT NULL,
+    body BLOB NOT NULL,
     PRIMARY KEY (project, path)
 ) STRICT;

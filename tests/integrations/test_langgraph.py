@@ -1,0 +1,92 @@
+"""Against the real LangGraph. Its own stores and conformance suite say what is right."""
+
+import operator
+from typing import Annotated, TypedDict
+
+import pytest
+from langgraph.checkpoint.conformance import checkpointer_test, validate
+from langgraph.graph import START, StateGraph
+from langgraph.store.memory import InMemoryStore
+from langgraph.types import Command, interrupt
+
+from tests.support.loops import RULES, events, run_example
+from worldmodel.errors import UserError
+from worldmodel.integrations.langgraph import WorldModelSaver, WorldModelStore
+from worldmodel.ipc.messages.memory import QueryFact, RecordFact
+
+
+@pytest.fixture
+def client(box, tmp_path):
+    with box.client(tmp_path) as made:
+        yield made
+
+
+def test_the_example_is_informed_guarded_and_recorded(box, monkeypatch, capsys):
+    project = box.project(RULES)
+    said = run_example(box, project, "langgraph_agent.py", monkeypatch, capsys)
+    assert said.startswith("<worldmodel>")
+    assert "(pretended to run pnpm install)" in said
+    assert "(pretended to run npm install)" not in said
+    assert events(box, project, "reply") == [("langgraph", "Installed.")]
+
+
+@pytest.mark.anyio
+async def test_the_saver_passes_langgraphs_conformance_suite(client):
+    @checkpointer_test(name="worldmodel")
+    async def saver():
+        yield WorldModelSaver(client)
+
+    report = await validate(saver)
+    assert report.passed_all_base(), report.to_dict()
+
+
+def test_an_interrupted_graph_resumes_from_a_new_saver_and_keeps_its_history(client):
+    class State(TypedDict):
+        said: Annotated[list, operator.add]
+
+    def graph():
+        builder = StateGraph(State).add_node("ask", lambda state: {"said": [interrupt("Well?"), {1, 2}]})
+        return builder.add_edge(START, "ask").compile(checkpointer=WorldModelSaver(client))
+
+    thread = {"configurable": {"thread_id": "a/b é"}}
+    assert graph().invoke({"said": [b"\0hi"]}, thread)["__interrupt__"][0].value == "Well?"
+    assert graph().invoke(Command(resume="yes"), thread)["said"] == [b"\0hi", "yes", {1, 2}]
+    assert [state.next for state in graph().get_state_history(thread)] == [(), ("ask",), ("__start__",)]
+
+
+def test_the_store_answers_as_langgraphs_own_does(client):
+    def answers(store):
+        for number, namespace in enumerate([("a",), ("ab",), ("a", "b"), ("a", "b/c", "d"), ("é", "b"), ("a", "=k")]):
+            store.put(namespace, "k", {"n": number, "deep": {"list": [number, None]}})
+        store.put(("a",), "b", {"n": 9})
+        store.put(("a",), "b", {"n": 10})
+        store.put(("a", "b"), "gone", {"n": 1})
+        store.delete(("a", "b"), "gone")
+        store.delete(("a",), "=k")
+        filters = [None, {"n": 2}, {"n": {"$gte": 2, "$lt": 10}}, {"n": {"$ne": 0}}, {"deep": {"list": [3, None]}}]
+        searches = [store.search(("a",), filter=each) for each in filters]
+        listings = [{}, {"prefix": ("a", "*")}, {"suffix": ("b",)}, {"max_depth": 1}, {"limit": 2, "offset": 1}]
+        return (
+            [sorted((item.namespace, item.key, item.value["n"]) for item in found) for found in searches],
+            [store.list_namespaces(**each) for each in listings],
+            [store.get(("a",), "b").value, store.get(("a",), "none"), len(store.search(("a",), limit=3, offset=3))],
+        )
+
+    assert answers(WorldModelStore(client)) == answers(InMemoryStore())
+
+
+def test_a_query_ranks_items_which_are_redacted_and_kept_from_other_agents(client):
+    store = WorldModelStore(client)
+    for key, text in {"food": "Kim likes pizzas", "pet": "Kim has a cat", "login": "password=hunter2hunter2"}.items():
+        store.put(("users", "kim"), key, {"text": text})
+    assert [item.key for item in store.search(("users",), query="Does Kim want a pizza?")] == ["food", "pet", "login"]
+    assert "hunter2" not in store.get(("users", "kim"), "login").value["text"]
+    assert client.call(QueryFact("pizzas")).facts == []
+
+
+def test_one_namespace_shows_the_projects_facts(client):
+    store, id_ = WorldModelStore(client), client.call(RecordFact("Staging is in Dublin.")).id
+    assert [item.key for item in store.search(("worldmodel",), query="Where is staging?")] == [id_]
+    assert store.get(("worldmodel",), id_).value["text"] == "Staging is in Dublin."
+    with pytest.raises(UserError, match="read-only"):
+        store.put(("worldmodel",), "k", {"text": "Staging is in Oslo."})
