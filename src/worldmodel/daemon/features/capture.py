@@ -129,8 +129,6 @@ async def record_event(context: Context, request: RecordEvent) -> Done:
             "about": entities,
         }
         context.record("note", text, "succeeded" if request.success else "failed", body)
-        context.finish()
-        context.afterwards.clear()
     await context.daemon.service(EventLog).flush()
     return Done("Recorded.")
 
