@@ -192,3 +192,15 @@ def test_a_better_heuristic_is_committed_in_an_idle_window(box):
         box.cli("reflect", cwd=project)
         assert user.call(m.GetWorld("lamps")).laws.heuristic == "relaxed-plan"
         assert user.call(m.GetWorldHistory("lamps")).changes[-1].author == "tuner"
+
+
+def test_the_gap_map_has_facts_whose_code_is_gone(box):
+    project = box.project({"queue.py": "def drain(): ..."})
+    box.cli("seed", cwd=project)
+    with box.client(project, agent="tester") as agent:
+        fact = agent.call(RecordFact("The queue drains in a minute.", files=("queue.py",)))
+        (project / "queue.py").unlink()
+        box.cli("seed", cwd=project)
+        eventually(
+            lambda: [(gap.kind, gap.subject) for gap in agent.call(m.FindGaps()).gaps] == [("stale-fact", fact.id)]
+        )

@@ -27,6 +27,7 @@ from worldmodel.world.reports import Gap, GapKind
 _BELIEFS = Selection(kinds=("fact", "observation", "hypothesis", "lesson"), limit=20)
 _DOUBTFUL: dict[GapKind, Selection] = {
     "disputed-fact": Selection(verification="disputed", limit=20),
+    "stale-fact": Selection(stale=True, limit=20),
     "unverified-fact": replace(_BELIEFS, verification="unverified", settled=False),
 }
 
@@ -80,7 +81,7 @@ async def _memory_gaps(context: Context) -> list[Gap]:
     gaps: dict[str, Gap] = {}
     for kind, selection in _DOUBTFUL.items():
         for fact in (await list_facts(context, ListFacts(selection))).facts:
-            graver: GapKind = "disputed-fact" if fact.contradicted_by else "stale-fact" if fact.stale else kind
+            graver: GapKind = "disputed-fact" if fact.contradicted_by else kind
             gaps.setdefault(fact.id, Gap(graver, fact.id, one_line(fact.text, 200)))
     return list(gaps.values())
 

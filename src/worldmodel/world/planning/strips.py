@@ -1,12 +1,14 @@
 """Solve a STRIPS problem."""
 
+from collections import Counter
+
 from worldmodel.world.planning import search
 from worldmodel.world.planning.budget import Budget
 from worldmodel.world.planning.grounding import Problem
 from worldmodel.world.planning.relaxation import Relaxation
 from worldmodel.world.planning.task import Action, Task, compile_task, to_mask
 
-POLISH = 500_000
+POLISH = 1_000_000
 
 
 class _Masks(dict[int, tuple[int, int, int]]):
@@ -27,6 +29,7 @@ class _Space:
         self.relaxation = Relaxation(task)
         self._goal = to_mask(task.goal)
         self._masks = _Masks(self.relaxation.actions)
+        self._met_dead_end = False
 
     def is_goal(self, state: int) -> bool:
         return state & self._goal == self._goal
@@ -42,8 +45,22 @@ class _Space:
         return state
 
     def estimate(self, state: int) -> tuple[int, list[int]] | None:
-        plan = self.relaxation.relaxed_plan(state)
-        return None if plan is None else (len(plan), plan)
+        if (plan := self.relaxation.relaxed_plan(state)) is None:
+            self._met_dead_end = True
+            return None
+        # Among dead ends, putting off the costly moves only leads deeper into traps.
+        return len(plan), plan if self._met_dead_end else self._gentlest_first(plan)
+
+    def _gentlest_first(self, plan: list[int]) -> list[int]:
+        """By how many of the plan's other needs each move destroys: a truck should load before it drives off."""
+        actions = self.relaxation.actions
+        needed = Counter([fact for move in plan for fact in actions[move].needs]).get
+
+        def harm(move: int) -> int:
+            action = actions[move]
+            return sum([needed(fact, 0) - (fact in action.needs) for fact in action.deletes])
+
+        return sorted(plan, key=harm)
 
 
 def solve(problem: Problem, budget: Budget, *, optimal: bool = False) -> list[Action] | None:
