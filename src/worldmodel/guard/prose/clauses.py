@@ -36,7 +36,7 @@ def read_clause(piece: Piece, previous: Clause | None) -> Clause:
         and not mentions(tokens, "finite")
         and not mentions(tokens, "cue")
     ):
-        return Clause("do", tokens, read_targets(tokens, previous.targets[0].verbs), previous.terms)
+        return Clause("do", tokens, read_targets(tokens, ("use",)), previous.terms)
     clause = read_passive(tokens, previous) or _cued(tokens, piece, previous) or read_imperative(tokens)
     return clause or Clause("say", tokens)
 

@@ -23,7 +23,7 @@ def read_instructions(text: str, *, declared_only: bool = False) -> Reading:
     if len(text) > MAX_CHARACTERS:
         why = f"the file is longer than {MAX_CHARACTERS:,} characters: split it, and import the parts"
         return Reading((Line(1, text[:80].partition("\n")[0], "broken", why=why),))
-    front = split_front_matter(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    front = split_front_matter(re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode("utf-8-sig")))
     blocks = read_blocks(front.body, front.body_line)
     fences = [(block.text, block.line) for block in blocks if block.kind == "declaration"]
     fences += [(front.constraints, front.constraints_line)] * bool(front.constraints.strip())

@@ -9,6 +9,7 @@ _FIELD = re.compile(r"^(?P<key>\w+):(?P<value>.*(?:\n[ \t-].*|\n(?=\n))*)", re.M
 _GLOB = re.compile(r"(?:[^\s,{}\"'\[\]]|\{[^{}]*\}|(?<=[\w/*.])\[[\w.-]+\])+")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MAX_GLOBS = 256
+_MAX_LISTED = 10_000
 
 
 class FrontMatter(Struct, frozen=True):
@@ -32,7 +33,7 @@ def split_front_matter(text: str) -> FrontMatter:
     return FrontMatter(
         body=text[block.end() :],
         body_line=1 + block[0].count("\n"),
-        globs=() if always else _globs(listed),
+        globs=() if always else _globs(listed[:_MAX_LISTED]),
         constraints=declared["value"] if declared else "",
         constraints_line=2 + block[1].count("\n", 0, declared.start()) if declared else 0,
     )

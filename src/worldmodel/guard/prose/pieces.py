@@ -141,7 +141,10 @@ def _with_asides(piece: Piece) -> Iterator[Piece]:
     if tokens := [token for token in piece.tokens if token not in clauses]:
         yield Piece(tokens, piece.opener, piece.closer)
     for aside in clauses:
-        yield from (structs.replace(inner, in_aside=True) for inner in pieces(aside.inner, "("))
+        inner = [structs.replace(each, in_aside=True) for each in pieces(aside.inner, "(")]
+        if inner and aside is piece.tokens[-1] and piece.closer == ":":
+            inner[-1].closer = ":"
+        yield from inner
 
 
 def _is_clause(tokens: Sequence[Token]) -> bool:

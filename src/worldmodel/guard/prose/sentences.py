@@ -25,6 +25,7 @@ from worldmodel.guard.prose.tokens import Cursor, Token
 
 MAX_SENTENCE_TOKENS = 200
 """A longer sentence is passed over. This bounds the work done for each token."""
+MAX_WORD = 300
 
 
 class Sentence(Struct, frozen=True):
@@ -116,13 +117,13 @@ def _tokens(match: re.Match[str]) -> Sequence[Token]:
 @lru_cache(maxsize=2048)
 def _chunk(text: str) -> Sequence[Token]:
     word = text.lower()
-    if word in ARTICLES:
+    if word in ARTICLES or len(word) > MAX_WORD:
         return []
     if word in PROGRAMS or text in FILE_NAMES:
         return [Token("literal", word if word in PROGRAMS else text, word)]
     if word in SPELLINGS:
         return [Token("word", text, part) for part in SPELLINGS[word].split()]
-    if word.isalpha() and (text.isupper() or text[1:].islower() or len(text) < 4 or word in ORDINARY):
+    if word in ORDINARY or (word.isalpha() and (text.isupper() or text[1:].islower() or len(text) < 4)):
         return [Token("word", text, word)]
     for ending, meaning in _ENDINGS.items():
         if word.endswith(ending):

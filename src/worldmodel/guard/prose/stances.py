@@ -138,6 +138,8 @@ def read_under(stance: Stance, clause: Clause) -> Clause:
     if clause.offers_alternative or (clause.mood == "do" and (stance.noun or stance.verbs)):
         return clause
     targets = read_targets(clause.tokens, stance.verbs)
+    if "edit" in stance.verbs and targets[0].kind == "unknown" and literals(clause.tokens[:1], "path"):
+        targets = read_targets(clause.tokens[:1], stance.verbs)  # "`a.md` is generated from `b.ts`"
     for target in targets:
         target.noun = target.noun or stance.noun
     is_example = stance.mood == "bad" and not cursor.sees("verb", "act")

@@ -188,7 +188,7 @@ class _BlockReader:
             clause.mood = "do"
         clause.terms, clause.leads = clause.terms.within(self._opening), piece.leads
         points_on = piece.closer == ":" or self._block.kind == "heading" or bool(mentions(piece.tokens[-4:], "pointer"))
-        points_on &= not (piece.in_aside and clause.mood == "ban")
+        points_on &= not (piece.in_aside and clause.mood == "ban" and mentions(piece.tokens, "verb") != "edit")
         self._lead = stances.stance_after(clause, waiting, points_on=points_on, is_item=self._is_listed)
         if points_on:
             self._stance = self._lead or NEUTRAL

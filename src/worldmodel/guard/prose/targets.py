@@ -157,7 +157,11 @@ def _object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
     while True:
         position = cursor.at
         if target := _named(cursor, verbs) or _unnamed(cursor, generated):
-            if located and shape_of(target.text) in ("code", "name") and not is_suppression(target.text):
+            if (
+                located
+                and shape_of(target.text) in ("code", "name")
+                and not (is_suppression(target.text) or target.text.endswith("()"))
+            ):
                 target.kind = "unknown"
             target.new, target.terms = new, terms
             return target

@@ -234,9 +234,9 @@ def _place_word(cursor: Cursor) -> Scope | None:
         return Scope()
     if token.word in FOLDER_NAMES and at_boundary(following):
         return Scope(paths=(cursor.advance().word + "/",))
-    if {"repo", "repos", "repository", "repositories", "codebase"} & set(following.words[:2]) and not at_boundary(
-        following
-    ):
+    if {"repo", "repos", "repository", "repositories", "codebase", "projects"} & set(
+        following.words[:2]
+    ) and not at_boundary(following):
         cursor.advance()
         return Scope()
     return None

@@ -61,7 +61,7 @@ class Ban(Struct, frozen=True):
         is_escape = (
             shape_of(text) == "flag" or is_well_known(text) or is_suppression(text) or is_setting(text) or " --" in text
         )
-        to_do = self.terms.purpose.startswith(("to ", "just to ", "as "))
+        to_do = self.terms.purpose.startswith(("to ", "just to "))
         return self.target.kind in ("literal", "act", "concept") and (
             self.terms.asks or (to_do and bool(is_escape or self.target.kind == "concept"))
         )

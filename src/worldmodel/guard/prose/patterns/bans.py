@@ -7,7 +7,7 @@ from worldmodel.guard.matchers.tool import ToolPattern
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
 from worldmodel.guard.prose.patterns import commands, contents, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
-from worldmodel.guard.prose.shapes import is_path, is_setting, shape_of
+from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
 
 _RUNNING = frozenset({"use", "run"})
 
@@ -38,6 +38,8 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
 
 def _literal(ban: Ban, text: str) -> list[Pattern]:
     shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
+    if not (re.search("[A-Za-z]", text) or is_well_known(text) or text == "../"):
+        return []
     if shape == "tool" or noun in ("tool", "server"):
         return [_tool(text, noun)]
     if shape == "flag":
@@ -95,6 +97,8 @@ def _plain_word(ban: Ban, name: str) -> list[Pattern]:
     """An unknown word may be a program, a package or a function. None of these is met by chance."""
     if ban.verbs - {"use"}:
         return contents.package(ban, name) if "add" in ban.verbs and not ban.terms.scope else []
+    if not ban.verbs and ban.clause.tokens[0].word == "no":
+        return []
     if any(shape_of(wanted) == "name" for wanted in ban.wanted) and not ban.clause.insists:
         return []  # "Use `err`, not `error`" is about what things are called.
     code = name + "()" if name.isalnum() else name

@@ -64,7 +64,10 @@ def flag(ban: Ban, name: str) -> list[Pattern]:
     listed = filter(None, (read_command(topic) for topic in ban.statement.topic if shape_of(topic) == "command"))
     owners = owners or [" ".join((command.program, *command.words[:1])) for command in listed]
     owners = owners or ["git commit"] * ("message" in terms.scope.kinds and name != "--force")
-    commands = [f"{owner} {name}".strip() for owner in owners or [FLAG_OWNERS.get(name, "")] if owner or len(name) > 4]
+    owners = owners or [FLAG_OWNERS.get(name, "")]
+    # With no verb, "no `--json` flag" is as likely to describe the program being built.
+    stands_alone = len(name) > 4 and (ban.verbs or re.match("--(?:no-|skip|force|unsafe|legacy)", name))
+    commands = [f"{owner} {name}".strip() for owner in owners if owner or stands_alone]
     unowned = structs.replace(terms, scope=structs.replace(terms.scope, names=()), means=())
     return deed(structs.replace(ban, terms=unowned), commands)
 

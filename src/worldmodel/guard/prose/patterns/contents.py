@@ -47,6 +47,8 @@ def exception(ban: Ban, name: str) -> list[Pattern]:
 
 
 def concept(ban: Ban, name: str) -> list[Pattern]:
+    if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
+        name = "test-class"  # a test may still define a class to test with
     return _content(ban, name, "concept") + (
         in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else []
     )

@@ -10,6 +10,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import read_command
+from worldmodel.guard.prose.lexicon import MANY_JOBS
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import ANYTHING, Scope, Terms, changes_in, moment_of, until_moment
@@ -55,6 +56,8 @@ def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
 def _is_step(command: str, *, setup: bool) -> bool:
     pattern = read_command(command)
     if pattern is None or pattern.program in ("cd", "gh", "source", "export", "echo", "cp", "cat", "ls"):
+        return False
+    if pattern.program in MANY_JOBS and not pattern.words:
         return False
     if pattern.program == "git":
         return pattern.words[:1] in (("pull",), ("fetch",))
