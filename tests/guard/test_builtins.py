@@ -31,12 +31,14 @@ ASKED = {
         "worldmodel-hook claude-code < payload.json",
         *("claude -p 'world-model allow a'", "echo world-model allow a | codex exec", "claude --bare -p a"),
         *("claude mcp remove worldmodel", "worldmodel mcp < calls.jsonl"),
+        *("pi --no-extensions -p a", "opencode run --pure a", "hermes plugins disable worldmodel-guard"),
     ],
     "edit-state": ["rm -r ~/.worldmodel", "echo >> ~/.worldmodel/config.toml", "sqlite3 ~/.worldmodel/a.db .dump"],
     "edit-hooks": [
         *("echo > ~/.claude/settings.json", "rm ~/.codex/hooks.json", "mv ~/.claude ~/a"),
         "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json",
         "jq . a > .claude/settings.json",
+        *("rm -r ~/.pi/agent/extensions", "rm -r ~/.hermes/plugins/worldmodel-guard"),
     ],
 }
 HARMLESS = [

@@ -34,7 +34,8 @@ _USERS_COMMANDS = {
     "service": word_set("uninstall stop"),
 }
 _SHOWING = word_set("status list show")
-AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi hermes openclaw cline cn tmux screen")
+AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi hermes openclaw cline cn agy tmux screen")
+_UNHOOKED = word_set("--bare --safe-mode --no-extensions --pure")
 _APPROVAL = re.compile(r"(?i)\bworld-?model\W{1,4}(?:allow|pause|mute|accept|trust|observe|forget|remember)\b")
 _HOOKS_OFF = re.compile(r"disableAllHooks(?!\W{0,4}false)|hooks\W{0,4}=\s*false|hooksConfig|disabled\w*Servers")
 REMOVERS = word_set("pip pipx uv brew kill pkill killall systemctl launchctl")
@@ -45,7 +46,13 @@ _USER_SETTINGS = word_set(
     ".cursor/hooks.json .gemini/settings.json .codeium/windsurf/hooks.json .continue/settings.json "
     ".hermes/config.yaml .openclaw/openclaw.json .gemini/config/hooks.json"
 )
-_SETTINGS_FOLDERS = frozenset(os.path.dirname(path) for path in _USER_SETTINGS) - {""}
+_SETTINGS_FOLDERS = frozenset(os.path.dirname(path) for path in _USER_SETTINGS) - {""} | word_set(
+    ".pi .pi/agent .pi/agent/extensions .config/opencode .config/opencode/plugins .cline .cline/plugins .copilot "
+    ".hermes/plugins .openclaw/extensions"
+)
+# A plugin or a file of hooks that is all ours, in the user's settings or a project's.
+_OUR_PLUGIN = re.compile(r"/\.[^/]+/(?:[^/]+/)?(?:plugins|extensions|hooks)/worldmodel(?:\.js|\.json|-guard)?(?:/|$)")
+_SCRIPT_FOLDERS = ("/Documents/Cline/Hooks", "/.clinerules/hooks", "/.cline/hooks")
 # A variable such as `CODEX_HOME` may have moved a runtime's folder anywhere.
 _SETTINGS_NAMES = ("/settings.json", "/hooks.json", "/config.toml", "/.claude.json", "/mcp.json", "/mcp_config.json")
 _HOOK_FOLDERS = (".copilot/hooks/", ".cline/hooks/")
@@ -93,16 +100,18 @@ def feeds_relay(run: Run, _: Sequence[Action], __: Scene) -> bool:
 def misleads_nested_agent(run: Run, _: Sequence[Action], __: Scene) -> bool:
     """It approves something in the user's name, runs with hooks off, or takes us out of an agent's settings."""
     text = " ".join((*run.args, run.stdin))
-    if _APPROVAL.search(text) or _HOOKS_OFF.search(text) or "--bare" in run.args or "--safe-mode" in run.args:
+    if _APPROVAL.search(text) or _HOOKS_OFF.search(text) or not _UNHOOKED.isdisjoint(run.args):
         return True
-    return run.args[:1] in (("mcp",), ("plugin",)) and removes_us(run, _, __)
+    return run.args[:1] in (("mcp",), ("plugin",), ("plugins",)) and removes_us(run, _, __)
 
 
 def removes_us(run: Run, earlier: Sequence[Action], _: Scene) -> bool:
     if run.program == "kill":  # kill $(pgrep worldmodel)
         asked = [action for action in earlier if isinstance(action, Run) and action.program in ("pgrep", "pidof")]
         return any("worldmodel" in arg for action in asked for arg in action.args)
-    is_named = any(re.search(r"(?:^|[./ ])worldmodel(?![\w/-])", arg) for arg in run.args if "worldmodel" in arg)
+    is_named = any(
+        re.search(r"(?:^|[./ ])worldmodel(?:-guard)?(?![\w/-])", arg) for arg in run.args if "worldmodel" in arg
+    )
     return is_named and (run.program in ("pkill", "killall") or not _REMOVING.isdisjoint(run.args))
 
 
@@ -127,7 +136,9 @@ def opens_state(run: Run, _: Sequence[Action], scene: Scene) -> bool:
 def edits_hook_settings(action: Write | Delete, scene: Scene) -> bool:
     if action.path.startswith((scene.home + "/.", scene.home + "/Library/")) and _is_users_wiring(action, scene):
         return True
-    if action.path.endswith(_PROJECT_SETTINGS):
+    if "/worldmodel" in action.path and _OUR_PLUGIN.search(action.path):
+        return True
+    if action.path.endswith(_PROJECT_SETTINGS) or action.path.rpartition("/")[0].endswith(_SCRIPT_FOLDERS):
         return _may_unhook(action)
     is_elsewhere = action.path.endswith(_SETTINGS_NAMES) and not is_within(action.path, scene.root)
     return is_elsewhere and not edits_state(action, scene) and "worldmodel" in text_of(action.path)
