@@ -58,6 +58,10 @@ class Runtime:
         """Whatever else `doctor` should check, and `install` should tell the user to do."""
         return ()
 
+    def has_plugin(self, home: Path) -> bool:
+        """Whether the user has enabled our plugin from its marketplace, which takes the place of `install`."""
+        return False
+
     def lacks_relay(self, home: Path, cwd: Path, command_lines: Sequence[Sequence[str]]) -> bool:
         """Whether an agent started like this is known to run without our MCP server."""
         return False

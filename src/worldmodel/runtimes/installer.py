@@ -37,6 +37,8 @@ def _plan(runtime: Runtime, setup: Setup, change: Callable[[Wire, str], str]) ->
 
 
 def additions(runtime: Runtime, setup: Setup) -> list[Edit]:
+    if runtime.has_plugin(setup.home):
+        raise UserError(f"{runtime.title} has the worldmodel plugin. Remove it first, or every hook would run twice.")
     if not runtime.wires(setup):
         raise UserError(f"{runtime.title} has no settings for one project. Install it without --project.")
     return _plan(runtime, setup, lambda wire, text: wire.add(text))
@@ -68,7 +70,7 @@ def examine(runtime: Runtime, setup: Setup, root: Path) -> list[Finding]:
     """All that `doctor` has to say of one runtime. Nothing, if we are not installed in it."""
     try:
         if not removals(runtime, setup):
-            return []
+            return [Finding("ok", "The worldmodel plugin is enabled.")] if runtime.has_plugin(setup.home) else []
         outdated = min((additions(runtime, replace(setup, hooks=way)) for way in ("relay", "command")), key=len)
     except UserError as error:
         return [Finding("fault", str(error))]

@@ -22,7 +22,7 @@ class Setup(Struct, frozen=True, kw_only=True):
     project: Path | None = None
     """The checkout to install into, in place of the user's own settings."""
 
-    def _client(self, module: str, runtime: str, *options: str) -> list[str]:
+    def client(self, module: str, runtime: str, *options: str) -> list[str]:
         """`-c` and not a script: Python exits 2 when a script is missing, and that would block every tool call."""
         packages = str(Path(worldmodel.__file__).parent.parent)
         code = f"import sys;sys.path.append(sys.argv.pop(1));from {MARK}.{module} import main;main()"
@@ -30,13 +30,13 @@ class Setup(Struct, frozen=True, kw_only=True):
         return [sys.executable, "-I", "-S", "-c", code, packages, runtime, *options, *moved]
 
     def hook_argv(self, runtime: str, *options: str) -> list[str]:
-        return self._client("hook", runtime, *options)
+        return self.client("hook", runtime, *options)
 
     def hook_command(self, runtime: str, *options: str) -> str:
         return shlex.join(self.hook_argv(runtime, *options))
 
     def server_argv(self, runtime: str) -> list[str]:
-        return self._client("relay", runtime)
+        return self.client("relay", runtime)
 
     def server(self, runtime: str) -> dict[str, object]:
         """The usual `{command, args}` entry for an MCP server."""

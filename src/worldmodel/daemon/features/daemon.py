@@ -80,9 +80,10 @@ async def report_problems(context: Context, hook: SessionStarted) -> Reply | Non
         )
     if daemon.mode == "observing":
         notices.append(control.MODE_NOTICES["observing"])
-    if context.peer.about.get("relayed"):
+    if relayed := context.peer.about.get("relayed"):
         lacks_relay = runtime_named(context.peer.runtime).lacks_relay
-        if await anyio.to_thread.run_sync(lacks_relay, Path(daemon.home), Path(hook.cwd), _ancestry(context.peer.pid)):
+        where = Path(daemon.home), Path(hook.cwd), _ancestry(context.peer.pid)
+        if relayed != "plugin" and await anyio.to_thread.run_sync(lacks_relay, *where):  # A plugin brings its server.
             notices.append(UNGUARDED)
         else:
             context.session.state(Route).awaits_relay = True

@@ -94,6 +94,7 @@ def _output(response: object) -> str:
 
 class _Settings(Struct, rename="camel"):
     disable_all_hooks: bool | None = None
+    enabled_plugins: dict[str, object] = {}
 
 
 class _ProjectState(Struct, rename="camel"):
@@ -115,6 +116,9 @@ class ClaudeCode(Runtime):
     name = "claude-code"
     title = "Claude Code"
     program = "claude"
+    way = "MCP hooks"
+    tested = "2.1.358"
+    asks = True
 
     def decode(self, payload: bytes, about: Mapping[str, str]) -> Hook | None:
         read = hook_json.read_payload(payload, about)
@@ -167,6 +171,10 @@ class ClaudeCode(Runtime):
             if (disabled := _read(file, _Settings).disable_all_hooks) is not None:
                 return [f"{file} sets disableAllHooks, so no rule is enforced here."] if disabled else []
         return []
+
+    def has_plugin(self, home: Path) -> bool:
+        plugins = _read(self.folder(home) / "settings.json", _Settings).enabled_plugins
+        return any(enabled for name, enabled in plugins.items() if name.startswith(f"{SERVER}@"))
 
     def lacks_relay(self, home: Path, cwd: Path, command_lines: Sequence[Sequence[str]]) -> bool:
         if any("--strict-mcp-config" in line for line in command_lines):

@@ -86,6 +86,8 @@ class Codex(Runtime):
     name = "codex"
     title = "Codex"
     program = "codex"
+    way = "MCP hooks"
+    tested = "0.177.4"
 
     def decode(self, payload: bytes, about: Mapping[str, str]) -> Hook | None:
         read = hook_json.read_payload(payload, about)
@@ -124,6 +126,10 @@ class Codex(Runtime):
             if _config(file).get("features", {}).get("hooks") is False:
                 return [f"{file} turns hooks off, so no rule is enforced here."]
         return []
+
+    def has_plugin(self, home: Path) -> bool:
+        plugins = _config(self.folder(home) / "config.toml").get("plugins", {})
+        return any(entry.get("enabled") for name, entry in plugins.items() if name.startswith(f"{SERVER}@"))
 
     def lacks_relay(self, home: Path, cwd: Path, command_lines: Sequence[Sequence[str]]) -> bool:
         for folder in (*(parent / ".codex" for parent in (cwd, *cwd.parents)), self.folder(home)):
