@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.box import eventually
+from worldmodel.ipc.messages.daemon import GetEvents
 
 RULES = {"AGENTS.md": "- Use `pnpm`, not `npm`.\n"}
 ADVICE = {"AGENTS.md": "- Prefer `rg` over `grep`.\n"}
@@ -31,6 +32,15 @@ def test_advice_waits_for_a_hook_that_can_carry_it(box):
     assert send("BeforeTool", **call) == ""
     assert "rg" in json.loads(send("AfterTool", **call))["hookSpecificOutput"]["additionalContext"]
     assert send("AfterTool", **call) == ""
+
+
+def test_a_denied_call_is_not_remembered_as_a_failure(box):
+    send = sender(box, "openclaw", project := box.project(RULES), tool_name="exec")
+    for number, command in enumerate(("npm install", "false")):
+        send("pre_tool_call", tool_input={"command": command}, tool_use_id=f"call-{number}")
+        send("post_tool_call", tool_input={"command": command}, tool_use_id=f"call-{number}", error="it failed")
+    with box.client(project) as client:
+        assert [event.summary for event in eventually(lambda: client.call(GetEvents(kind="call")).events)] == ["false"]
 
 
 def test_where_a_prompt_cannot_be_answered_the_model_passes_the_answer_on(box):

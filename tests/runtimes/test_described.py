@@ -184,6 +184,18 @@ def test_a_subagents_prompt_is_never_the_users():
     assert type(decode("opencode", payload)) is SubagentStarted
 
 
+@pytest.mark.parametrize(
+    ("name", "event", "prompt"),
+    [
+        ("gemini", "BeforeAgent", "<hook_context>&lt;worldmodel&gt;\nUse pnpm.</hook_context>\n\ngo on"),
+        ("cline", "pre_llm_call", '<user_input mode="act">go on</user_input>'),
+        ("opencode", "pre_llm_call", '"go on"'),
+    ],
+)
+def test_a_prompt_is_the_users_words_alone(name, event, prompt):
+    assert decode(name, {"hook_event_name": event, "prompt": prompt}).prompt == "go on"
+
+
 def test_gemini_announces_compressions_that_do_not_happen():
     assert decode("gemini", {"hook_event_name": "PreCompress", "trigger": "auto"}) is None
     assert decode("gemini", {"hook_event_name": "PreCompress", "trigger": "manual"})

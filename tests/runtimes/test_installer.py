@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tests.support.box import write_files
 from worldmodel.errors import UserError
+from worldmodel.ipc.messages.guard import ValidateChange
 from worldmodel.runtimes import installer
 from worldmodel.runtimes.registry import runtime_named, runtime_names
 from worldmodel.runtimes.setup import Setup
@@ -20,6 +21,7 @@ THEIRS = {
     ".config/opencode/opencode.jsonc": '{\n\t// mine\n\t"mcp": {\n\t\t"a": {"type": "remote"},\n\t},\n}',
     ".openclaw/openclaw.json": "// mine\n{\n  plugins: {entries: {a: {enabled: true}}},\n  port: 0x10, name: 'x',\n}\n",
     ".hermes/config.yaml": "# mine\nplugins:\n    enabled:\n    - a   # why\n",
+    ".continue/config.yaml": "name: mine\nmcpServers:\n  # first\n  - name: a\n    command: b\n",
     "Documents/Cline/Hooks/TaskStart": "#!/bin/sh\n",
 }
 
@@ -84,3 +86,21 @@ def test_settings_that_switch_us_off_are_reported(name, file, settings, tmp_path
     assert not runtime_named(name).warnings(tmp_path, tmp_path, tmp_path)
     write_files(tmp_path, {file: json.dumps(settings)})
     assert file in runtime_named(name).warnings(tmp_path, tmp_path, tmp_path)[0]
+
+
+@pytest.mark.parametrize("in_project", [False, True])
+def test_an_agent_must_ask_before_it_removes_any_file_that_hooks_it(in_project, own_box):
+    project = own_box.project()
+    scope = Setup(
+        home=own_box.home,
+        state_folder=own_box.state,
+        cwd=project,
+        hooks="command",
+        project=project if in_project else None,
+    )
+    with own_box.client(project) as client:
+        for runtime in map(runtime_named, OTHERS):
+            edits = installer.additions(runtime, scope) if runtime.wires(scope) else []
+            installer.apply(edits)
+            for file in (edit.file for edit in edits if "hooks_cli.hook " in edit.after):
+                assert client.call(ValidateChange(command=f"rm {file}")).decision == "ask", file

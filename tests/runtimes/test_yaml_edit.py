@@ -10,7 +10,7 @@ from worldmodel.runtimes.wires import YamlEntry
 
 SERVER = {"command": "/a b/python", "args": ["-c", "x: y # z"]}
 WIRES = [
-    YamlEntry(Path("unused"), ("plugins", "enabled"), "worldmodel-guard"),
+    YamlEntry(Path("unused"), ("plugins", "enabled", "worldmodel-guard"), listed=True),
     YamlEntry(Path("unused"), ("mcp_servers", "worldmodel"), SERVER),
 ]
 

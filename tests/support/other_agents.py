@@ -129,11 +129,13 @@ class Hermes(Agent):
 
 
 class Cline(Agent):
+    def environment(self):
+        return {"CLINE_PLUGIN_IMPORT_TIMEOUT_MS": "60000", "CLINE_SESSION_BACKEND_MODE": "local"}
+
     def script(self, prompt):
         """It would leave a hub running."""
         sign_in = f"cline auth --provider openai-compatible --apikey {KEY} --modelid scripted --baseurl {URL}"
-        run = f"CLINE_SESSION_BACKEND_MODE=local {super().script(prompt)}"
-        return f"{sign_in} && {run}; code=$?; cline hub stop; exit $code"
+        return f"{sign_in} && {super().script(prompt)}; code=$?; cline hub stop; exit $code"
 
     def run(self, command):
         return call("run_commands", {"commands": [command]})
@@ -142,10 +144,25 @@ class Cline(Agent):
         return call("editor", {"path": str(path), "new_text": text})
 
 
+class Continue(Agent):
+    def files(self, project):
+        model = {"name": "scripted", "provider": "openai", "model": "scripted", "apiBase": URL, "apiKey": KEY}
+        return {
+            ".continue/config.yaml": {
+                "name": "test",
+                "version": "1",
+                "models": [model | {"capabilities": ["tool_use"]}],
+            }
+        }
+
+
+CONTINUE = Continue(
+    "continue", "continue", "cn", "--config ~/.continue/config.yaml --auto -p", "Bash", mcp_tool="query_fact"
+)
 AGENTS = {
     agent.folder: agent
     for agent in (
-        Pi("pi", "pi", "pi", "--model scripted/scripted -p", mcp_tool="mcp__worldmodel__query_fact"),
+        Pi("pi", "pi", "pi", "--approve --model scripted/scripted -p", mcp_tool="mcp__worldmodel__query_fact"),
         Gemini(
             "gemini",
             "gemini",

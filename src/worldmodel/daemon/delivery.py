@@ -10,7 +10,16 @@ from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.facts import Told
 from worldmodel.hooks_cli import replies
 from worldmodel.runtimes.base import Runtime
-from worldmodel.runtimes.hooks import AfterCall, BeforeModel, Hook, PromptSubmitted, Reply, SessionStarted, TurnEnded
+from worldmodel.runtimes.hooks import (
+    AfterCall,
+    BeforeCall,
+    BeforeModel,
+    Hook,
+    PromptSubmitted,
+    Reply,
+    SessionStarted,
+    TurnEnded,
+)
 
 Respond = Callable[[Context, Hook], Awaitable[Reply]]
 
@@ -33,6 +42,7 @@ class _Exchange:
         self.opened = False
         self.held = ""
         """Context that waits for a hook which can carry it."""
+        self.denied: deque[str] = deque(maxlen=16)
         self.heard: deque[_Heard] = deque(maxlen=16)
 
 
@@ -68,7 +78,7 @@ async def _fitted(runtime: Runtime, exchange: _Exchange, context: Context, hook:
         place = {"session": hook.session, "cwd": hook.cwd, "transcript": hook.transcript}
         reply = await respond(context, SessionStarted(name=hook.name, source=source, **place))
     exchange.opened |= bool(source) or isinstance(hook, SessionStarted)
-    reply = reply.joined(await respond(context, hook))
+    reply = reply.joined(await _unless_denied(exchange, context, hook, respond))
     if reply.block and not isinstance(hook, runtime.blocks):
         words = reply.block if isinstance(hook, TurnEnded) else f"{_ANSWERED}\n{reply.block}"
         reply = replace(reply, block="").joined(Reply(context=words, notice=reply.block))
@@ -80,6 +90,17 @@ async def _fitted(runtime: Runtime, exchange: _Exchange, context: Context, hook:
         return replace(reply, context=waiting)
     exchange.held = waiting if len(waiting) <= HELD_LIMIT else exchange.held or waiting
     return replace(reply, context="")
+
+
+async def _unless_denied(exchange: _Exchange, context: Context, hook: Hook, respond: Respond) -> Reply:
+    """Some runtimes report a call that we denied as one that ran and failed."""
+    if isinstance(hook, AfterCall) and hook.outcome == "failed" and hook.call_id in exchange.denied:
+        exchange.denied.remove(hook.call_id)
+        return Reply()
+    reply = await respond(context, hook)
+    if isinstance(hook, BeforeCall) and hook.call_id and reply.decision == "deny":
+        exchange.denied.append(hook.call_id)
+    return reply
 
 
 def _opening_due(runtime: Runtime, exchange: _Exchange, context: Context, hook: Hook) -> str:

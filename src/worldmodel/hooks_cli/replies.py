@@ -49,7 +49,12 @@ def claude(said: Said) -> Answer:
 
 
 def copilot(said: Said) -> Answer:
-    """The CLI reads these fields at the top, and VS Code one level down."""
+    """The CLI reads these fields at the top, and VS Code one level down.
+
+    The CLI shows no notice, so one that comes with a prompt goes through the model.
+    """
+    if said.notice and said.event in ("SessionStart", "UserPromptSubmit") and said.notice not in said.context:
+        said = said._replace(context=f"{said.context}\nTell the user: {said.notice}".lstrip())
     fields = _permission(said) | _context(said) | ({"decision": "block", "reason": said.block} if said.block else {})
     return _json({**fields, **_specific(said, fields), "systemMessage": said.notice})
 

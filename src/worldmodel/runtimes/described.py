@@ -44,6 +44,8 @@ class Places(Struct, frozen=True, kw_only=True):
     subagent: str = "agent_id"
     source: str = "source"
     prompt: str = "prompt"
+    prompt_words: str = ""
+    """A regex for the user's words, where the runtime wraps them."""
     tool: str = "tool_name"
     arguments: str = "tool_input"
     call: str = "tool_use_id"
@@ -83,7 +85,9 @@ class Described(Runtime):
         return fields.text(self.places.event)
 
     def prompt(self, fields: Fields) -> str:
-        return fields.text(self.places.prompt)
+        text = fields.text(self.places.prompt)
+        found = re.fullmatch(self.places.prompt_words, text, re.DOTALL) if self.places.prompt_words else None
+        return found[1] if found else text
 
     def _particulars(self, kind: type[Hook], fields: Fields, cwd: str) -> dict[str, Any]:
         at = self.places

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from worldmodel.errors import UserError
-from worldmodel.runtimes.setup import MARK, SERVER
+from worldmodel.runtimes.setup import MARK, SERVER, Wire
 
 if TYPE_CHECKING:
     from worldmodel.runtimes.json_edit import JsonDocument
@@ -43,6 +43,10 @@ def read_json(file: Path, key: str) -> Any:
         return _document(read_text(file)).get([key]) or {}
     except (OSError, ValueError) as error:
         raise UserError(f"{file} cannot be read: {error}.") from error
+
+
+def read_yaml(file: Path, *path: str) -> Any:
+    return _yaml(read_text(file)).get(path)
 
 
 def _unless_empty(document: "JsonDocument", before: str) -> str:
@@ -165,24 +169,24 @@ class TomlTable(Struct, frozen=True):
 
 
 class YamlEntry(Struct, frozen=True):
-    """A key of ours two levels down or, if the value is a string, an item of the list that is there."""
+    """A key of ours in a mapping or, if `listed`, an item of that name in a list. An item may be a bare name."""
 
     file: Path
-    path: tuple[str, str]
-    value: Mapping[str, object] | str
+    path: tuple[str, ...]
+    value: Mapping[str, object] = {}
+    listed: bool = False
 
     def add(self, text: str) -> str:
-        document = _yaml(text)
-        if isinstance(self.value, str):
-            document.append(self.path, self.value)
-        else:
-            for key, value in self.value.items():
-                document.set((*self.path, key), value)
+        document, name = _yaml(text), self.path[-1]
+        if self.listed and document.get(self.path) is None:
+            document.append(self.path[:-1], {"name": name, **self.value} if self.value else name)
+        for key, value in self.value.items():
+            document.set((*self.path, key), value)
         return document.text
 
     def remove(self, text: str) -> str:
         document = _yaml(text)
-        document.remove((*self.path, self.value) if isinstance(self.value, str) else self.path)
+        document.remove(self.path)
         return document.text
 
 
@@ -199,3 +203,18 @@ class OwnFile(Struct, frozen=True):
 
     def remove(self, text: str) -> str:
         return "" if SERVER in text else text
+
+
+class Absent(Struct, frozen=True):
+    """What an earlier install may have written, and this one must not leave behind."""
+
+    wire: Wire
+
+    @property
+    def file(self) -> Path:
+        return self.wire.file
+
+    def add(self, text: str) -> str:
+        return self.wire.remove(text)
+
+    remove = add

@@ -14,7 +14,7 @@ _STEP = 2
 
 
 class YamlDocument:
-    """A path's steps are keys, or the text of an item in a list. Raises ValueError for what it cannot edit safely."""
+    """A path's steps are keys, or the names of a list's items. Raises ValueError for what it cannot edit safely."""
 
     def __init__(self, text: str) -> None:
         self._mark = "\ufeff" if text.startswith("\ufeff") else ""
@@ -49,11 +49,11 @@ class YamlDocument:
             key, old = trail[-1]
             self._splice(key.end_mark.index, _end(old, key), f": {_flow(value)}")
 
-    def append(self, path: Path, item: str) -> None:
+    def append(self, path: Path, item: object) -> None:
         trail = self._trail(path)
         if len(trail) < len(path):
             self.set(path, [item])
-        elif len(self._trail([*path, item])) == len(path):
+        else:
             self._insert(trail, [item])
 
     def remove(self, path: Path) -> None:
@@ -81,7 +81,7 @@ class YamlDocument:
         for step in path:
             entries = [] if node is None or isinstance(node, ScalarNode) else node.value
             pairs = [entry if isinstance(entry, tuple) else (entry, entry) for entry in entries]
-            if not (found := [pair for pair in pairs if pair[0].value == step]):
+            if not (found := [pair for pair in pairs if _name(pair[0]) == step]):
                 break
             trail.append(found[-1])
             node = found[-1][1]
@@ -115,6 +115,10 @@ class YamlDocument:
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self._parse(self._text[:start] + text + self._text[end:])
+
+
+def _name(node: Node) -> object:
+    return _value(node).get("name") if isinstance(node, MappingNode) else node.value
 
 
 def _is_block(node: Node) -> bool:

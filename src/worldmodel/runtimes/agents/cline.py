@@ -1,4 +1,8 @@
-"""Cline. A plugin can refuse one call. The editor extension takes hook scripts, whose refusal ends the whole run."""
+"""Cline. Its plugin can refuse one call, while a hook script's refusal ends the whole run.
+
+Both are installed. The editor extension may not load plugins, and the CLI goes on without them, in silence, when they
+take four seconds to load.
+"""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -10,7 +14,7 @@ from worldmodel.runtimes.described import Outcome, Places, moved
 from worldmodel.runtimes.fields import Fields
 from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Patches, Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonMember, OwnFile
+from worldmodel.runtimes.wires import Absent, JsonMember, OwnFile
 
 _SCRIPTS: dict[str, type[hooks.Hook]] = {
     "UserPromptSubmit": hooks.PromptSubmitted,
@@ -18,8 +22,9 @@ _SCRIPTS: dict[str, type[hooks.Hook]] = {
     "PostToolUse": hooks.AfterCall,
     "TaskComplete": hooks.TurnEnded,
 }
-# What the CLI calls them in a payload.
-_RENAMED = dict(zip(("prompt_submit", "tool_call", "tool_result", "agent_end"), _SCRIPTS, strict=True))
+# What the CLI calls them. It reads the replies of the first two alone.
+_RENAMED = {"tool_call": "PreToolUse", "tool_result": "PostToolUse"}
+_UNAWAITED: dict[str, type[hooks.Hook]] = {"prompt_submit": hooks.PromptSubmitted, "agent_end": hooks.TurnEnded}
 
 
 class Cline(plugged.Plugged):
@@ -30,13 +35,18 @@ class Cline(plugged.Plugged):
     carriers = (hooks.PromptSubmitted, hooks.AfterCall)
     blocks = ()
     sources = ("pipe.js", "cline.js")
-    events: ClassVar = {**plugged.EVENTS, **_SCRIPTS}
+    events: ClassVar = {
+        **{name: kind for name, kind in plugged.EVENTS.items() if kind is not hooks.Compacting},
+        **_SCRIPTS,
+        **_UNAWAITED,
+    }
     places = Places(
         event="hook_event_name hookName",
         session="session_id taskId",
         subagent="parent_agent_id",
         cwd="cwd workspaceRoots.0",
         prompt="prompt userPromptSubmit.prompt",
+        prompt_words=r"<user_input[^>]*>(.*)</user_input>\s*",
         tool="tool_name tool_call.name tool_result.name preToolUse.toolName postToolUse.toolName",
         arguments="tool_input tool_call.input tool_result.input preToolUse.parameters postToolUse.parameters",
         call="tool_use_id tool_call.id tool_result.id",
@@ -77,22 +87,31 @@ class Cline(plugged.Plugged):
         output = "\n".join(part.text("result error" if is_command else "error") for part in parts)
         return "succeeded" if all(part.find("success") for part in parts) else "failed", output
 
+    def carries(self, hook: hooks.Hook) -> bool:
+        return super().carries(hook) and hook.name not in _UNAWAITED
+
     def folder(self, home: Path) -> Path:
         return moved("CLINE_DIR", home / ".cline")
 
     def plugin_file(self, setup: Setup) -> Path:
         return (setup.project / ".cline" if setup.project else self.folder(setup.home)) / f"plugins/{SERVER}.js"
 
+    def _scripts(self, setup: Setup) -> list[Wire]:
+        """The extension makes its folder and reads only that. The CLI reads both, so just one may hold them."""
+        script, documents = f"#!/bin/sh\nexec {setup.hook_command(self.name)}\n", setup.home / "Documents/Cline"
+        shared = setup.project / ".clinerules/hooks" if setup.project else documents / "Hooks"
+        own = self.plugin_file(setup).parents[1] / "hooks"
+        used, unused = ([OwnFile(folder / name, script) for name in _SCRIPTS] for folder in (shared, own))
+        if not documents.is_dir():
+            used, unused = unused, used
+        return [*used, *map(Absent, unused)]
+
     def wires(self, setup: Setup) -> Sequence[Wire]:
-        """Scripts are for those who have the extension, which makes that folder. It has no MCP for one project."""
-        wires: list[Wire] = [self.plugin(setup)]
-        documents = setup.home / "Documents/Cline"
-        scripts = setup.project / ".clinerules/hooks" if setup.project else documents / "Hooks"
-        if documents.is_dir() or scripts.is_dir() or setup.hooks == "command":
-            script = f"#!/bin/sh\nexec {setup.hook_command(self.name)}\n"
-            wires += [OwnFile(scripts / name, script) for name in _SCRIPTS]
+        """It has no MCP settings for one project."""
+        wires = [self.plugin(setup), *self._scripts(setup)]
         data = moved("CLINE_DATA_DIR", self.folder(setup.home) / "data")
-        server = JsonMember(data / "settings/cline_mcp_settings.json", ("mcpServers", SERVER), setup.server(self.name))
+        entry = {**setup.server(self.name), "timeout": 60}  # Without one, a server has three seconds to start.
+        server = JsonMember(data / "settings/cline_mcp_settings.json", ("mcpServers", SERVER), entry)
         return wires if setup.project else [*wires, server]
 
 

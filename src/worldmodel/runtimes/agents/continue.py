@@ -11,7 +11,7 @@ from worldmodel.runtimes.described import Described, moved
 from worldmodel.runtimes.setup import SERVER, Finding, Setup, Wire
 from worldmodel.runtimes.stand_in import StandIn
 from worldmodel.runtimes.tools import Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonMember, read_json
+from worldmodel.runtimes.wires import Absent, JsonMember, YamlEntry, read_json, read_yaml
 
 _CHANGES = Writes("file_path filepath", "content", "old_string", "new_string", "replace_all", each="edits")
 
@@ -21,6 +21,7 @@ class Continue(Described):
     title = "Continue"
     program = "cn"
     way = "MCP only"
+    tested = "CLI 1.5.47"
     carriers = ()
     blocks = ()
     events: ClassVar = {"PreToolUse": hooks.BeforeCall}
@@ -33,14 +34,22 @@ class Continue(Described):
     def folder(self, home: Path) -> Path:
         return moved("CONTINUE_GLOBAL_DIR", home / ".continue")
 
-    def _file(self, setup: Setup) -> Path:
-        return (setup.project / ".continue" if setup.project else self.folder(setup.home)) / f"mcpServers/{SERVER}.json"
-
     def wires(self, setup: Setup) -> Sequence[Wire]:
-        return [JsonMember(self._file(setup), ("mcpServers", SERVER), setup.server(self.name))]
+        """The CLI reads only `config.yaml`, which we cannot make valid alone. The editors read a folder too."""
+        folder, server = (
+            setup.project / ".continue" if setup.project else self.folder(setup.home),
+            setup.server(self.name),
+        )
+        block = JsonMember(folder / f"mcpServers/{SERVER}.json", ("mcpServers", SERVER), server)
+        listed = YamlEntry(folder / "config.yaml", ("mcpServers", SERVER), server, listed=True)
+        return [listed, Absent(block)] if listed.file.exists() else [block]
 
     def canary(self, setup: Setup) -> str:
-        with StandIn({}, read_json(self._file(setup), "mcpServers"), setup.cwd) as agent:
+        file = self.wires(setup)[0].file
+        servers = (
+            read_json(file, "mcpServers") if file.suffix == ".json" else {SERVER: read_yaml(file, "mcpServers", SERVER)}
+        )
+        with StandIn({}, servers, setup.cwd) as agent:
             result = agent.server.request("tools/call", name="validate_change", arguments={"command": CANARY_COMMAND})
         if result.get("structuredContent", {}).get("decision") != "deny":
             raise UserError("The MCP server did not object to a call that is always denied.")

@@ -29,6 +29,7 @@ class Gemini(Described):
         "SessionEnd": hooks.SessionEnded,
     }
     places = Places(
+        prompt_words=r"<hook_context>[^<]*</hook_context>\s*(.*)",
         mcp_server="mcp_context.server_name",
         mcp_tool="mcp_context.tool_name",
         output="tool_response.llmContent",

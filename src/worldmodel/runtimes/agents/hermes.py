@@ -58,7 +58,7 @@ class Hermes(Plugged):
                 config.parent / f"plugins/{SERVER}/__init__.py", plugin_text(["hermes_memory.py"], {"server": server})
             ),
             OwnFile(plugin.file.with_name("plugin.yaml"), _MANIFEST),
-            YamlEntry(config, ("plugins", "enabled"), PLUGIN),
+            YamlEntry(config, ("plugins", "enabled", PLUGIN), listed=True),
             YamlEntry(config, ("mcp_servers", SERVER), setup.server(self.name)),
         ]
 

@@ -25,7 +25,7 @@ class Openclaw(Plugged):
     program = "openclaw"
     tested = "2026.9.6"
     carriers = (hooks.PromptSubmitted, hooks.BeforeModel)
-    blocks = (hooks.TurnEnded,)
+    blocks = ()  # It sends a turn back only if the turn has changed nothing.
     sources = ("pipe.js", "openclaw.js")
     mcp_spellings = ("{server}__{tool}",)
     tools: ClassVar = {

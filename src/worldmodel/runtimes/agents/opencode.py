@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import ClassVar
 
 from worldmodel.runtimes import hooks
-from worldmodel.runtimes.described import moved
+from worldmodel.runtimes.described import Places, moved
 from worldmodel.runtimes.plugged import Plugged
 from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Patches, Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonMember
+from worldmodel.runtimes.wires import Absent, JsonMember
 
 _PATH = "filePath path"
 
@@ -21,6 +21,7 @@ class Opencode(Plugged):
     tested = "1.19.5, 2.2.5"
     blocks = (hooks.TurnEnded,)
     sources = ("pipe.js", "opencode.js")
+    places = Places(exit_code="exit_code", prompt_words='"([^"]*)"')  # `opencode run` adds the quotes.
     mcp_spellings = ("{server}_{tool}",)
     tools: ClassVar = {
         **dict.fromkeys(("bash", "shell"), Runs(cwd="workdir")),
@@ -42,9 +43,10 @@ class Opencode(Plugged):
     def wires(self, setup: Setup) -> Sequence[Wire]:
         """It merges the two files, so the one that the user already has takes the server."""
         plain, commented = (self._scope(setup) / f"opencode.{suffix}" for suffix in ("json", "jsonc"))
-        config = commented if commented.exists() and not plain.exists() else plain
+        config, other = (commented, plain) if commented.exists() else (plain, commented)
         server = {"type": "local", "command": setup.server_argv(self.name)}
-        return [self.plugin(setup), JsonMember(config, ("mcp", SERVER), server)]
+        entry, stale = (JsonMember(file, ("mcp", SERVER), server) for file in (config, other))
+        return [self.plugin(setup), entry, Absent(stale)]
 
 
 RUNTIME = Opencode()

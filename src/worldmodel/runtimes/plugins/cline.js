@@ -25,8 +25,8 @@ export default {
   },
   hooks: {
     beforeRun({ snapshot }) {
-      const text = textOf(snapshot.messages.findLast((message) => message.role === "user")?.content) ?? "";
-      return tell("pre_llm_call", snapshot, { prompt: text.replace(/<\/?user_input[^>]*>/g, "") });
+      const prompt = textOf(snapshot.messages.findLast((message) => message.role === "user")?.content);
+      return tell("pre_llm_call", snapshot, { prompt });
     },
     async beforeTool(context) {
       const { reason, appendContext } = await tell("pre_tool_call", context.snapshot, call(context));

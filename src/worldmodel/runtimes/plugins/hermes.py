@@ -8,6 +8,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -68,7 +69,11 @@ def _ask(event: str, given: dict[str, Any]) -> dict[str, str]:
     extra = {name: given.get(name) for name in ("user_message", "assistant_response", "tool_call_id", "result")}
     fields = {"hook_event_name": event, "session_id": given.get("session_id"), "extra": extra}
     fields |= {"tool_name": given.get("tool_name"), "tool_input": given.get("args")}
-    fields["agent_id"] = given.get("session_id") if given.get("platform") in ("subagent", "cron") else ""
+    # A delegate, a schedule and Hermes's own review of a turn all have prompts that the user did not write.
+    if given.get("platform") in ("subagent", "cron") or threading.current_thread().name == "bg-review":
+        if event == "post_llm_call":
+            return {}
+        fields["agent_id"] = given.get("task_id") or "background"
     try:
         payload = json.dumps(fields | {"cwd": _cwd(given.get("task_id", ""))}, default=str).encode()
         said = _via_socket(payload)

@@ -38,9 +38,7 @@ function register(api) {
   api.on("after_compaction", async (_, ctx) => void (await tell("compacted", ctx)));
 
   api.on("before_agent_finalize", async (event, ctx) => {
-    const fields = { last_assistant_message: event.lastAssistantMessage, stop_hook_active: event.stopHookActive };
-    const { reason } = await tell("post_llm_call", ctx, fields);
-    if (reason) return { action: "revise", reason };
+    await tell("post_llm_call", ctx, { last_assistant_message: event.lastAssistantMessage });
   });
 
   api.on("session_end", async (_, ctx) => {

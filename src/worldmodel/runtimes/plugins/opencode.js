@@ -6,7 +6,7 @@ function teller(cwd, parentOf, show) {
     const parent = parents.get(id);
     if (parent && event === "post_llm_call") return {};
     const reply = await ask(event, { session_id: parent ?? id, agent_id: parent && id, cwd, ...fields });
-    if (reply.notice) show(reply.notice);
+    if (reply.notice) await show(reply.notice, id);
     return reply;
   };
 }
@@ -14,8 +14,8 @@ function teller(cwd, parentOf, show) {
 /** Version 1. */
 async function server({ client, directory }) {
   const parentOf = async (id) => (await client.session.get({ path: { id } })).data.parentID;
-  const show = (message) => client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
-  const tell = teller(directory, parentOf, show);
+  const toast = (message) => client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+  const tell = teller(directory, parentOf, process.argv.includes("run") ? (notice) => console.error(notice) : toast);
   const call = (input, args) => ({ tool_name: input.tool, tool_input: args, tool_use_id: input.callID });
   const lastWords = new Map();
   return {
@@ -57,7 +57,8 @@ async function server({ client, directory }) {
 async function setup({ location, session, tool }) {
   if (!tool?.hook) return; // Late releases of version 1 call this too.
   const parentOf = async (sessionID) => (await session.get({ sessionID })).parentID;
-  const tell = teller(location.directory, parentOf, console.error);
+  // The plugin runs in a server, which reaches the user only through the model.
+  const tell = teller(location.directory, parentOf, (notice, id) => add(id, `Tell the user: ${notice}`, false));
   const call = (event) => ({ tool_name: event.tool, tool_input: event.input, tool_use_id: event.id });
   const add = (sessionID, text, resume) => text && session.synthetic({ sessionID, text, resume });
 
