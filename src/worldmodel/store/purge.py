@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from worldmodel.store import facts
+from worldmodel.store import facts, history
 from worldmodel.store.actor import BUSY_SECONDS
 from worldmodel.store.sql import Sql, to_json
 
@@ -43,7 +43,8 @@ async def still_holding(db: Sql, text: str) -> list[str]:
 
 async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[facts.Stored]:
     """Remove these facts and whatever quotes their texts, with their past and their links."""
-    gone = await facts.anywhere(db, [*ids, *[id_ for text in texts for id_ in await quoting(db, text)]])
+    doomed = [*ids, *[id_ for text in texts for id_ in await quoting(db, text)]]
+    gone = await facts.anywhere(db, doomed + await history.erase_behind(db, doomed))
     chosen = {"ids": to_json([each.fact.id for each in gone])}
     among = "IN (SELECT value FROM json_each(:ids))"
     for statement in (

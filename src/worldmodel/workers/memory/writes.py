@@ -12,7 +12,7 @@ from worldmodel.memory.drafts import fact_from, fingerprint, label, original_of
 from worldmodel.memory.facts import Draft, Fact, Link, Source
 from worldmodel.memory.lineage import LINEAGE
 from worldmodel.memory.rivals import RIVALS_A_KEY, can_conflict, contradictions, keys_of
-from worldmodel.store import facts, links, purge
+from worldmodel.store import facts, history, links, purge
 from worldmodel.store.sql import Sql, to_json
 
 
@@ -58,7 +58,9 @@ class Writer(NamedTuple):
     async def forget(self, id: str) -> int:
         """The turns and summaries that quote it go too. Returns how many did."""
         fact = await self.change(id, lambda fact: replace(fact, forgotten=True), "forgotten")
-        quotes = (await facts.by_id(self.db, self.project, await purge.quoting(self.db, fact.text))).values()
+        ids = await purge.quoting(self.db, fact.text)
+        ids += await history.erase_behind(self.db, [fact.id, *ids])
+        quotes = (await facts.by_id(self.db, self.project, ids)).values()
         others = [each.fact for each in quotes if not each.fact.forgotten]
         for other in others:
             await self.update(other, replace(other, forgotten=True), "forgotten")
