@@ -235,3 +235,14 @@ def test_a_runtime_with_no_hooks_can_report(box, session):
     assert reflect(box, project).bug_fixes == 1
     assert [event.summary for event in events(box, project, "note")] == ["Chose tabs"]
     assert entries(box, project) == []
+
+
+def test_purging_a_turn_leaves_none_of_its_words(own_box):
+    project = own_box.project()
+    with own_box.agent(project) as agent:
+        agent.prompt("The customer's name is\nQuillfeather, so look for that account")
+        edit(agent, "a.py")
+        reply(agent, "I found Quillfeather.")
+    assert reflect(own_box, project).handoffs == 1
+    own_box.cli("forget", facts(own_box, project, "turn")[0].id, "--purge", cwd=project)
+    assert b"Quillfeather" not in stored_bytes(own_box)
