@@ -18,7 +18,10 @@ _LASTING_CJK = re.compile("以后|永远|始终|一律|禁止|今後|絶対|常�
 _PASTED = re.compile(
     r"```.*?(?:```|\Z)|<(\w[\w-]*+)[^<>]*+>\s*?\n.*?(?:</\1>|\Z)|^(?:[ \t]*+>| {4}|\t)[^\n]*+", re.S | re.M
 )
-_SENTENCE = re.compile(r"""(?:[^.!?\n。"`]++|"[^"\n]*+"|`[^`\n]*+`|["`]|(?<= )\.|[.!?]++(?=[^\s.!?]))++[.!?。]*+""")
+_SENTENCE = re.compile(
+    r"""(?:[^.!?\n。"`]++|"[^"\n]*+"|`[^`\n]*+`|["`]|(?<= )\."""
+    r"""|(?<=println)!|(?<=panic)!|(?<=dbg)!|(?<=todo)!|[.!?]++(?=[^\s.!?]))++[.!?。]*+"""
+)
 _WORD = re.compile(r""""[^"]*+"|“[^”]*+”|`[^`]*+`|(?<!\w)'[^']*+'(?!\w)|(?P<word>\w[\w'/.]*\w|\w|[,;:](?= |$))""")
 
 
@@ -56,7 +59,7 @@ class Utterance(Struct, frozen=True):
     def is_lasting(self) -> bool:
         stop = self.find("stop")
         gives_up = stop and re.match(r" (?:\w+[ -])?\w+ing\b", self.text[stop.end :], re.IGNORECASE)
-        return self.has("lasting", "announced") or bool(gives_up or _LASTING_CJK.search(self.text))
+        return self.has("lasting", "announced", "again") or bool(gives_up or _LASTING_CJK.search(self.text))
 
     @property
     def is_own(self) -> bool:
@@ -107,7 +110,9 @@ _DO_THAT = re.compile(r"(?i)\b(?:never|(?:do ?n[o']?t|do not)(?: ever)?|stop) do
 _COMPLAINT = re.compile(
     r"(?i)\b(?:why (?:did|do|would|are) you|did you|you(?:'ve|'re| have| are)?)(?: just| keep| still)* "
     r"(?P<deed>[\w-]+(?: [^,!?\n]*?)??)(?: again| over .*| without .*| so)?(?=[,!?]|\.?$)"
+    r"|^(?:\w+, )?not (?P<thing>[\w-]+)[,.!]"
 )
+_WE_USE = re.compile(r"(?i)\bwe(?:(?: always| only)? use|'re on| are on) ([^,.!]+)")
 _PAST = {"ran": "run", "wrote": "write", "made": "make", "did": "do", "rewrote": "rewrite"}
 
 
@@ -117,25 +122,32 @@ def spell_out(utterances: Sequence[Utterance]) -> list[str]:
     sentences = []
     for utterance in utterances:
         sentence = re.sub(r"^(?:[-*•]|\d+[.)]) ", "", without_preamble(utterance)).lstrip("#>=+ ")
+        # In chat, "please avoid" is the polite form of "stop".
+        sentence = re.sub(r"(?i)(?<!try to )(?<!generally )\bavoid (?=\w+ing\b)", "stop ", sentence)
         if complaint := _COMPLAINT.search(_DO_THAT.split(sentence)[0].rstrip(" -—")):
-            deed = re.sub(rf"\b(\w{{2,}})ed\b|\b({'|'.join(_PAST)})\b", _present, complaint["deed"], count=1)
+            deed = re.sub(
+                rf"\b(\w{{2,}})ed\b|\b({'|'.join(_PAST)})\b", _present, complaint["deed"] or complaint["thing"], count=1
+            )
         if deed and _DO_THAT.search(sentence):
             sentence = f"Never {deed}"
-        sentences.append(
-            sentence
-            if re.search(r"\S[.!?。]$", sentence)
-            else f"{sentence} !"
-            if sentence.endswith(".")
-            else f"{sentence}."
-        )
+        elif deed and (convention := _WE_USE.search(sentence)):
+            sentence = f"Use {convention[1]}, never {deed}"
+        is_ended = re.search(r"\S[.!?。]$", sentence)
+        sentences.append(sentence if is_ended else f"{sentence} !" if sentence.endswith(".") else f"{sentence}.")
     return sentences
 
 
 def without_preamble(utterance: Utterance) -> str:
-    """Drop "one thing for next time:"."""
-    announced, colon = utterance.find("announced"), utterance.find(":")
-    rest = utterance.text[colon.end :].strip() if announced and colon and announced.end <= colon.start else ""
-    return rest or utterance.text
+    """Drop "one thing for next time:" and "make it a rule that"."""
+    colon = utterance.find(":")
+    for sign in utterance.signs:
+        if sign.name in ("announced", "again"):
+            if colon and sign.end <= colon.start:
+                return utterance.text[colon.end :].strip() or utterance.text
+            rest = re.match(r",? (?:that )?(?=(?:you|we|no|never|do ?n[o']?t|always)\b)", utterance.text[sign.end :])
+            if rest and not re.search(r"(?i)\b(?:if|when|never|not|no|don'?t)\b", utterance.text[: sign.start]):
+                return utterance.text[sign.end + rest.end() :]
+    return utterance.text
 
 
 def _present(verb: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec import structs
 
@@ -57,7 +58,7 @@ def _cued(tokens: Sequence[Token], piece: Piece, previous: Clause | None) -> Cla
         and Cursor(subject).peek("verb") in ("use", "add", "write", "create", "import")
     ):
         return Clause("ban", tokens, read_targets([*subject, *cursor.rest]))  # "Add no dependencies"
-    if (subject and Cursor(subject).sees("verb") and not modal) or _is_false_cue(cue, opening, subject, cursor):
+    if (subject and Cursor(subject).sees("verb") and not modal) or _is_false_cue(cue, subject, cursor):
         return None
     terms = _subject_terms(subject, modal=modal)
     shares_subject = previous is not None and not subject
@@ -82,9 +83,9 @@ def _cued(tokens: Sequence[Token], piece: Piece, previous: Clause | None) -> Cla
     return Clause("do", tokens, targets, terms, firm=cue == "must", subject=subject)
 
 
-def _is_false_cue(cue: str, opening: str, subject: Sequence[Token], rest: Cursor) -> bool:
+def _is_false_cue(cue: str, subject: Sequence[Token], rest: Cursor) -> bool:
     """ "Stop Docker" is no ban. Nor are "no Docker needed" and a list item that starts "does not use"."""
-    if opening in ("stop", "quit") and cue == "ban":
+    if rest.words[rest.at - 1] in ("stop", "quit") and cue == "ban":
         return not any(word.endswith("ing") for word in rest.words[rest.at : rest.at + 2])
     if cue == "none" and rest.words[-1] in ("needed", "required", "necessary"):
         return True
@@ -114,7 +115,8 @@ def _confined_to_subject(subject: Sequence[Token], predicate: Cursor) -> Clause 
 
 
 def _ban(clause: Clause, cue: str, opening: str, predicate: Cursor, piece: Piece, previous: Clause | None) -> Clause:
-    predicate.take_word(",")
+    if predicate.take_word(",") and predicate.skip("emphasis"):
+        predicate.take_word(",")
     predicate.take_word("you")
     if previous and cue in ("ban", "none") and not predicate.sees("verb", "act", "by_hand", "filler"):
         if previous.mood == "do" and cue == "ban":
@@ -169,6 +171,16 @@ def _contrast(cursor: Cursor, previous: Clause) -> Clause:
     if verbs == ("import",):
         cursor.take_word("from")
     clause = Clause("ban", cursor.tokens, read_targets(cursor.rest, verbs or ("use",)), terms, contrasts=True)
+    is_way = any(
+        word.word in ("through", "via", "with", "using") and literals([name], "command")
+        for word, name in pairwise(previous.tokens)
+    )
+    if (
+        previous.mood == "say"
+        and is_way
+        and previous.tokens[0].word in ("tests", "everything", "all", "builds", "dependencies")
+    ):
+        return clause  # "Tests go through `make`, not `pytest`"
     clause.evidence = "stated" if previous.mood != "say" and (verbs or writes) else "remark"
     return clause
 

@@ -15,7 +15,12 @@ def read_imperative(tokens: Sequence[Token]) -> Clause | None:
     if cursor.at and cursor.take_word("uses"):
         return Clause("do", tokens, read_targets(cursor.rest, ("use",)))
     if cursor.words[:2] == ["it", "is"] and literals(tokens[2:4], "command"):
-        return Clause("do", tokens, read_targets([token for token in tokens[2:] if token.word != "always"], ("use",)))
+        return Clause(
+            "do",
+            tokens,
+            read_targets([token for token in tokens[2:] if token.word != "always"], ("use",)),
+            firm="always" in cursor.words,
+        )
     if cursor.token.word == "only":
         return restriction(tokens, cursor.rest) or Clause("do", tokens, read_targets(cursor.rest[1:]), firm=True)
     if not starts_with_verb(cursor.rest):

@@ -43,7 +43,7 @@ def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
         at, word = cursor.at, cursor.token.word
         if word in _STOPS:
             cursor.advance()
-        elif word not in _JOINERS and not cursor.sees("cue", "contrast", "predicate", "preposition"):
+        elif word not in _JOINERS and not cursor.sees("cue", "contrast", "predicate", "preposition", "personal"):
             cursor.advance()
             continue
         elif at == start or not _breaks(cursor, tokens[start:at]):
@@ -63,14 +63,15 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     """Whether a new piece starts here. If so, the cursor is left at its first word."""
     if cursor.token.word not in _JOINERS:
         return _contrasts(cursor, so_far) or _runs_on(cursor, so_far)
-    if len(so_far) == 1 and so_far[0].word == "never":
-        return False  # "never, ever"
+    if _is_bare_cue(so_far):
+        return False
     comma = cursor.take_word(",")
     joined = cursor.take_word(*_JOINERS[1:])
     start = cursor.at
     cursor.skip("filler")
     opens = cursor.sees("cue", "contrast", "predicate") or _new_predicate(cursor, so_far, comma and not joined)
     opens = opens or (cursor.sees("personal") and not cursor.sees("pronoun") if not comma else cursor.sees("personal"))
+    opens = opens or (comma and cursor.token.word == "in" and mentions(cursor.rest[:6], "cue") in ("ban", "must"))
     is_list = all(token.kind == "literal" or token.word == "," for token in so_far)
     opens = opens or (comma and (_is_opening(so_far) or (_has_subject(cursor.rest) and not is_list)))
     opens = opens or (
@@ -83,6 +84,14 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     return opens
 
 
+def _is_bare_cue(tokens: Sequence[Token]) -> bool:
+    """The commas of "never, ever" and "do not, under any circumstances," end nothing."""
+    cursor = Cursor(tokens)
+    if not cursor.find("cue") or cursor.take("cue") not in ("ban", "modal_ban"):
+        return False
+    return cursor.done or (cursor.take_word(",") and cursor.skip("emphasis") and cursor.done)
+
+
 def _contrasts(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     if not cursor.sees("contrast"):
         return False
@@ -93,6 +102,8 @@ def _contrasts(cursor: Cursor, so_far: Sequence[Token]) -> bool:
 
 def _runs_on(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     """People leave out the comma: "use uv never pip", "in tests do not sleep"."""
+    if cursor.token.word in ("we", "you", "it") and so_far[0].word in ("in", "on", "around", "for"):
+        return Cursor(cursor.rest[1:]).sees("cue", "verb", "finite") and Cursor(so_far[-1:]).sees("place", "emphasis")
     cue = cursor.peek("cue")
     if cue == "must" and cursor.token.word == "always":
         return _is_opening(so_far) and so_far[0].word not in ("if", "when", "where")

@@ -41,7 +41,8 @@ _TOKEN = re.compile(
     | ``[ ]?(?P<long_code>[^\n]{{1,300}}?)[ ]?`` | `(?P<code>[^`]{{1,300}}+)`
     | "(?P<quote>[^"]{{1,400}}+)" | (?<!\w)'(?P<short_quote>[^'\n]{{1,200}}+)'(?!\w)
     | (?P<abbreviation>(?i:e\.g|i\.e|etc(?=\.[^ ]|\.\ [a-z])|vs|incl)\b\.?)
-    | (?P<comment>(?:\#|//)[ ]?(?:type:[ ]?ignore|noqa|nolint|pragma:[ ]no[ ]cover)|</?[a-zA-Z]\w*+[ ]?/?>)
+    | (?P<comment>(?:\#|//)[ ]?(?:type:[ ]?ignore|noqa|nolint|TODO|FIXME|pragma:[ ]no[ ]cover)|</?[a-zA-Z]\w*+[ ]?/?>
+        |(?:e?println|panic|todo|dbg|unimplemented|unreachable)!(?!\())
     | (?<=[`@)])-(?P<suffix>[a-z]++)
     | (?P<cjk>[{_CJK}]++)
     | (?P<chunk>(?:--?|[@!$]|\#(?=\w)|[.~*/_]{{1,6}}+)?{_LETTER}
@@ -180,7 +181,9 @@ def _continues(command: Token, token: Token) -> bool:
     if not known and not (command.kind == "literal" and program.startswith(("./", "bin/"))):
         return False
     if token.kind == "literal":
-        return program in PROGRAMS or bool(rest) or token.text[0] == "-" or token.word.endswith(".py")
+        return (
+            program in PROGRAMS or bool(rest) or token.text[0] == "-" or token.word.endswith(".py") or ":" in token.word
+        )
     if rest == "run" and token.kind == "word":
         return not any(token.word in ROLES[role].values for role in ("preposition", "emphasis", "by_hand", "link"))
     has_subcommands = program in PROGRAMS or program in WITH_SUBCOMMANDS or command.kind == "literal"

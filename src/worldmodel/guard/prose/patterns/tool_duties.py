@@ -52,6 +52,9 @@ def wrapper(duty: Duty) -> list[Pattern]:
     """ "Always use `bundle exec`", but not for a program that the file shows without it."""
     names = [re.sub(r"^\./| (?:<.*|\.\.\.|…)$", "", name) for name in duty.names()]
     chosen = next((name for name in names if name in WRAPPED), "")
+    if (target := duty.only_target) and target.verbs in (("use",), ("run",)) and not chosen:
+        chosen, _, program = target.text.rpartition(" ")
+        return [CommandPattern(program, system=True, without_wrappers=(chosen,))] * (program in WRAPPED.get(chosen, ()))
     if not chosen or not duty.is_universal or "ensure" in duty.words:
         return []
     named = [name for name in names if name in WRAPPED[chosen]]
