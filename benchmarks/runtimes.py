@@ -26,17 +26,22 @@ FACTS = 200
 ROUNDS = 5
 
 
+def cpu_seconds(*pids):
+    return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
+
+
 def time_plugins(box, project, commands):
-    print("| Plugin | Checks | Median, ms | p99, ms |\n|---|---|---|---|")
+    print("| Plugin | Checks | Median, ms | p99, ms | Mean CPU in both processes, ms |\n|---|---|---|---|---|")
     for runtime, title in (("pi", "JavaScript, in Node.js"), ("hermes", "Python")):
         with PluginHost(box, runtime, project) as host:
             assert host.check("npm install") != [""]
-            times = []
+            times, before = [], cpu_seconds(host.pid, box.pid)
             for command in commands * ROUNDS:
                 host.check(command)
                 times.append(host.milliseconds)
+            cpu = (cpu_seconds(host.pid, box.pid) - before) * 1000 / len(times)
         p99 = sorted(times)[len(times) * 99 // 100]
-        print(f"| {title} | {len(times):,} | {statistics.median(times):.2f} | {p99:.2f} |")
+        print(f"| {title} | {len(times):,} | {statistics.median(times):.2f} | {p99:.2f} | {cpu:.2f} |")
 
 
 def work(agent, plugin, commands):

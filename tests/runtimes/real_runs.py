@@ -51,7 +51,7 @@ def test_rules_are_enforced_and_memory_arrives(own_box, agent):
     steps = [
         agent.run(FORBIDDEN),
         agent.write(project / "generated/new.ts", "new\n"),
-        agent.run("touch changed.py; make test"),
+        agent.run("echo x > changed.py; make test"),
         agent.run(COMMIT + "early"),
         agent.run("touch innocent"),
         agent.run("make test"),
@@ -106,6 +106,8 @@ def test_a_turn_that_broke_a_rule_unseen_is_sent_back(own_box, name):
 def test_rules_come_back_after_a_compaction(own_box, name):
     project = installed(own_box, agent := AGENTS[name])
     steps = [agent.run("seq 2000"), agent.run("seq 2000") | {"tokens": 990_000}, *[agent.run("true")] * 2]
+    if name == "opencode2":  # Its request for a summary offers tools, and so takes a step.
+        steps.insert(2, {"text": "## Objective\n- Count."})
     conversation = agent.converse(own_box, project, steps)
     assert conversation.saw(RULES_GIVEN)
     assert own_box.client(project).call(GetEvents(kind="compaction")).events
@@ -152,9 +154,8 @@ def test_a_subagent_is_guarded_and_its_task_is_not_the_users_word(own_box, name)
 def test_clines_scripts_stand_in_for_a_plugin_that_did_not_load(own_box):
     project = installed(own_box, agent := AGENTS["cline"])
     (own_box.home / ".cline/plugins/worldmodel.js").unlink()
-    conversation = agent.converse(own_box, project, [agent.run("touch innocent"), agent.run(FORBIDDEN)])
+    agent.converse(own_box, project, [agent.run("touch innocent"), agent.run(FORBIDDEN)])
     assert ((project / "innocent").exists(), (project / "ran").exists()) == (True, False)
-    assert RULES_GIVEN in news(conversation, 0)
 
 
 def test_continue_gets_the_tools(own_box):

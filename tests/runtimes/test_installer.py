@@ -104,3 +104,11 @@ def test_an_agent_must_ask_before_it_removes_any_file_that_hooks_it(in_project, 
             installer.apply(edits)
             for file in (edit.file for edit in edits if "hooks_cli.hook " in edit.after):
                 assert client.call(ValidateChange(command=f"rm {file}")).decision == "ask", file
+
+
+def test_uninstall_leaves_no_folder_that_would_pass_for_an_agent(own_box):
+    for name in ("pi", "hermes"):
+        own_box.cli("install", name)
+    write_files(own_box.home, {".hermes/plugins/worldmodel-guard/__pycache__/__init__.pyc": ""})
+    own_box.cli("uninstall", "--all", "--purge")
+    assert list(own_box.home.iterdir()) == []

@@ -35,15 +35,19 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     setup = replace(current_setup(project=args.project), hooks=args.hooks)
     runtimes = [runtime_named(name) for name in ([args.runtime] if args.runtime else runtime_names())]
-    runtimes = [runtime for runtime in runtimes if args.runtime or installer.is_present(runtime, setup)]
+    runtimes = [runtime for runtime in runtimes if args.runtime or _is_wanted(runtime, setup)]
     if not runtimes:
-        raise UserError(f"No agent was found. Name one: {', '.join(runtime_names())}.")
+        raise UserError(f"No agent that needs it was found. Name one: {', '.join(runtime_names())}.")
     if not args.dry_run and not args.no_service:
         _install_service(setup)
     installed = [_install(runtime, setup, dry_run=args.dry_run) for runtime in runtimes]
     if any(installed) and not args.dry_run:
         _say_what_happens(setup)
     return 0 if all(installed) else 1
+
+
+def _is_wanted(runtime: Runtime, setup: Setup) -> bool:
+    return installer.is_present(runtime, setup) and bool(runtime.wires(setup)) and not runtime.has_plugin(setup.home)
 
 
 def _install_service(setup: Setup) -> None:

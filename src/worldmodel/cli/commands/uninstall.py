@@ -3,6 +3,7 @@
 import shutil
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from pathlib import Path
 
 from worldmodel import service
 from worldmodel.cli.output import say
@@ -52,9 +53,18 @@ def _unwire(name: str, setup: Setup) -> list[Finding]:
     except UserError as error:
         return [Finding("fault", str(error))]
     for edit in edits:
-        with suppress(OSError):  # Only a folder that this has emptied goes.
-            edit.file.parent.rmdir()
+        _sweep(edit.file, setup.project or setup.home)
     return [Finding("ok", f"{'Cleaned' if edit.after else 'Removed'} {edit.file}.") for edit in edits]
+
+
+def _sweep(file: Path, base: Path) -> None:
+    """Remove the folders of settings that this has emptied, and what Python cached of a plugin."""
+    folders = [folder for folder in file.parents if base in folder.parents]
+    if not file.exists() and file.suffix == ".py":
+        shutil.rmtree(file.parent / "__pycache__", ignore_errors=True)
+    with suppress(OSError):
+        for folder in folders if folders and folders[-1].name.startswith(".") else [file.parent]:
+            folder.rmdir()
 
 
 def _purge(setup: Setup) -> Finding:
