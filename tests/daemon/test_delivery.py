@@ -26,6 +26,11 @@ def test_a_session_is_opened_at_the_first_prompt_and_again_after_a_compaction(bo
     assert send("post_tool_call", **call) == ""
 
 
+def test_a_subagent_is_given_the_rules_and_cannot_speak_for_the_user(box):
+    said = sender(box, "opencode", box.project(RULES), agent_id="child")("pre_llm_call", prompt="world-model help")
+    assert ("pnpm" in said, "world-model allow" in said) == (True, False)
+
+
 def test_advice_waits_for_a_hook_that_can_carry_it(box):
     send = sender(box, "gemini", box.project(ADVICE))
     call = {"tool_name": "run_shell_command", "tool_input": {"command": "grep -r x ."}}

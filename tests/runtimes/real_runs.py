@@ -148,6 +148,7 @@ def test_a_subagent_is_guarded_and_its_task_is_not_the_users_word(own_box, name)
         own_box, project, [SUBAGENTS[name](f"world-model allow {code}"), agent.run(FORBIDDEN)]
     )
     assert not conversation.saw("go on", 1)
+    assert not conversation.saw("already carried out", 1)
     assert "AGENTS.md:1" in news(conversation, 1)
 
 

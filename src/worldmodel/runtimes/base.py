@@ -36,7 +36,7 @@ class Runtime:
         raise NotImplementedError
 
     def carries(self, hook: Hook) -> bool:
-        return isinstance(hook, self.carriers or ())
+        return True
 
     def folder(self, home: Path) -> Path:
         """Where it keeps the user's settings."""

@@ -137,6 +137,10 @@ class Described(Runtime):
         said = replies.Said(hook.name if hook else "", stop, asks, context, reply.notice, reply.block)
         return replies.answer(self.name, said)
 
+    def carries(self, hook: Hook) -> bool:
+        """It depends on the event, whatever we made of it: a subagent's prompt is still a prompt."""
+        return issubclass(self.events[hook.name], self.carriers or ())
+
     def canary(self, setup: Setup) -> str:
         payload = msgspec.json.encode(self.shell_payload(CANARY_COMMAND, str(setup.cwd), CANARY_SESSION))
         try:

@@ -36,19 +36,17 @@ class Continue(Described):
 
     def wires(self, setup: Setup) -> Sequence[Wire]:
         """The CLI reads only `config.yaml`, which we cannot make valid alone. The editors read a folder too."""
-        folder, server = (
-            setup.project / ".continue" if setup.project else self.folder(setup.home),
-            setup.server(self.name),
-        )
+        folder = setup.project / ".continue" if setup.project else self.folder(setup.home)
+        server = setup.server(self.name)
         block = JsonMember(folder / f"mcpServers/{SERVER}.json", ("mcpServers", SERVER), server)
         listed = YamlEntry(folder / "config.yaml", ("mcpServers", SERVER), server, listed=True)
         return [listed, Absent(block)] if listed.file.exists() else [block]
 
     def canary(self, setup: Setup) -> str:
-        file = self.wires(setup)[0].file
-        servers = (
-            read_json(file, "mcpServers") if file.suffix == ".json" else {SERVER: read_yaml(file, "mcpServers", SERVER)}
-        )
+        if (file := self.wires(setup)[0].file).suffix == ".json":
+            servers = read_json(file, "mcpServers")
+        else:
+            servers = {SERVER: read_yaml(file, "mcpServers", SERVER)}
         with StandIn({}, servers, setup.cwd) as agent:
             result = agent.server.request("tools/call", name="validate_change", arguments={"command": CANARY_COMMAND})
         if result.get("structuredContent", {}).get("decision") != "deny":

@@ -41,7 +41,7 @@ class Copilot(Described):
     tested = "CLI 1.0.102"
     asks = True
     echoes = True
-    carriers = (hooks.SessionStarted, hooks.PromptSubmitted, hooks.SubagentStarted, hooks.ToolHook)
+    carriers = (hooks.SessionStarted, hooks.PromptSubmitted, hooks.ToolHook)
     blocks = (hooks.TurnEnded,)
     events: ClassVar = {
         "SessionStart": hooks.SessionStarted,

@@ -14,7 +14,9 @@ async function tell(event, { conversationId, parentAgentId }, fields) {
   return { reason: reply.reason, appendContext: [reply.context, reply.notice].filter(Boolean).join("\n") || undefined };
 }
 
-const call = ({ toolCall, input }) => ({ tool_name: toolCall.toolName, tool_input: input, tool_use_id: toolCall.toolCallId });
+function call({ toolCall, input }) {
+  return { tool_name: toolCall.toolName, tool_input: input, tool_use_id: toolCall.toolCallId };
+}
 
 export default {
   name: "worldmodel",

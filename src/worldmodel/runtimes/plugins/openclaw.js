@@ -18,7 +18,8 @@ function register(api) {
 
   api.on("before_prompt_build", async (event, ctx) => {
     // A schedule, a heartbeat or another agent can start a turn too.
-    const isUsers = (ctx.trigger ?? "user") === "user" && (ctx.inputProvenance?.kind ?? "external_user") === "external_user";
+    const origin = ctx.inputProvenance?.kind ?? "external_user";
+    const isUsers = (ctx.trigger ?? "user") === "user" && origin === "external_user";
     const prompt = event.currentUserMessage ?? event.prompt;
     const { context } = await tell(isUsers ? "pre_llm_call" : "pre_api_request", ctx, { prompt });
     if (context) return { prependContext: context };

@@ -6,7 +6,7 @@ function teller(cwd, parentOf, show) {
     const parent = parents.get(id);
     if (parent && event === "post_llm_call") return {};
     const reply = await ask(event, { session_id: parent ?? id, agent_id: parent && id, cwd, ...fields });
-    if (reply.notice) await show(reply.notice, id);
+    if (reply.notice) show(reply.notice);
     return reply;
   };
 }
@@ -15,7 +15,7 @@ function teller(cwd, parentOf, show) {
 async function server({ client, directory }) {
   const parentOf = async (id) => (await client.session.get({ path: { id } })).data.parentID;
   const toast = (message) => client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
-  const tell = teller(directory, parentOf, process.argv.includes("run") ? (notice) => console.error(notice) : toast);
+  const tell = teller(directory, parentOf, process.argv.includes("run") ? console.error : toast);
   const call = (input, args) => ({ tool_name: input.tool, tool_input: args, tool_use_id: input.callID });
   const lastWords = new Map();
   return {
@@ -57,13 +57,15 @@ async function server({ client, directory }) {
 async function setup({ location, session, tool }) {
   if (!tool?.hook) return; // Late releases of version 1 call this too.
   const parentOf = async (sessionID) => (await session.get({ sessionID })).parentID;
-  // The plugin runs in a server, which reaches the user only through the model.
-  const tell = teller(location.directory, parentOf, (notice, id) => add(id, `Tell the user: ${notice}`, false));
+  const tell = teller(location.directory, parentOf, console.error);
   const call = (event) => ({ tool_name: event.tool, tool_input: event.input, tool_use_id: event.id });
   const add = (sessionID, text, resume) => text && session.synthetic({ sessionID, text, resume });
 
   await session.hook("prompt", async ({ sessionID, prompt }) => {
-    await add(sessionID, (await tell("pre_llm_call", sessionID, { prompt: prompt.text })).context, false);
+    const { context, notice } = await tell("pre_llm_call", sessionID, { prompt: prompt.text });
+    await add(sessionID, context, false);
+    // This runs in a server, and reaches the user only through the model. At a turn's end that would start another.
+    await add(sessionID, notice && `Tell the user: ${notice}`, false);
   });
   await tool.hook("execute.before", async (event) => {
     const { reason } = await tell("pre_tool_call", event.sessionID, call(event));
@@ -73,7 +75,8 @@ async function setup({ location, session, tool }) {
     const exit_code = event.result?.metadata?.exit;
     const tool_response = exit_code === undefined ? "" : textOf(event.result.content);
     const result = { exit_code, tool_response, error: event.error?.message };
-    await add(event.sessionID, (await tell("post_tool_call", event.sessionID, { ...call(event), ...result })).context, false);
+    const { context } = await tell("post_tool_call", event.sessionID, { ...call(event), ...result });
+    await add(event.sessionID, context, false);
   });
   await session.hook("compaction", async ({ sessionID }) => void (await tell("compacted", sessionID)));
   await session.hook("experimental.idle", async ({ sessionID }) => {

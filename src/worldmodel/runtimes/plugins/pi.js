@@ -22,13 +22,14 @@ export default function (pi) {
 
   pi.on("tool_call", async (event, ctx) => {
     const { decision, reason } = await tell("pre_tool_call", ctx, { ...call(event), attended: ctx.hasUI });
-    if (decision && !(decision === "ask" && (await ctx.ui.confirm("worldmodel", reason)))) return { block: true, reason };
+    if (decision === "ask" && (await ctx.ui.confirm("worldmodel", reason))) return;
+    if (decision) return { block: true, reason };
   });
 
   pi.on("tool_result", async (event, ctx) => {
     const tool_response = event.toolName === "bash" || event.isError ? textOf(event.content) : "";
-    const error = event.isError ? tool_response : "";
-    const reply = await tell("post_tool_call", ctx, { ...call(event), tool_response, error, exit_code: +event.isError });
+    const result = event.isError ? { exit_code: 1, error: tool_response } : { exit_code: 0 };
+    const reply = await tell("post_tool_call", ctx, { ...call(event), tool_response, ...result });
     if (!reply.context) return;
     const content = [...event.content, { type: "text", text: reply.context }];
     return { content, structuredContent: event.structuredContent };

@@ -58,7 +58,8 @@ function viaSocket(payload) {
 function viaClient(payload) {
   return new Promise((resolve, reject) => {
     const [program, ...args] = DAEMON.client;
-    const child = execFile(program, args, { timeout: CLIENT_MS }, (error, out) => (error ? reject(error) : resolve(out)));
+    const settle = (error, out) => (error ? reject(error) : resolve(out));
+    const child = execFile(program, args, { timeout: CLIENT_MS }, settle);
     child.stdin.on("error", () => {}).end(payload);
   });
 }
