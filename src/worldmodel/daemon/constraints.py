@@ -93,7 +93,7 @@ class Constraints:
         return self._overrides[project] + self._overrides[""]
 
     def muted(self, project: str) -> set[str]:
-        return {override.rule for override in self.overrides(project) if override.scope == "muted"}
+        return {each.rule for each in self.overrides(project) if each.scope == "muted" and not each.exception}
 
     async def override(self, project: str, override: Override, now: float) -> None:
         with anyio.CancelScope(shield=True):

@@ -22,6 +22,7 @@ from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.history import History
 from worldmodel.guard.intrinsic import INTRINSIC, KEEP_RULES, UNREADABLE
+from worldmodel.guard.narrowing import narrowed
 from worldmodel.guard.policy import Standing, decide
 from worldmodel.guard.rulebook import Rulebook, losses, pages_touched
 from worldmodel.guard.scene import Scene
@@ -116,7 +117,8 @@ class Guard:
             violations=self.stored.violations[project],
             always_ask=_ALWAYS_ASK,
         )
-        return decide(violations, standing)
+        scene = Scene(context.checkout.root, self._daemon.home, context.session.state(Conduct).history)
+        return decide(narrowed(violations, standing.overrides, scene), standing)
 
     async def violations(self, context: Context, actions: Sequence[Action]) -> list[Violation]:
         """The session's project judges every action. Another checkout judges those that reach into it."""

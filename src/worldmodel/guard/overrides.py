@@ -18,6 +18,14 @@ class Override(Struct, frozen=True, kw_only=True, omit_defaults=True):
     session: str = ""
     """If set, it holds in this session only."""
     until: float | None = None
+    command: str = ""
+    """If set, it spares only this program with these arguments, in which `*` stands for anything."""
+    path: str = ""
+    """If set, it spares only the files that fit this glob."""
+
+    @property
+    def exception(self) -> str:
+        return self.command or self.path
 
 
 def lifting(
@@ -28,6 +36,7 @@ def lifting(
         override
         for override in overrides
         if override.rule == rule
+        and not override.exception
         and override.session in ("", session)
         and (override.until is None or now < override.until)
         and (override.scope == "muted" or severity != "inviolable")

@@ -25,7 +25,7 @@ class Violation(Struct, frozen=True):
     """Every way in which the call breaks it. Asking for a commit is not asking for the push that follows."""
 
 
-def _violation(constraint: Constraint, hits: list[Hit]) -> Violation:
+def violation_of(constraint: Constraint, hits: list[Hit]) -> Violation:
     firsts = {id(hit.action): hit for hit in reversed(hits)}.values()
     gravest = next((hit for hit in firsts if len(firsts) > 1 and is_irreversible(hit.action)), hits[0])
     return Violation(constraint, gravest.action, gravest.detail, tuple(hits))
@@ -63,7 +63,7 @@ class Snapshot:
             for hit in matcher.hits(actions, scene):
                 if self._is_in_folder(hit.action) and self._is_about_files(hit.action, scene):
                     found.setdefault(owners[hit.index], []).append(hit)
-        return [_violation(self.constraints[number], found[number]) for number in sorted(found)] if found else []
+        return [violation_of(self.constraints[number], found[number]) for number in sorted(found)] if found else []
 
     def _is_in_folder(self, action: Action) -> bool:
         if not self.folder or isinstance(action, Finish):

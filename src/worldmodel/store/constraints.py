@@ -54,7 +54,7 @@ async def load_overrides(db: Sql) -> list[tuple[str, Override]]:
 async def add_override(db: Sql, project: str, override: Override, at: float) -> None:
     await db.run("DELETE FROM overrides WHERE json_extract(body, '$.until') < ?", [at])
     await db.run("INSERT INTO overrides VALUES (?, ?, ?)", [override.id, project, to_json(override)])
-    change = "muted" if override.scope == "muted" else "lifted"
+    change = "narrowed" if override.exception else "muted" if override.scope == "muted" else "lifted"
     await journal.append(db, [_change(project, override.rule, change, at, "user", override)])
 
 

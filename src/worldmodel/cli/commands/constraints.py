@@ -11,6 +11,7 @@ from worldmodel.ipc.messages.guard import (
     GetConstraintHistory,
     LiftConstraint,
     ListConstraints,
+    NarrowConstraint,
     RemoveConstraint,
     RestoreConstraint,
     Revisions,
@@ -55,12 +56,15 @@ def arguments(parser: ArgumentParser) -> None:
     for name, action, meaning in (
         ("remove", _remove, "remove one that was added or learned"),
         ("mute", _mute, "stop enforcing a line for good"),
-        ("unmute", _unmute, "undo a mute or an `allow`"),
+        ("narrow", _narrow, "exempt one command or some files"),
+        ("unmute", _unmute, "undo a mute, a narrowing or an `allow`"),
         ("history", _history, "all that has happened to one"),
     ):
         by_code = actions.add_parser(name, help=meaning)
         by_code.add_argument("code")
         by_code.set_defaults(action=action)
+    actions.choices["narrow"].add_argument("--command", default="", help="such as 'npm view *'")
+    actions.choices["narrow"].add_argument("--path", default="", help="a glob, as in .gitignore")
     for action_parser in actions.choices.values():
         add_json(action_parser)
 
@@ -86,6 +90,10 @@ def _remove(client: Client, args: Namespace) -> None:
 
 def _mute(client: Client, args: Namespace) -> None:
     show(args, client.call(LiftConstraint(args.code, "muted")), lambda done: say(done.message))
+
+
+def _narrow(client: Client, args: Namespace) -> None:
+    show(args, client.call(NarrowConstraint(args.code, args.command, args.path)), lambda done: say(done.message))
 
 
 def _unmute(client: Client, args: Namespace) -> None:
@@ -123,5 +131,7 @@ def _render(found: Entries) -> None:
             broken = f"; broken {counted(entry.violations, 'time')}" if entry.violations else ""
             inviolable = " (inviolable)" if entry.severity == "inviolable" else ""
             say(" " * 14, ("dim", f"{entry.id}: {verb} {entry.how or 'it'}{inviolable}{broken}"))
+            for exception in entry.exceptions:
+                say(" " * 14, ("dim", f"except {one_line(exception, 200)}"))
         elif entry.status == "broken":
             say(" " * 14, entry.why)

@@ -41,6 +41,7 @@ TEXT_LIMIT = 500
 def entries(context: Context, constraints: Sequence[Constraint]) -> list[Entry]:
     stored = context.daemon.service(Guard).stored
     muted, counts = stored.muted(context.project.id), stored.violations[context.project.id]
+    narrowings = [each for each in stored.overrides(context.project.id) if each.exception]
     return [
         Entry(
             status="muted" if constraint.id in muted else "enforced",
@@ -55,6 +56,7 @@ def entries(context: Context, constraints: Sequence[Constraint]) -> list[Entry]:
             how=one_line("; ".join(pattern.describe() for pattern in constraint.rule.patterns), TEXT_LIMIT),
             instead=one_line(constraint.rule.instead, TEXT_LIMIT),
             violations=counts[constraint.id],
+            exceptions=tuple(each.exception for each in narrowings if each.rule == constraint.id),
         )
         for constraint in constraints
     ]

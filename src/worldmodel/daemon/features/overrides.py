@@ -6,10 +6,14 @@ from worldmodel.daemon.guard import Guard
 from worldmodel.daemon.table import operation, word
 from worldmodel.durations import is_duration, seconds_in, spell_duration
 from worldmodel.errors import UserError
+from worldmodel.guard.actions import Run, Shell
+from worldmodel.guard.globs import check_glob
+from worldmodel.guard.narrowing import spelled
 from worldmodel.guard.overrides import Override, Scope
 from worldmodel.ids import new_id
-from worldmodel.ipc.messages.guard import LiftConstraint, RestoreConstraint
+from worldmodel.ipc.messages.guard import LiftConstraint, NarrowConstraint, RestoreConstraint
 from worldmodel.ipc.request import Done
+from worldmodel.redaction import redact
 from worldmodel.runtimes.hooks import Reply
 from worldmodel.text import one_line
 
@@ -40,6 +44,35 @@ async def lift_constraint(context: Context, request: LiftConstraint) -> Done:
         "muted": "Muted",
     }
     return Done(f"{how_long[request.scope]}: {one_line(constraint.rule.text, 200)}")
+
+
+@operation()
+async def narrow_constraint(context: Context, request: NarrowConstraint) -> Done:
+    guard, constraint = context.daemon.service(Guard), await find_constraint(context, request.id)
+    if constraint.rule.severity == "inviolable":
+        raise UserError(f"{constraint.id} is inviolable ({constraint.origin}), so it can have no exception.")
+    if bool(request.command.strip()) == bool(path := request.path.strip()):
+        raise UserError("Give either a command or a path to exempt.")
+    if redact(request.command) != request.command:
+        raise UserError("That command holds a secret. Put * in its place.")
+    if path:
+        check_glob(path)
+    commands = [""] if path else await _offending(context, constraint.id, request.command)
+    made = [Override(id=new_id(), rule=constraint.id, scope="muted", command=each, path=path) for each in commands]
+    for override in made:
+        await guard.stored.override(context.project.id, override, context.now)
+    spared = ", ".join(f"`{one_line(override.exception, 200)}`" for override in made)
+    return Done(f"Exempted {spared} from: {one_line(constraint.rule.text, 200)}")
+
+
+async def _offending(context: Context, code: str, line: str) -> list[str]:
+    """The parts of a command line that break a constraint."""
+    guard = context.daemon.service(Guard)
+    violations = await guard.violations(context, await guard.unfold([Shell(line, context.cwd)]))
+    actions = [hit.action for violation in violations if violation.constraint.id == code for hit in violation.hits]
+    if commands := [spelled(action) for action in actions if isinstance(action, Run)]:
+        return list(dict.fromkeys(commands))
+    raise UserError(f"{code} stops no program in that command. If it is about files, exempt a path.")
 
 
 @operation()

@@ -30,6 +30,8 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Why it is not enforced."""
     instead: str = ""
     violations: int = 0
+    exceptions: tuple[str, ...] = ()
+    """The commands and files that the user has exempted."""
 
 
 class Entries(Struct, frozen=True):
@@ -74,6 +76,14 @@ class LiftConstraint(Request[Done], frozen=True):
     id: Text
     scope: Scope = "once"
     seconds: Annotated[float, Meta(ge=0, le=366 * 86400)] = 0
+
+
+class NarrowConstraint(Request[Done], frozen=True):
+    """Exempt one command, in which `*` stands for anything, or the files that fit one glob, from a constraint."""
+
+    id: Text
+    command: Text = ""
+    path: Text = ""
 
 
 class RestoreConstraint(Request[Done], frozen=True):
