@@ -11,12 +11,15 @@ from worldmodel.discovery import module_names
 from worldmodel.errors import UserError
 from worldmodel.text import printable
 
-GROUPS = ("Start here", "Rules", "Memory", "Learning", "Code and plans", "Seeing", "Sharing", "Upkeep")
+GROUPS = ("Start here", "Seeing", "Rules", "Memory", "Learning", "Code and plans", "Sharing", "Upkeep")
+FIRST = ("demo", "install", "status", "constraints", "explain", "dashboard")
+"""The group "Start here", in the order in which a newcomer needs it."""
 _PACKAGE = "worldmodel.cli.commands"
 
 
 def command_names() -> dict[str, str]:
-    return {module.rstrip("_").replace("_", "-"): module for module in module_names(_PACKAGE)}
+    found = {module.rstrip("_").replace("_", "-"): module for module in module_names(_PACKAGE)}
+    return {name: found[name] for name in FIRST} | found
 
 
 def load_command(name: str) -> ModuleType:

@@ -52,6 +52,8 @@ class Context:
         """For `BeforeCall`, what the guard said."""
         self.reply: Reply | None = None
         """For a hook, all that was said in answer, once it has been."""
+        self.seconds = 0.0
+        """For a hook, how long the answer took, once it has been given."""
         self.afterwards: list[Callable[[], object]] = []
         """Quick work to do once the reply has been sent."""
 

@@ -65,13 +65,13 @@ async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool =
     reply = await (delivery.deliver(runtime, context, hook, react) if fitted else react(context, hook))
     context.reply = reply
     answer = runtime.encode(hook, reply)
-    seconds = time.perf_counter() - started
+    context.seconds = time.perf_counter() - started
     yield answer
     if hook.session != CANARY_SESSION:
         if relay:
             context.session.state(Route).awaits_relay = False
         name, outcome = ("check", reply.decision) if isinstance(hook, BeforeCall) else (type(hook).__name__, "")
-        daemon.service(Telemetry).time(name, seconds, outcome)
+        daemon.service(Telemetry).time(name, context.seconds, outcome, runtime.name)
         context.finish()
 
 

@@ -119,9 +119,10 @@ async def perform(context: Context, name: str, arguments: bytes) -> Any:
         await context.daemon.ready.wait()
     if context.vet:
         await context.vet(context, request)
-    started = time.perf_counter()
+    started, failed = time.perf_counter(), True
     try:
-        return await found.handler(context, request)
+        result, failed = await found.handler(context, request), False
+        return result
     finally:
-        context.daemon.service(Telemetry).time(name, time.perf_counter() - started)
+        context.daemon.service(Telemetry).time(name, time.perf_counter() - started, failed=failed)
         context.finish()

@@ -38,3 +38,4 @@ async def prune(db: Sql, *, before: float, keep: int) -> None:
            OR seq <= (SELECT max(seq) FROM events) - :keep""",
         {"before": before, "keep": keep},
     )
+    await db.run("DELETE FROM latencies WHERE hour < ? / 3600 - 24", [before])

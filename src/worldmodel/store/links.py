@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from worldmodel.memory.facts import Fact, Link
 from worldmodel.store import journal
@@ -35,11 +35,30 @@ async def save(db: Sql, project: str, links: Iterable[Link], at: float, author: 
             [project, *astuple(link)],
         )
         if saved:
-            what = change or ("unlinked" if link.dismissed else "linked")
-            entry = journal.Change(
-                project=project, entity="link", entity_id=link.source, change=what, at=at, author=author, body=link
-            )
-            await journal.append(db, [entry])
+            await _journal(db, project, link, at, author, change)
+
+
+async def _journal(db: Sql, project: str, link: Link, at: float, author: str, change: str = "") -> None:
+    what = change or ("unlinked" if link.dismissed else "linked")
+    entry = journal.Change(
+        project=project, entity="link", entity_id=link.source, change=what, at=at, author=author, body=link
+    )
+    await journal.append(db, [entry])
+
+
+async def reopen(db: Sql, project: str, ids: Sequence[str], at: float, author: str) -> bool:
+    """Take back the ruling on two facts' contradiction: that one supersedes the other, or that both hold."""
+    between = f"source IN (:a, :b) AND target IN (:a, :b) AND +{SEEN_BY}"
+    pair, returning = {"project": project, "a": ids[0], "b": ids[1]}, f"RETURNING project, {_COLUMNS}"
+    gone = await db.run(f"DELETE FROM links WHERE {between} AND relation = 'supersedes' {returning}", pair)
+    back = await db.run(
+        f"UPDATE links SET dismissed = 0 WHERE {between} AND relation = 'contradicts' AND dismissed {returning}", pair
+    )
+    for owner, *row in gone:
+        await _journal(db, owner, replace(_link(row), dismissed=True), at, author)
+    for owner, *row in back:
+        await _journal(db, owner, _link(row), at, author)
+    return bool(gone or back)
 
 
 async def touching(db: Sql, project: str, ids: Sequence[str], limit: int, relation: str = "") -> list[Link]:

@@ -1,10 +1,12 @@
-"""Counts and latencies since the daemon started. Nothing here leaves the machine."""
+"""Counts and latencies since the daemon started. They leave the machine only through `exporter`."""
 
+import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 
 from worldmodel.daemon.core import Daemon
 from worldmodel.ipc.messages.daemon import Latency
+from worldmodel.ipc.messages.telemetry import Timing
 
 WINDOW = 2000
 
@@ -16,16 +18,16 @@ class Telemetry:
         self.counts: Counter[str] = Counter()
         self._timed: Counter[str] = Counter()
         self._recent: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=WINDOW))
-        self.listeners: list[Callable[[str, float, str], None]] = []
-        """Called with each timing's name, seconds and outcome. They must only queue it."""
+        self.listeners: list[Callable[[Timing], None]] = []
+        """They must only queue it."""
 
-    def time(self, name: str, seconds: float, outcome: str = "") -> None:
+    def time(self, name: str, seconds: float, outcome: str = "", runtime: str = "", *, failed: bool = False) -> None:
         self._timed[name] += 1
         self._recent[name].append(seconds)
         if outcome:
             self.counts[outcome] += 1
         for listener in self.listeners:
-            listener(name, seconds, outcome)
+            listener(Timing(name, time.time(), seconds, outcome, runtime, failed))
 
     def latency(self) -> dict[str, Latency]:
         found = {}

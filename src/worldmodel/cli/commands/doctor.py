@@ -13,7 +13,7 @@ from worldmodel.runtimes.registry import runtime_named, runtime_names
 from worldmodel.runtimes.setup import Finding
 from worldmodel.text import counted
 
-GROUP = "Start here"
+GROUP = "Upkeep"
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.daemon import Events, GetEvents, VerdictRecord
 from worldmodel.text import one_line
 
-GROUP = "Start here"
+GROUP = "Seeing"
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -55,7 +55,7 @@ def _advise(context: Context, hook: BeforeCall, verdict: Verdict) -> Reply:
 
 def _record(context: Context, hook: BeforeCall, verdict: Verdict, observing: bool) -> None:
     reasons = [RecordedReason(r.constraint, r.decision, redact(r.rule), r.origin, r.why) for r in verdict.reasons]
-    body = VerdictRecord(hook.tool, hook.cwd, reasons, observing)
+    body = VerdictRecord(hook.tool, hook.cwd, reasons, observing, round(context.seconds * 1e6))
     for reason in verdict.reasons:
         if reason.decision != "pass" and not observing:
             context.daemon.service(Guard).stored.count(context.project.id, reason.constraint)

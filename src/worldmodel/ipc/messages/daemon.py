@@ -50,6 +50,8 @@ class VerdictRecord(Struct, frozen=True, omit_defaults=True):
     reasons: list[RecordedReason] = []
     observed: bool = False
     """It was only logged."""
+    micros: int = 0
+    """How long the daemon took to answer."""
 
 
 class Latency(Struct, frozen=True):
