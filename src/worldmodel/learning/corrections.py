@@ -73,6 +73,7 @@ def _directives(utterances: Sequence[Utterance], is_correction: bool) -> Heard:
     """Each sentence is given a line of its own, so that what is found can be traced to it."""
     lines = read_instructions("\n".join(chat.spell_out(utterances))).lines
     announced = any(utterance.has("announced") for utterance in utterances)
+    follows_task = bool(utterances) and utterances[0].opening == "task" and not utterances[0].is_lasting
     rules: list[Rule] = []
     preferences = []
     for at, utterance in enumerate(utterances):
@@ -81,7 +82,8 @@ def _directives(utterances: Sequence[Utterance], is_correction: bool) -> Heard:
         beside = (other for other in utterances[max(at - 1, 0) : at + 2] if other is utterance or len(other.text) < 80)
         lasts = announced or any(other.is_lasting for other in beside)
         corrects = is_correction and _corrects_habit(utterance)
-        kept = [line.rule for line in found if line.rule and (lasts or (corrects and _is_habit(line.rule)))]
+        of_habit, of_any = lasts or corrects, announced or (lasts and not follows_task)
+        kept = [line.rule for line in found if line.rule and (of_habit if _is_habit(line.rule) else of_any)]
         rules += kept
         if not kept and _is_wish(utterance, is_directive=bool(found)):
             preferences.append(chat.without_preamble(utterance))

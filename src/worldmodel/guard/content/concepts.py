@@ -299,6 +299,11 @@ CONCEPTS: dict[str, Concept] = {
         _in(_JS + " python", r"""(?:\.locator|\bcy\.get|\bpage\.(?:click|fill|\$\$?))\(\s*["'`](?:\w*\.[a-zA-Z]|//)"""),
     ),
     # Comments
+    "comment": _concept(
+        "comment, code comment, inline comment, explanatory comment",
+        # Two words tell a remark from a directive such as `# noqa`.
+        Probe(r"(?:^|[ \t])(?P<at>//|#) [A-Za-z]+ [A-Za-z]", CODE, IN_COMMENTS),
+    ),
     "todo-comment": _concept(
         "todo comment, todo, fixme, fixme comment, todo marker", _directive(r"(?:TODO|FIXME|XXX)\b|(?:todo|fixme):")
     ),

@@ -1,8 +1,8 @@
 """The compiler from the prose of instruction files to rules. It uses no model.
 
-Each stage has a module: `blocks` (Markdown), `tokens` (sentences), `pieces` and `clauses` (polarity and strength),
+Each stage has a module: `blocks` (Markdown), `sentences` (tokens), `pieces` and `clauses` (polarity and strength),
 `targets` and `terms` (what, where and when), `statements` (headings, lead-ins and pronouns), and `rules`, which
-makes patterns through `bans`, `duties` and `order`. The words are data, in `vocabulary/`.
+makes patterns through `patterns/`. The words are data, in `vocabulary/`.
 
 A ban is enforced only if every phrase that qualifies it is understood. Anything else stays advice.
 """

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from worldmodel.guard.prose.shapes import shape_of
-from worldmodel.guard.prose.targets import Target
+from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import Token, mentions
 

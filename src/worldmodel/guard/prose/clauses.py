@@ -11,7 +11,8 @@ from worldmodel.guard.prose.imperatives import read_imperative, restriction
 from worldmodel.guard.prose.passives import read_passive
 from worldmodel.guard.prose.pieces import Piece
 from worldmodel.guard.prose.shapes import shape_of
-from worldmodel.guard.prose.targets import Target, read_targets
+from worldmodel.guard.prose.target import Target
+from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms, read_places, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
 
@@ -21,6 +22,7 @@ _MODALS = ("must", "should", "need", "needs", "may", "can", "has", "have", "is",
 def read_clause(piece: Piece, previous: Clause | None) -> Clause:
     """Read a piece by itself. `previous` is the clause before it in the same sentence."""
     cursor = Cursor(piece.tokens)
+    cursor.at += cursor.token.kind == "aside" and Cursor(cursor.token.inner).sees("filler")
     while not cursor.sees("cue", "verb", "contrast") and cursor.take("filler"):
         pass
     tokens = cursor.rest
@@ -38,6 +40,10 @@ def read_clause(piece: Piece, previous: Clause | None) -> Clause:
         and not mentions(tokens, "cue")
     ):
         return Clause("do", tokens, read_targets(tokens, ("use",)), previous.terms)
+    if previous and previous.mood == "do" and piece.opener == "and" and cursor.words[1:2] == ["before"]:
+        return Clause("do", tokens, read_targets(tokens, ("run",)), firm=previous.firm)
+    if previous and previous.mood == "permit" and cursor.words[-2:] in (["is", "not"], ["are", "not"]):
+        return Clause("ban", tokens, read_targets(tokens[:-2], nominal=True))  # "`a` is fine; `b` is not"
     clause = read_passive(tokens, previous) or _cued(tokens, piece, previous) or read_imperative(tokens)
     return clause or Clause("say", tokens)
 
@@ -87,6 +93,8 @@ def _is_false_cue(cue: str, subject: Sequence[Token], rest: Cursor) -> bool:
     """ "Stop Docker" is no ban. Nor are "no Docker needed" and a list item that starts "does not use"."""
     if rest.words[rest.at - 1] in ("stop", "quit") and cue == "ban":
         return not any(word.endswith("ing") for word in rest.words[rest.at : rest.at + 2])
+    if cue == "none" and rest.tokens[rest.at - 1].text.endswith("-") and rest.words[-1] not in ("policy", "rule"):
+        return True
     if cue == "none" and rest.words[-1] in ("needed", "required", "necessary"):
         return True
     return (cue == "denial" and not subject) or (cue in ("none", "modal_ban") and rest.done)
@@ -115,6 +123,7 @@ def _confined_to_subject(subject: Sequence[Token], predicate: Cursor) -> Clause 
 
 
 def _ban(clause: Clause, cue: str, opening: str, predicate: Cursor, piece: Piece, previous: Clause | None) -> Clause:
+    predicate.at += predicate.token.kind == "aside"
     if predicate.take_word(",") and predicate.skip("emphasis"):
         predicate.take_word(",")
     predicate.take_word("you")
@@ -170,6 +179,7 @@ def _contrast(cursor: Cursor, previous: Clause) -> Clause:
         terms.scope = Scope(kinds=terms.scope.kinds, languages=terms.scope.languages)
     if verbs == ("import",):
         cursor.take_word("from")
+    has_verb = cursor.sees("verb") and len(cursor.rest) > 1
     clause = Clause("ban", cursor.tokens, read_targets(cursor.rest, verbs or ("use",)), terms, contrasts=True)
     is_way = any(
         word.word in ("through", "via", "with", "using") and literals([name], "command")
@@ -181,7 +191,7 @@ def _contrast(cursor: Cursor, previous: Clause) -> Clause:
         and previous.tokens[0].word in ("tests", "everything", "all", "builds", "dependencies")
     ):
         return clause  # "Tests go through `make`, not `pytest`"
-    clause.evidence = "stated" if previous.mood != "say" and (verbs or writes) else "remark"
+    clause.evidence = "stated" if previous.mood != "say" and (verbs or writes or has_verb) else "remark"
     return clause
 
 

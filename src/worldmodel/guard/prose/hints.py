@@ -32,7 +32,7 @@ class Hints:
         self.generated: list[str] = []
         for statement in statements:
             self._by_block[statement.block].append(statement)
-            self.generated += (glob for path in _generated_paths(statement) for glob in globs_of(path))
+            self.generated += (glob for path in generated_paths(statement) for glob in globs_of(path))
         for command in dict.fromkeys(command for block in self._by_block.values() for command in _shown(block)):
             for word in {part for arg in command.split()[:5] for part in (arg.rpartition("/")[2], *arg.split(":"))}:
                 self._by_word[word].append(command)
@@ -84,7 +84,7 @@ def _offered(tokens: Sequence[Token]) -> list[str]:
     )
 
 
-def _generated_paths(statement: Statement) -> list[str]:
+def generated_paths(statement: Statement) -> list[str]:
     """Read "`gen/` is generated", "`gen/`: generated code" and "generated code lives in `gen/`"."""
     tokens = [token for clause in statement.clauses[:2] if clause.mood == "say" for token in clause.tokens]
     if "generated" not in statement.text.lower() or not tokens:

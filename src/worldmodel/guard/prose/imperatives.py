@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from worldmodel.guard.prose.clause import Clause, confined
 from worldmodel.guard.prose.shapes import globs_of
-from worldmodel.guard.prose.targets import Target, read_targets
+from worldmodel.guard.prose.target import Target
+from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import Scope, Terms
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentioned, mentions
 
@@ -65,6 +66,10 @@ def restriction(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause |
         cursor.advance()
     if mentions(cursor.rest, "consent"):
         return Clause("ban", tokens, read_targets(words[: cursor.at]), Terms(asks=True))
+    if cursor.token.word in ("after", "once", "when", "if") and (
+        mentions(cursor.rest, "succeed") or mentions(cursor.rest, "verb") == "run"
+    ):
+        return Clause("ban", tokens, read_targets(words[: cursor.at]), Terms(lacking=cursor.rest[1:]))
     targets = read_targets(words)
     terms = targets[-1].terms
     if targets[-1].kind == "class" and targets[-1].verbs[:1] == ("edit",) and terms.scope.paths and not terms.unclear:

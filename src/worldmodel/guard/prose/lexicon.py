@@ -18,7 +18,14 @@ ARTICLES = frozenset({"a", "an", "the"})
 _DOUBLES = re.compile(
     r"\b(?:[^aeiou ]+[aeiou][^aeiouwxy]|commit|submit|permit|format|reformat|rerun|reset|unwrap|output|begin)$"
 )
-_IRREGULAR = {"write": "written", "rewrite": "rewritten", "overwrite": "overwritten", "make": "made", "throw": "thrown"}
+_IRREGULAR = {
+    "write": "written",
+    "rewrite": "rewritten",
+    "overwrite": "overwritten",
+    "make": "made",
+    "throw": "thrown",
+    "leave": "left",
+}
 
 
 class Phrases:

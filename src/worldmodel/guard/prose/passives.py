@@ -42,7 +42,7 @@ def _predicate(cursor: Cursor) -> _Parts | None:
         return None
     subject = cursor.tokens[: cursor.at]
     cue, *verbs = cursor.take("predicate").split()
-    if cursor.token.word == "to" and cue != "confined":
+    if cursor.token.word in ("to", "from") and cue not in ("confined", "ask"):
         return None
     return (
         None

@@ -72,6 +72,12 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     opens = cursor.sees("cue", "contrast", "predicate") or _new_predicate(cursor, so_far, comma and not joined)
     opens = opens or (cursor.sees("personal") and not cursor.sees("pronoun") if not comma else cursor.sees("personal"))
     opens = opens or (comma and cursor.token.word == "in" and mentions(cursor.rest[:6], "cue") in ("ban", "must"))
+    opens = opens or (
+        joined
+        and cursor.token.kind == "literal"
+        and cursor.words[cursor.at + 1 : cursor.at + 2] == ["before"]
+        and any(token.word == "before" for token in so_far)
+    )
     is_list = all(token.kind == "literal" or token.word == "," for token in so_far)
     opens = opens or (comma and (_is_opening(so_far) or (_has_subject(cursor.rest) and not is_list)))
     opens = opens or (

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from worldmodel.guard.prose.clause import BANNING, Clause
 from worldmodel.guard.prose.shapes import shape_of
-from worldmodel.guard.prose.targets import Target
+from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import at_boundary
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
 
@@ -105,8 +105,10 @@ class Referents:
             if not names and not (previous and previous.mood == "say" and mentions(previous.tokens, "about_files")):
                 return False
             last = Target("missing", verbs=("commit",), terms=last.terms)
-        elif last.kind == "missing" and not (
-            last.terms.scope.paths or (last.terms.exceptions.paths and not self.names)
+        elif (
+            last.kind == "missing"
+            and not last.terms.source
+            and not (last.terms.scope.paths or (last.terms.exceptions.paths and not self.names))
         ):
             names = self.names
         else:
@@ -120,7 +122,7 @@ NO_REFERENTS = Referents(Clause("say", ()))
 
 def _needs_referent(tokens: Sequence[Token]) -> bool:
     """In "take `unknown` and narrow it", a wrong guess would only do harm."""
-    bans = mentions(tokens, "cue") in BANNING
+    bans = mentions(tokens, "cue") in BANNING or Cursor(tokens).sees("contrast")
     return bans or bool(mentions(tokens, "predicate") or mentions(tokens, "untouched"))
 
 

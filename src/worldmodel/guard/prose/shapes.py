@@ -89,6 +89,12 @@ def is_path(text: str) -> bool:
     return re.fullmatch(r"\.(?:\w+(?:rc|ignore)|git\w*|venv|idea|vscode|next|editorconfig|DS_Store)", text) is not None
 
 
+def glob_under(folder: str, glob: str) -> str:
+    """A folder with no slash inside stands at any depth, but would not once something is joined to it."""
+    stem = folder.rstrip("/*")
+    return f"{'' if '/' in stem else '**/'}{stem}/**/{glob}"
+
+
 def globs_of(text: str) -> tuple[str, ...]:
     """The globs that a person means by a path: `_test.go` is an ending, and `<name>` stands for anything."""
     path = re.sub(r"<[\w -]+>|\{\w+\}", "*", text).removeprefix("./").replace("/...", "/**")

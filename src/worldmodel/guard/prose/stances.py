@@ -9,7 +9,8 @@ from worldmodel.guard.content.languages import CODE
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of
-from worldmodel.guard.prose.targets import Target, read_targets
+from worldmodel.guard.prose.target import Target
+from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import Scope, Terms, moment_of, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions, spell
 
@@ -108,7 +109,11 @@ def stance_after(clause: Clause, waiting: Stance, *, points_on: bool, is_item: b
 def _lead_in_stance(clause: Clause) -> Stance | None:
     if clause.mood == "ban" and clause.targets and clause.evidence == "stated" and not clause.terms.subject:
         last = clause.targets[-1]
-        if last.kind == "missing" or (last.kind in ("class", "unknown", "generated", "files") and last.noun):
+        if last.kind == "missing" or (
+            last.kind in ("class", "unknown", "generated", "files")
+            and last.noun
+            and (last.verbs or last.kind != "unknown")
+        ):
             stance = stance_of(last)
             return Stance("ban", stance.verbs, stance.noun, stance.terms.within(clause.terms))
         if last.needs_object:
@@ -154,6 +159,14 @@ def turns_to_wanted(clause: Clause) -> bool:
     return clause.mood == "do" or bool(permits) or clause.offers_alternative or clause.tokens[0].word == "instead"
 
 
+def is_required(clause: Clause, *, has_topic: bool) -> bool:
+    """Read "`make check` is required before each commit", and "required before each commit" beside a command."""
+    cursor = Cursor(clause.tokens)
+    if not cursor.find("required"):
+        return False
+    return has_topic if cursor.at == 0 else cursor.words[cursor.at - 1] in ("is", "are") and "before" in cursor.words
+
+
 def occasion(label: Clause) -> Terms:
     """A long label is a condition: "Updating a branch once its pull request is open:"."""
     words = [token.word for token in label.tokens]
@@ -174,7 +187,9 @@ def setting_of(tokens: Sequence[Token]) -> Scope:
     flat = flattened(tokens)
     if len(flat) > 6:
         return Scope()
-    languages = [name for name in mentioned(flat, "language") if name in CODE - {"make", "dockerfile", "shell"}]
+    languages = [
+        name for name in mentioned(flat, "language") if name in CODE - {"make", "dockerfile", "shell", "html", "sql"}
+    ]
     if {"javascript", "typescript"} & set(languages):
         languages += ["javascript", "typescript"]
     kinds = mentioned(flat, "heading")

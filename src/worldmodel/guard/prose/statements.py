@@ -164,7 +164,7 @@ class _BlockReader:
         if piece.opener == "✅" or (piece.opener == "❌" and not self._stance.forbids):
             self._stance = Stance("bad" if piece.opener == "❌" else "good")
         is_label = piece.closer == ":" or (not statement.clauses and (piece.leads or (is_last and self._introduces)))
-        if (is_label or is_heading) and (stance := stances.label_stance(piece.tokens)):
+        if (is_label or is_heading) and _may_lead(piece) and (stance := stances.label_stance(piece.tokens)):
             self._stance = self._lead = stance
             self.passes_on &= stance.forbids
             statement.is_exception |= stance.mood == "exception"
@@ -184,11 +184,11 @@ class _BlockReader:
         if self._opening.timed and not waiting.mood and (previous is None or piece.opener in (",", "then", "and")):
             waiting = Stance("do")
         clause = stances.read_under(waiting, read_clause(piece, previous))
-        if statement.topic and clause.mood == "say" and Cursor(piece.tokens).sees("required"):
+        if clause.mood == "say" and stances.is_required(clause, has_topic=bool(statement.topic)):
             clause.mood = "do"
         clause.terms, clause.leads = clause.terms.within(self._opening), piece.leads
         points_on = piece.closer == ":" or self._block.kind == "heading" or bool(mentions(piece.tokens[-4:], "pointer"))
-        points_on &= not (piece.in_aside and clause.mood == "ban" and mentions(piece.tokens, "verb") != "edit")
+        points_on &= clause.mood != "ban" or _may_lead(piece)
         self._lead = stances.stance_after(clause, waiting, points_on=points_on, is_item=self._is_listed)
         if points_on:
             self._stance = self._lead or NEUTRAL
@@ -203,7 +203,7 @@ class _BlockReader:
         self._add(clause, statement)
 
     def _add(self, clause: Clause, statement: Statement) -> None:
-        is_remark = statement.topic and clause.mood != "ban"
+        is_remark = (statement.topic or clause.tokens[0].word in ("it", "they", "these")) and clause.mood != "ban"
         if has_names(clause.tokens) and not is_remark:
             self._referents = Referents(clause, statement.text)
             if not statement.topic and all(earlier.leads for earlier in statement.clauses):
@@ -212,6 +212,11 @@ class _BlockReader:
             self._referents = NO_REFERENTS
         statement.clauses.append(clause)
         self.passes_on = self.passes_on and not (self._outer.stance.forbids and stances.turns_to_wanted(clause))
+
+
+def _may_lead(piece: Piece) -> bool:
+    """ "Generated files (never edit)" bans what it lists. "Set-up script (do not run)" only explains its steps."""
+    return not piece.in_aside or mentions(piece.tokens, "verb") == "edit"
 
 
 def _narrowed(outer: Scope, inner: Scope) -> Scope:

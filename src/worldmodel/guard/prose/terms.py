@@ -281,7 +281,9 @@ def _with(cursor: Cursor, terms: Terms) -> bool:
 def _unless(cursor: Cursor, terms: Terms) -> bool:
     if mentions(cursor.rest, "consent"):
         terms.asks = True
-    elif mentions(cursor.rest, "succeed") or (mentions(cursor.rest, "performed") and literals(cursor.rest, "command")):
+    elif mentions(cursor.rest, "succeed") or (
+        mentions(cursor.rest, "performed") and literals(cursor.rest, "command", "path")
+    ):
         terms.lacking = cursor.rest
     else:
         return False
@@ -352,7 +354,7 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
 def _changing(cursor: Cursor) -> tuple[str, ...]:
     """Read "changing files in `src/`" or "`a.proto` changes". The glob is `*` for a change to anything."""
     cursor.skip("subject", "determiner")
-    verb = "edit" if cursor.take_word("working", "work") else cursor.take("verb") or cursor.take("change")
+    verb = "edit" if cursor.take_word("working", "work") else cursor.take("change") or cursor.take("verb")
     if verb and cursor.token.word == "or" and Cursor(cursor.rest[1:]).sees("verb"):
         cursor.advance()
         cursor.take("verb")
@@ -386,6 +388,13 @@ def _after(cursor: Cursor, terms: Terms) -> bool:
 
 def _when(cursor: Cursor, terms: Terms) -> bool:
     start = cursor.at
+    if (
+        cursor.words[start - 1] in ("if", "while")
+        and Cursor(cursor.rest[1:]).take("fail")
+        and (literals(cursor.rest[:1], "command") or cursor.sees("task"))
+    ):
+        terms.lacking, cursor.at = cursor.rest, len(cursor.tokens)
+        return True
     if (paths := _changing(cursor)) and paths != ANYTHING:
         terms.changed += paths
         return True

@@ -1,5 +1,7 @@
 """One banned target, with all that is known of it."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from worldmodel.guard.prose.clause import Clause
@@ -7,11 +9,11 @@ from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import RIVALS
 from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.targets import Target
+from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import ANYTHING, Scope, Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
-WRITING = frozenset({"use", "add", "write", "create", "commit", "import"})
+WRITING = frozenset({"use", "access", "add", "write", "create", "commit", "import"})
 
 
 class Ban(Struct, frozen=True):
@@ -30,7 +32,7 @@ class Ban(Struct, frozen=True):
             terms.source
             and is_path(terms.source[0])
             and not {"import", "use"} & set(target.verbs)
-            and target.kind == "class"
+            and target.noun == "file"
         ):
             terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
         if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
@@ -42,6 +44,10 @@ class Ban(Struct, frozen=True):
     @property
     def verbs(self) -> frozenset[str]:
         return frozenset(self.target.verbs)
+
+    def does(self, verbs: Collection[str]) -> bool:
+        """Whether one of its verbs is among these, or it has none."""
+        return not self.target.verbs or any(verb in verbs for verb in self.target.verbs)
 
     @property
     def wanted(self) -> list[str]:

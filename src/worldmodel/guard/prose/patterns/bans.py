@@ -21,14 +21,16 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
             return _literal(ban, text)
         case "act":
             return commands.deed(ban, text.split(" ; "))
-        case "suite" if ban.verbs <= {"run"}:
+        case "suite" if ban.does({"run"}):
             return commands.whole_suite(ban)
-        case "concept" if ban.verbs <= WRITING:
+        case "concept" if ban.does(WRITING):
             return contents.concept(ban, text) + paths.secrets(ban) * (text == "hardcoded-secret")
-        case "trailer" if ban.verbs <= WRITING:
+        case "trailer" if ban.does(WRITING):
             return contents.trailer(ban, text)
-        case "mention" if ban.verbs <= WRITING:
+        case "mention" if ban.does(WRITING):
             return contents.in_messages(ban, text)
+        case "files" if ban.verbs == {"run"} and "tests/" in text and not (ban.terms.by_hand or ban.clause.contrasts):
+            return commands.whole_suite(ban)
         case "files" | "generated" | "unknown":
             return paths.kind_of_file(ban)
         case "class" | "missing":
@@ -43,12 +45,12 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     if shape == "tool" or noun in ("tool", "server"):
         return [_tool(text, noun)]
     if shape == "flag":
-        return commands.flag(ban, text) if verbs <= _RUNNING | {"add"} else []
+        return commands.flag(ban, text) if ban.does(_RUNNING | {"add"}) else []
     if verbs & {"throw", "catch"}:
         return contents.exception(ban, text)
     if "set" in verbs and "=" in text and not is_setting(text):
         return contents.code(ban, text)
-    if is_setting(text) and verbs <= _RUNNING | {"set"}:
+    if is_setting(text) and ban.does(_RUNNING | {"set"}):
         return commands.setting(ban, text) + contents.code(ban, text)
     if "run" not in verbs and _is_file(ban, text):
         return paths.named(ban, text)
@@ -65,7 +67,7 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     if shape == "path":
         is_module = verbs == {"use"} and re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text)
         return contents.package(ban, text) if is_module else paths.named(ban, text) * ("use" not in verbs)
-    if not verbs <= WRITING:
+    if not ban.does(WRITING):
         return []
     if shape == "package" and noun != "code":
         return contents.package(ban, text)
@@ -75,7 +77,7 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
 def _is_file(ban: Ban, text: str) -> bool:
     """Whether the verb or the noun says that this is a file, and the text could name one."""
     said = ban.target.noun in ("file", "folder") and ban.verbs - {"import"} != {"use"} and "import" not in ban.verbs
-    if not (said or ban.verbs & {"edit", "delete", "read", "commit"}):
+    if not (said or ban.verbs & {"edit", "delete", "read", "commit", "access"}):
         return False
     plain = re.fullmatch(r"[\w.*-]+", text) and shape_of(text) != "package"
     return is_path(text) or bool(plain and ((said and (ban.verbs or text[0] in ".*")) or text in FOLDER_NAMES))
@@ -85,12 +87,14 @@ def _program(ban: Ban, text: str) -> list[Pattern]:
     """Some programs are packages too: `jest` can be run, added and imported."""
     if re.fullmatch(r"[A-Z]\w*(?:\.[A-Z]\w*)+", text):
         return commands.dotnet_project(ban, text)
+    if re.fullmatch(r"(?:DROP|TRUNCATE|DELETE|ALTER)(?: [A-Z]+)*", text):
+        return commands.statement(ban, text)
     if shape_of(text) == "code" and not re.fullmatch(r"[\w:.-]+", text):
         return contents.code(ban, text)
     if shape_of(text) == "name" and (scripts := commands.script(ban, text)):
         return scripts
     is_package = " " not in text and ("add" in ban.verbs or (text in LIBRARIES and "run" not in ban.verbs))
-    return commands.named(ban, text) * (ban.verbs <= _RUNNING) + contents.package(ban, text) * is_package
+    return commands.named(ban, text) * (ban.does(_RUNNING)) + contents.package(ban, text) * is_package
 
 
 def _plain_word(ban: Ban, name: str) -> list[Pattern]:

@@ -47,6 +47,11 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     return _with_terms(pattern, ban.terms)
 
 
+def statement(ban: Ban, sql: str) -> list[Pattern]:
+    clients = (CommandPattern(client, arguments=rf"(?i)\b{sql}\b") for client in ("psql", "mysql", "sqlite3"))
+    return [pattern for client in clients for pattern in _with_terms(client, ban.terms)]
+
+
 def setting(ban: Ban, assignment: str) -> list[Pattern]:
     return _with_terms(CommandPattern("*", env=(assignment,)), ban.terms)
 
@@ -78,6 +83,8 @@ def whole_suite(ban: Ban) -> list[Pattern]:
     beside = [name for clause in near for name in literals(clause.tokens)]
     shown = [command for word in ("test", "pytest", "rspec", "jest", "vitest") for command in ban.hints.shown(word)]
     runners = _runners([name for name in beside if shape_of(name) == "command"]) or _runners(shown)
+    if ban.target.kind == "files":  # "do not run tests" spares none
+        return [pattern for runner in runners for pattern in _with_terms(runner, ban.terms)]
     if words := [word for word in ban.target.text.split() if word not in ("test", "spec")]:
         runners = [runner for runner in runners if any(word in " ".join(runner.words) for word in words)]
     else:

@@ -29,7 +29,13 @@ def sign_off(duty: Duty) -> list[Pattern]:
 def conventional(duty: Duty) -> list[Pattern]:
     """The types are limited only where the rule says "one of" or "only"."""
     words = [token.word for clause in duty.statement.clauses for token in clause.tokens]
-    if not duty.mentions("conventional") or duty.statement.clauses[0].mood in ("ban", "permit"):
+    is_spelled = duty.is_about_commits and any(
+        re.match(r"<?type>?\[?\(<?\w+>?\)\]?!?: ", name) for name in duty.sentence_names
+    )
+    if not (duty.mentions("conventional") or (is_spelled and duty.is_universal)) or duty.statement.clauses[0].mood in (
+        "ban",
+        "permit",
+    ):
         return []
     is_aside = {"not", "no", "changelog", "release", "parses", "see", "covers"} & set(words) or len(words) > 25
     if duty.clause.mood == "say" and is_aside:
@@ -45,7 +51,7 @@ def conventional(duty: Duty) -> list[Pattern]:
 
 def trailer(duty: Duty) -> list[Pattern]:
     quoted = (token.text for token in flattened(duty.clause.tokens) if token.kind in ("literal", "quote"))
-    found = [match[0] for text in quoted if (match := re.match(r"(?i)(?:co-authored|assisted|generated)-by", text))]
+    found = [match[0] for text in quoted if (match := re.match(r"(?i)(?!signed)[a-z-]+-(?:by|id)(?=:|$)", text))]
     return _message_like(f"(?i){found[0]}:") if found and duty.is_about_commits and duty.is_universal else []
 
 

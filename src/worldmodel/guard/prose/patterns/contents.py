@@ -25,6 +25,14 @@ def code(ban: Ban, text: str) -> list[Pattern]:
         return in_messages(ban, "(?i)" + re.escape(text)) + _content(ban, text, "text") * bool(in_files)
     if ban.terms.source:
         return _imported_name(ban, text)
+    if text.endswith("()") and {token.word for token in ban.terms.lacking} & {
+        "timezone",
+        "tz",
+        "argument",
+        "arguments",
+    }:
+        without_arguments = structs.replace(ban, terms=structs.replace(ban.terms, lacking=()))
+        return _content(without_arguments, rf"\b{re.escape(text.lstrip('.')[:-2])}\(\s*\)", "regex")
     is_everywhere = text in KEYWORDS and not (text in TOKENS or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
     is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in TOKENS
     is_naming = text.isidentifier() and any(
@@ -47,11 +55,20 @@ def exception(ban: Ban, name: str) -> list[Pattern]:
 
 
 def concept(ban: Ban, name: str) -> list[Pattern]:
+    if name == "comment" and not _bans_all_comments(ban):
+        return []
     if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
         name = "test-class"  # a test may still define a class to test with
     return _content(ban, name, "concept") + (
         in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else []
     )
+
+
+def _bans_all_comments(ban: Ban) -> bool:
+    """Most sentences on comments are about some of them, or about those on a pull request."""
+    words = [token.word for token in ban.clause.tokens]
+    is_plain = "comments" in words[1:6] and ban.target is ban.clause.targets[0] and not ban.terms.purpose
+    return is_plain and ban.verbs <= {"add", "write", "use"} and "be" not in words and not ban.clause.contrasts
 
 
 def trailer(ban: Ban, regex: str) -> list[Pattern]:
@@ -66,7 +83,7 @@ def trailer(ban: Ban, regex: str) -> list[Pattern]:
 def package(ban: Ban, name: str) -> list[Pattern]:
     if ban.terms.source:
         return _imported_name(ban, name)
-    if not ban.verbs <= WRITING | {"install"}:
+    if not ban.does(WRITING | {"install"}):
         return []
     imports = _content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
     is_everywhere = any(
@@ -81,16 +98,20 @@ def package(ban: Ban, name: str) -> list[Pattern]:
 def any_package(ban: Ban) -> list[Pattern]:
     """Read "ask before adding dependencies" and "never import anything from `legacy/`"."""
     target, terms = ban.target, ban.terms
-    if terms.source and "import" in ban.verbs:
+    if terms.source and ("import" in ban.verbs or target.noun == "module"):
         return _content(_sourced(ban), terms.source[0], "import")
-    adding = ban.verbs <= {"add", "install"} and (ban.verbs or target.new or terms.asks)
+    adding = ban.does({"add", "install"}) and (ban.verbs or target.new or terms.asks)
     adding = adding or (terms.asks and not terms.existing and ban.verbs & {"add", "install", "edit"})
-    if target.kind != "class" or target.noun not in ("package", "runtime_package") or not adding:
+    if (
+        target.kind != "class"
+        or not (target.noun in ("package", "runtime_package") or ban.verbs == {"install"})
+        or not adding
+    ):
         return []
     in_manifest = all(re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths)
     if terms.lacking or terms.means or terms.scope.names or not in_manifest or (terms.by_hand and not terms.asks):
         return []
-    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=target.noun != "package")]
+    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=target.noun == "runtime_package")]
 
 
 def _sourced(ban: Ban) -> Ban:

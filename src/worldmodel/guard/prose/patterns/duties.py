@@ -17,6 +17,7 @@ _KINDS: tuple[Callable[[Duty], list[Pattern]], ...] = (
     commit_duties.subject_line,
     commit_duties.branch_name,
     file_duties.header,
+    file_duties.generated,
     file_duties.habit,
 )
 

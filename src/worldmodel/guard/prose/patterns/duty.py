@@ -5,7 +5,7 @@ from msgspec import Struct
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.targets import Target
+from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.tokens import literals, mentions
 
 

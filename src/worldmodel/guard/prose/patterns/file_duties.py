@@ -1,4 +1,4 @@
-"""Patterns for what files must hold."""
+"""Patterns for what files must hold, and where their changes must be made."""
 
 import re
 
@@ -6,8 +6,10 @@ from msgspec import structs
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.content import ContentPattern
+from worldmodel.guard.matchers.path import PathPattern
+from worldmodel.guard.prose.hints import generated_paths
 from worldmodel.guard.prose.patterns.duty import Duty
-from worldmodel.guard.prose.shapes import globs_of, shape_of
+from worldmodel.guard.prose.shapes import glob_under, globs_of, shape_of
 from worldmodel.guard.prose.terms import language_globs
 from worldmodel.guard.prose.tokens import mentions
 
@@ -29,8 +31,21 @@ def _files_meant(duty: Duty) -> tuple[str, ...]:
     globs = [glob for name in duty.names("path") for glob in globs_of(name)]
     language = mentions(duty.clause.tokens, "language") or next(iter(duty.statement.setting.languages), "")
     kinds = [glob for glob in globs if not glob.endswith("/")] or (language_globs(language) if language else ())
-    folders = [f"{glob}**/" for glob in globs if glob.endswith("/")]
-    return tuple(folder + kind for folder in folders or [""] for kind in kinds or ["*"] * bool(folders))
+    folders = [glob for glob in globs if glob.endswith("/")]
+    return tuple(glob_under(folder, kind) for folder in folders for kind in kinds or ["*"]) or tuple(kinds)
+
+
+def generated(duty: Duty) -> list[Pattern]:
+    """ "`a.md` is generated; edit `a.in` instead" bans editing the first."""
+    if (
+        duty.clause.mood != "do"
+        or not duty.words & {"edit", "change", "modify", "update"}
+        or not re.search("(?i)instead|rather than", duty.statement.text)
+    ):
+        return []
+    earlier = (near for near in duty.hints.around(duty.statement) if near.position <= duty.statement.position)
+    paths = [path for near in earlier for path in generated_paths(near) if path not in duty.names()]
+    return [PathPattern(globs_of(path), by_hand=True) for path in paths]
 
 
 def habit(duty: Duty) -> list[Pattern]:

@@ -32,6 +32,7 @@ def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
     """
     cursor = Cursor(tokens)
     cursor.find("verb")
+    cursor.take_word("have")
     verb = cursor.take("verb")
     names = [token.text for token in tokens if token.kind == "literal"]
     paths = tuple(glob for name in names if shape_of(name) == "path" for glob in globs_of(name))
@@ -48,7 +49,7 @@ def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
         return [Step(run=runs)] if either else [Step(run=(run,)) for run in runs]
     return (
         [Step(task=task) for task in _tasks(tokens)]
-        if not names and (verb == "run" or mentions(tokens, "succeed"))
+        if not names and (verb == "run" or mentions(tokens, "succeed") or mentions(tokens, "fail"))
         else []
     )
 

@@ -7,10 +7,12 @@ from msgspec import structs
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.matchers.path import EDITS, Operation, PathPattern
 from worldmodel.guard.prose.lexicon import GENERATED_GLOBS
 from worldmodel.guard.prose.patterns.ban import Ban
-from worldmodel.guard.prose.shapes import globs_of
+from worldmodel.guard.prose.patterns.order import steps_in
+from worldmodel.guard.prose.shapes import glob_under, globs_of
 
 _OPERATIONS: dict[str, tuple[Operation, ...]] = {
     "edit": EDITS,
@@ -19,6 +21,7 @@ _OPERATIONS: dict[str, tuple[Operation, ...]] = {
     "add": ("create",),
     "delete": ("delete",),
     "read": ("read",),
+    "access": ("read", *EDITS),
 }
 _TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist", "*.example")
 
@@ -48,6 +51,8 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
         return _paths(by_hand, folders or (*guessed, *ban.hints.generated[:50] * bool(guessed)))
     globs = tuple(target.text.split())
+    if globs[0] == "tests/" and (not ban.verbs <= {"edit", "delete"} or not ban.verbs or folders):
+        return []  # "no tests for getters" is no ban on files
     if "migrations" in globs[0] and "edit" in ban.verbs and not ban.terms.by_hand:
         ban = structs.replace(ban, terms=structs.replace(ban.terms, existing=True))
     if not ban.verbs and not target.new and ban.clause.tokens[0].word != "no":
@@ -77,13 +82,15 @@ def _is_folder(glob: str) -> bool:
 
 
 def _under(ban: Ban, globs: Sequence[str]) -> Sequence[str]:
-    folders = [folder.rstrip("/*") for folder in ban.terms.scope.paths]
+    folders = ban.terms.scope.paths
     if "root" in ban.terms.scope.kinds:
         return [f"/{glob.lstrip('/')}" for glob in globs]
-    return [f"{folder}/**/{glob}" for folder in folders for glob in globs] or globs
+    return [glob_under(folder, glob) for folder in folders for glob in globs] or globs
 
 
 def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
+    if globs and "edit" in ban.verbs and (steps := steps_in(ban.terms.lacking)):
+        return [OrderPattern(before_editing=tuple(globs), **step) for step in steps if "read" in step]
     if not globs or not _fits_paths(ban):
         return []
     exceptions = ban.terms.exceptions

@@ -20,12 +20,20 @@ def flag(duty: Duty) -> list[Pattern]:
     named = [target.text] * (target.kind in ("literal", "act")) + [*target.terms.means, *target.terms.scope.names]
     flags = tuple(flag_name(name) for name in named if shape_of(name) == "flag")
     settings = tuple(filter(is_setting, named))
-    owners = [name for name in named if shape_of(name) == "command"]
+    owners = [name for name in (*named, *literals(duty.clause.subject)) if shape_of(name) == "command"]
     owners += ["git commit"] * ("message" in target.terms.scope.kinds)
-    commands = filter(None, map(read_command, owners or [FLAG_OWNERS.get(name, "") for name in flags[:1]]))
+    commands = filter(None, map(read_command, owners or [owner for name in flags[:1] for owner in _owners(name, duty)]))
     narrow = [command for command in commands if command.words or command.program not in MANY_JOBS]
     required = (structs.replace(command, without_flags=flags, without_env=settings) for command in narrow)
     return [*required] if flags or settings else []
+
+
+def _owners(name: str, duty: Duty) -> list[str]:
+    """The commands that a flag is known to belong to, or that the file shows it with."""
+    if name in FLAG_OWNERS:
+        return [FLAG_OWNERS[name]]
+    shown = (command.split() for command in duty.hints.shown(name) if len(name) > 2)
+    return list(dict.fromkeys(" ".join(words[:2]) for words in shown if words[1].isalpha()))
 
 
 def spelled_form(duty: Duty) -> list[Pattern]:

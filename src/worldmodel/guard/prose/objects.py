@@ -1,0 +1,208 @@
+"""Reading one object: a name with its adjectives and nouns, a class of things, or words that are not understood."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from worldmodel.guard.content.concepts import PHRASES
+from worldmodel.guard.prose.lexicon import (
+    BARE_KEYWORDS,
+    COMMON_PROGRAMS,
+    FOLDER_NAMES,
+    LIBRARIES,
+    WITH_SUBCOMMANDS,
+)
+from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.target import Kind, Target
+from worldmodel.guard.prose.terms import Scope, Terms, at_boundary
+from worldmodel.guard.prose.tokens import Cursor, Token
+
+
+def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
+    start = cursor.at
+    terms, new, generated, located = Terms(), False, False, False
+    while True:
+        position = cursor.at
+        if cursor.take("determiner") and cursor.at - position > 1 and not at_boundary(cursor):
+            continue
+        cursor.at = position
+        if target := read_named(cursor, verbs) or _unnamed(cursor, generated):
+            if (
+                located
+                and shape_of(target.text) in ("code", "name")
+                and not (is_suppression(target.text) or target.text.endswith("()"))
+            ):
+                target.kind = "unknown"
+            target.new, target.terms = new, terms
+            return target
+        cursor.at = position
+        if cursor.take("new"):
+            new = True
+        elif cursor.take("existing"):
+            terms.existing = True
+        elif cursor.take("generated"):
+            generated = True
+        elif cursor.take("location"):
+            located = True
+        elif cursor.take("hedge"):
+            terms.hedged = True
+        elif language := cursor.take("language"):
+            terms.scope = Scope(languages=(language,))
+        elif not cursor.take("determiner"):
+            cursor.at = start
+            return _unknown(cursor)
+
+
+def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
+    """Read a name and the nouns after it, if the phrase ends there."""
+    start = cursor.at
+    for target in _readings(cursor, verbs):
+        nouns = list(iter(lambda: cursor.take("noun"), ""))
+        if at_boundary(cursor):
+            target.noun = nouns[0] if nouns else ""
+            return target
+        cursor.at = start
+    return None
+
+
+def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
+    """Each way to read the name at the cursor, best first. The cursor is left after the name each time."""
+    token = cursor.token
+    if token.word and cursor.peek("noun") == "package":
+        return  # "npm packages"
+    pair = "".join(part.text for part in cursor.tokens[cursor.at : cursor.at + 3])
+    if pair in PHRASES and "/" in pair:
+        cursor.at += 3
+        yield Target("concept", PHRASES[pair])
+    if token.kind in ("literal", "quote") and (trailer := _trailer(token.text)):
+        cursor.advance()
+        yield Target("trailer", trailer)
+    is_proper_noun = (
+        token.word
+        and token.text.isalpha()
+        and not token.text.islower()
+        and token.text[0].isupper()
+        and shape_of(token.text) == "code"
+    )
+    if (token.kind == "literal" and (not is_proper_noun or ("use" in verbs and token.text[-1] != "s"))) or (
+        token.kind == "quote" and (_is_name(token.text) or Cursor(cursor.rest[1:]).sees("noun"))
+    ):
+        yield Target("literal", cursor.advance().text)
+    roles: tuple[Kind, ...] = ("trailer", "mention", "files", "concept")
+    for role in roles:
+        if value := cursor.take(role):
+            yield Target(role, value)
+    if token.kind == "word" and (name := _bare_name(cursor, verbs)):
+        cursor.advance()
+        yield Target("literal", name)
+
+
+def _trailer(text: str) -> str:
+    words = text.lower().replace("-", " ").replace(":", " ").split()
+    return Cursor([Token("word", word, word) for word in words]).take("trailer")
+
+
+def _is_name(quoted: str) -> bool:
+    """Quotation marks hold a name as often as backticks do, but more often they hold English."""
+    program = quoted.split(" ")[0]
+    is_english = shape_of(program) in ("name", "code") or (
+        program in COMMON_PROGRAMS and program not in WITH_SUBCOMMANDS
+    )
+    return not is_english or quoted in BARE_KEYWORDS or any(c in program for c in ".(@_")
+
+
+def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
+    word = cursor.token.word
+    if cursor.token.text.endswith("-"):
+        return ""
+    noun = Cursor(cursor.tokens[cursor.at + 1 : cursor.at + 2]).peek("noun")
+    plain = not cursor.sees("determiner", "new", "existing", "generated", "place", "following")
+    if noun == "folder" and (word in FOLDER_NAMES or (plain and not cursor.words[cursor.at + 1].endswith("s"))):
+        return cursor.token.text + "/"
+    if word in FOLDER_NAMES and not noun and {"edit", "write"} & set(verbs):
+        return word + "/"
+    if word in LIBRARIES - {"logging", "typing", "request", "threading"} and (
+        "use" in verbs or not cursor.sees("verb")
+    ):
+        return word if word != "requests" or {"use", "import", "install"} & set(verbs) or noun == "package" else ""
+    if "use" in verbs and word in BARE_KEYWORDS and (word != "any" or not noun):
+        return word
+    return word if word in COMMON_PROGRAMS and verbs in (("use",), ("run",)) and noun in ("", "command") else ""
+
+
+def _unnamed(cursor: Cursor, generated: bool) -> Target | None:
+    start = cursor.at
+    if cursor.take("suite"):
+        words = []
+        while not at_boundary(cursor) and not cursor.sees("suite_noun"):
+            words.append(cursor.advance().text.lower())
+        if len(words) < 3 and cursor.take("suite_noun") and at_boundary(cursor):
+            return Target("suite", " ".join(words))
+        cursor.at = start
+    following = cursor.take("following")
+    noun = cursor.take("noun")
+    if generated and (noun or cursor.take("files") or at_boundary(cursor)):
+        cursor.skip("noun")
+        return Target("generated", noun="file") if at_boundary(cursor) else None
+    if not at_boundary(cursor) or (not noun and cursor.sees("hedge")):
+        return None
+    return Target("class", noun=noun) if noun and not following else Target("missing", noun=noun)
+
+
+def _unknown(cursor: Cursor) -> Target:
+    """Pass over a phrase that is not understood, keeping its last noun in case examples follow."""
+    start = cursor.at
+    if cursor.token.kind == "quote" and at_boundary(Cursor(cursor.rest[1:])):
+        return Target("mention", f"(?i){re.escape(cursor.advance().text)}")
+    while True:
+        if not (noun := cursor.take("noun")):
+            cursor.advance()
+        if at_boundary(cursor):
+            return Target("unknown", " ".join(cursor.words[start : cursor.at]), noun)
+
+
+def read_examples(cursor: Cursor, head: Target) -> list[Target]:
+    """The names given for a class: "destructive commands like `a` or `b`", "generated files (`c`)"."""
+    if head.kind == "literal" and not (head.text in LIBRARIES and cursor.token.kind == "aside"):
+        return []
+    start = cursor.at
+    source = Cursor(cursor.token.inner) if cursor.token.kind == "aside" else cursor
+    source.take_word(",")
+    announced = bool(source.take("examples"))
+    names = list(_names(source, head))
+    if not names or not (announced or source is not cursor):
+        cursor.at = start
+        return []
+    return [name for name in names if _exemplifies(name, head, announced=announced)]
+
+
+def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
+    cursor.take_word(",", ":")
+    end = cursor.at
+    while (name := read_named(cursor, head.verbs)) and name.kind in ("literal", "act", "concept", "trailer"):
+        verbs = ("use",) if "evade" in head.verbs else head.verbs
+        yield structs.replace(name, verbs=verbs, noun=head.noun, terms=structs.replace(head.terms))
+        end = cursor.at
+        if not cursor.take_word(",") | cursor.skip("link"):
+            break
+    cursor.at = end
+
+
+def _exemplifies(name: Target, head: Target, *, announced: bool) -> bool:
+    """Code in brackets after a vague phrase is as often the place of the fault as the fault."""
+    shape = shape_of(name.text)
+    if head.kind in ("act", "suite") or (head.kind in ("unknown", "missing") and not head.noun):
+        return (
+            name.kind == "act"
+            or shape in ("flag", "package")
+            or (shape == "command" and " " in name.text)
+            or is_well_known(name.text)
+        )
+    if "evade" in head.verbs:
+        return shape == "flag" or is_suppression(name.text)
+    if head.kind in ("concept", "trailer"):
+        return is_well_known(name.text) or shape in ("path", "package")
+    if head.kind == "unknown" and head.noun == "code":
+        return is_well_known(name.text) or (announced and shape != "name")
+    return True
