@@ -1,6 +1,9 @@
 """Facts for tests."""
 
 import json
+import time
+
+import msgspec
 
 from worldmodel.memory.drafts import fact_from
 from worldmodel.memory.facts import Draft, Source
@@ -18,6 +21,11 @@ def fact(text="The cache is warmed at noon", source=None, now=NOW, **fields):
 
 def jsonl(*rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def candidates(*texts):
+    """JSON Lines that import as facts waiting for review."""
+    return jsonl(*(msgspec.to_builtins(fact(text, now=time.time(), candidate=True)) for text in texts))
 
 
 def texts(facts):
