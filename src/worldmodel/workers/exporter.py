@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 
 import anyio
 import msgspec
@@ -26,6 +27,7 @@ from worldmodel.ipc.messages.telemetry import MEMORY_OPERATIONS, Timing, destina
 from worldmodel.workers.telemetry import Telemetry
 
 SETTINGS = "telemetry.json"
+LOG = "telemetry.log"
 BATCH_SECONDS = 0.25
 BACKLOG_LIMIT = 2048
 PARTING_SECONDS = 1
@@ -72,7 +74,7 @@ class Exporter:
             self._arrived.set()
 
     async def _export(self, variables: Mapping[str, str]) -> None:
-        command = [sys.executable, "-P", "-m", "worldmodel.workers.otlp"]
+        command: list[str | Path] = [sys.executable, "-P", "-m", "worldmodel.workers.otlp", self._path.with_name(LOG)]
         self._listeners.append(self._queue)
         try:
             async with await anyio.open_process(
@@ -99,7 +101,7 @@ class Exporter:
             try:
                 await self._send(pipe)
             except anyio.BrokenResourceError as error:
-                raise UserError("The telemetry exporter stopped. Check `worldmodel telemetry status`.") from error
+                raise UserError("The telemetry exporter stopped. Check its OTEL_* settings.") from error
 
     async def _send(self, pipe: ByteSendStream) -> None:
         batch = list(self._waiting)

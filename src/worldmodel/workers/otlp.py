@@ -1,10 +1,13 @@
 """The exporter's process: reads batches of timings on stdin, and gives them to the OpenTelemetry SDK.
 
-The SDK takes its settings from the environment. At the end of input it sends what it holds and leaves.
+The SDK takes its settings from the environment, and logs its failures to the file that is the only argument.
+At the end of input it sends what it holds and leaves.
 """
 
+import logging
 import os
 import sys
+from logging.handlers import RotatingFileHandler
 
 import msgspec
 from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
@@ -19,14 +22,17 @@ from opentelemetry.trace import StatusCode
 
 from worldmodel import __version__
 from worldmodel.ipc.messages.telemetry import Timing, destinations
+from worldmodel.workers.processes import NICENESS
 
-NICENESS = 10
+LOG_BYTES = 200_000
 # The conventions' buckets begin at 10 ms, by which time nearly all of our work is over.
 BUCKETS = [0.00005 * 2**power for power in range(18)]
 
 
 def main() -> None:
     os.nice(NICENESS)
+    log = RotatingFileHandler(sys.argv[1], maxBytes=LOG_BYTES, backupCount=1, delay=True)
+    logging.basicConfig(handlers=[log], format="%(asctime)s %(message)s")
     signals = destinations(os.environ)
     ours = Resource({"service.name": "worldmodel", "service.version": __version__})
     resource = ours.merge(OTELResourceDetector().detect())

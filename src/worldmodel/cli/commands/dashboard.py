@@ -1,5 +1,6 @@
 """Open a local page with your rules, live verdicts, the review queue, memory and trends."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from worldmodel.cli.output import add_json, say, show
@@ -21,4 +22,5 @@ def run(args: Namespace) -> None:
     if not args.no_open:
         import webbrowser
 
+        sys.stdout.flush()  # Some browsers do not return until they are closed.
         webbrowser.open(dashboard.single_use_url)

@@ -15,7 +15,10 @@ let leaving;
 
 async function showHeader() {
   const overview = await call("get_overview").catch((error) => ({ problems: [error.message] }));
-  put(part("problems"), overview.problems.map((problem) => h("p", prose(problem))));
+  put(
+    part("problems"),
+    overview.problems.map((problem) => h("p", prose(problem))),
+  );
   if (!overview.project) return put(part("mode"));
   const mode = overview.project.ignored ? "ignored" : overview.mode;
   const waiting = overview.candidates + overview.contradictions + overview.proposals;

@@ -5,29 +5,43 @@ import { h, svg } from "./dom.js";
 /** A round number, no less than this one, whose half is round too. */
 function roundUp(value) {
   const unit = 10 ** Math.floor(Math.log10(value || 1));
-  return unit * [1, 2, 4, 6, 8, 10].find((step) => step * unit >= value);
+  return unit * (unit === 1 ? [2, 4, 6, 8, 10] : [1, 2, 3, 4, 6, 8, 10]).find((step) => step * unit >= value);
 }
 
 function frame(marks, top, format, labels) {
   const grid = [0, 50, 100].map((y) => svg("line.grid", { x1: 0, x2: "100%", y1: `${y}%`, y2: `${y}%` }));
   return h(
     "figure.chart",
-    h("div.scale", [top, top / 2, 0].map((value) => h("span", format(value)))),
+    h(
+      "div.scale",
+      [top, top / 2, 0].map((value) => h("span", format(value))),
+    ),
     svg("svg", grid, marks),
-    h("div.times", [...new Set(labels)].map((label) => h("span", label))),
+    h(
+      "div.times",
+      [...new Set(labels)].map((label) => h("span", label)),
+    ),
   );
 }
 
 /** Each series is `{ tone, name, values }`, stacked on the one before. */
 export function bars(starts, series, { format, when }) {
-  const top = roundUp(Math.max(2, ...starts.map((_, index) => series.reduce((sum, each) => sum + each.values[index], 0))));
+  const top = roundUp(
+    Math.max(2, ...starts.map((_, index) => series.reduce((sum, each) => sum + each.values[index], 0))),
+  );
   const slot = 100 / starts.length;
   const marks = starts.map((start, index) => {
     let y = 100;
     const parts = series.map(({ tone, values }) => {
       const height = (100 * values[index]) / top;
       y -= height;
-      return svg(`rect.${tone}`, { x: `${(index + 0.16) * slot}%`, width: `${0.68 * slot}%`, y: `${y}%`, height: `${height}%`, rx: 2 });
+      return svg(`rect.${tone}`, {
+        x: `${(index + 0.16) * slot}%`,
+        width: `${0.68 * slot}%`,
+        y: `${y}%`,
+        height: `${height}%`,
+        rx: 2,
+      });
     });
     const amounts = series.map(({ name, values }) => `${format(values[index])} ${name}`).join(", ");
     return svg("g.bar", svg("title", `${when(start)}: ${amounts}`), parts);

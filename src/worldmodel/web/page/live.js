@@ -51,7 +51,12 @@ export default async function live({ signal }) {
     async (request) => {
       const { events } = await call("get_events", { ...request, limit: KEPT });
       const { projects } = request.all_projects ? await call("list_projects") : {};
-      return { ...request, events, after: 0, names: projects && new Map(projects.map(({ project }) => [project.id, project.name])) };
+      return {
+        ...request,
+        events,
+        after: 0,
+        names: projects && new Map(projects.map(({ project }) => [project.id, project.name])),
+      };
     },
     (loaded) => (put(list), add((shown = loaded).events)),
   );
@@ -64,8 +69,12 @@ export default async function live({ signal }) {
 
   const change = (settings) => reload({ ...Object.assign(view, settings) });
   const tools = [
-    choice(["Every call", "Objections"], "Every call", (label) => change({ outcomes: label === "Objections" ? OBJECTIONS : [] })),
-    choice(["This project", "All projects"], "This project", (label) => change({ all_projects: label === "All projects" })),
+    choice(["Every call", "Objections"], "Every call", (label) =>
+      change({ outcomes: label === "Objections" ? OBJECTIONS : [] }),
+    ),
+    choice(["This project", "All projects"], "This project", (label) =>
+      change({ all_projects: label === "All projects" }),
+    ),
   ];
   return [heading("Live", "Every agent’s tool calls, as they are checked.", tools), list, nothing];
 }

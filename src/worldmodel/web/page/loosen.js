@@ -27,7 +27,11 @@ export function askWhatWasWrong(event, reason) {
   );
   const pattern = h("input.mono", { value: path ?? event.summary, "aria-label": "Exception", spellcheck: "false" });
   const fault = h("p.fault", { role: "alert" });
-  const attempt = (work) => work().then(() => dialog.close(), (error) => (fault.textContent = error.message));
+  const attempt = (work) =>
+    work().then(
+      () => dialog.close(),
+      (error) => (fault.textContent = error.message),
+    );
   const narrow = async () => {
     const request = { id: reason.constraint, [kind.value]: pattern.value };
     toast((await call("narrow_constraint", request, event.project)).message);

@@ -16,18 +16,37 @@ function find({ query, history }) {
 
 function results({ facts }) {
   const rows = facts.map((fact) =>
-    h("li", h("a.fact", { href: `#/memory/${fact.id}` }, h("p", prose(fact.text)), h("div.row.wrap", labels(fact), h("small", about(fact))))),
+    h(
+      "li",
+      h(
+        "a.fact",
+        { href: `#/memory/${fact.id}` },
+        h("p", prose(fact.text)),
+        h("div.row.wrap", labels(fact), h("small", about(fact))),
+      ),
+    ),
   );
-  if (rows.length) return h("section.card", h("header", h("h2", search.query ? "Best matches" : "Newest")), h("ul", rows));
+  if (rows.length)
+    return h("section.card", h("header", h("h2", search.query ? "Best matches" : "Newest")), h("ul", rows));
   if (search.query) return empty("Nothing bears on that", "Try other words, or include history.");
-  return empty("Nothing is remembered yet", "Agents record what they learn as they work. Add something yourself with `worldmodel add \"Staging deploys on Fridays\"`.");
+  return empty(
+    "Nothing is remembered yet",
+    'Agents record what they learn as they work. Add something yourself with `worldmodel add "Staging deploys on Fridays"`.',
+  );
 }
 
 export default async function memory({ id }) {
   if (id) return showFact(id);
   const list = h("div");
-  const look = latest(() => find(search), (found) => put(list, results(found)));
-  const change = (settings) => (Object.assign(search, settings), look());
+  const look = latest(
+    () => find(search),
+    (found) => (put(list, results(found)).ariaBusy = false),
+  );
+  const change = (settings) => {
+    Object.assign(search, settings);
+    list.ariaBusy = true;
+    look();
+  };
   let typing;
   const input = h("input.search", {
     type: "search",

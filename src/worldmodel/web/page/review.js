@@ -5,6 +5,7 @@ import { badge, button, empty, h, heading, prose, put, toast } from "./dom.js";
 
 const TONES = { contradiction: "deny", proposal: "warn", candidate: "info" };
 const MOVES = { j: 1, arrowdown: 1, k: -1, arrowup: -1 };
+const NEXT = "Inferred facts, proposed rules and contradictions gather here. `worldmodel reflect` looks for some now.";
 
 const idsOf = (question) => question.statements.map((each) => each.id);
 const nameOf = (question) => String(idsOf(question));
@@ -16,7 +17,11 @@ function card(question, isCurrent, { select, answer }) {
     h(
       "div.statement",
       isPair && h("kbd", String(index + 1)),
-      h("p", prose(text), h("small", about, question.kind !== "proposal" && [" · ", h("a", { href: `#/memory/${id}` }, "evidence")])),
+      h(
+        "p",
+        prose(text),
+        h("small", about, question.kind !== "proposal" && [" · ", h("a", { href: `#/memory/${id}` }, "evidence")]),
+      ),
     ),
   );
   const choices = Object.entries(question.choices).map(([key, label]) => button(keyed(key, label), () => answer(key)));
@@ -39,7 +44,7 @@ export default async function review({ signal, changed }) {
   const moveTo = (index) => {
     place = Math.max(0, Math.min(index, questions.length - 1));
     const actions = { select: (question) => moveTo(questions.indexOf(question)), answer };
-    const done = empty("Nothing waits for you", "Facts that agents infer, rules that they propose and facts that contradict each other gather here. `worldmodel reflect` looks through recent sessions now.");
+    const done = empty("Nothing waits for you", NEXT);
     put(list, questions.length ? questions.map((each, index) => card(each, index === place, actions)) : h("li", done));
     list.children[place].scrollIntoView({ block: "nearest" });
   };
@@ -59,7 +64,8 @@ export default async function review({ signal, changed }) {
   const undo = () =>
     inTurn(async () => {
       const question = answered.pop();
-      if (!question?.can_undo) return toast(question ? "A proposal is changed under Rules." : "There is nothing to undo.");
+      if (!question?.can_undo)
+        return toast(question ? "A proposal is changed under Rules." : "There is nothing to undo.");
       toast((await send(question, "u")).message);
       await reload(question);
       changed();
@@ -67,7 +73,7 @@ export default async function review({ signal, changed }) {
   const press = (event) => {
     const key = event.key.toLowerCase();
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-    if (key in MOVES) event.preventDefault(), inTurn(() => moveTo(place + MOVES[key]));
+    if (key in MOVES) (event.preventDefault(), inTurn(() => moveTo(place + MOVES[key])));
     else if (!event.repeat) key === "u" ? undo() : answer(key);
   };
 

@@ -6,7 +6,15 @@ import { mute, restore } from "./loosen.js";
 
 const PAGE = 200;
 const STATUSES = ["enforced", "advice", "broken", "muted"];
-const STORED = { user: "Added by you", correction: "Learned from your corrections", proposal: "Proposed", team: "Team" };
+const STORED = {
+  user: "Added by you",
+  correction: "Learned from your corrections",
+  proposal: "Proposed",
+  builtin: "Built in",
+};
+const FIRST_RULE =
+  "Write “Never run npm publish” in `AGENTS.md`, or just correct your agent. " +
+  "Built-in rules already guard against irreversible loss: try `git reset --hard` above.";
 
 function tryBox() {
   const result = h("div.trial", { "aria-live": "polite" });
@@ -20,7 +28,10 @@ function tryBox() {
     spellcheck: "false",
     oninput: () => judge(input.value.trim()),
   });
-  return { box: h("section.card.try", h("label", h("span.mono", "$"), input), result), again: () => judge(input.value) };
+  return {
+    box: h("section.card.try", h("label", h("span.mono", "$"), input), result),
+    again: () => judge(input.value),
+  };
 }
 
 function explanation({ decision, reasons, actions }) {
@@ -28,7 +39,7 @@ function explanation({ decision, reasons, actions }) {
     h(
       "p",
       prose(reason.rule),
-      h("small", prose(`${reason.origin} · It ${reason.detail}, and ${reason.why}.`)),
+      h("small", prose(`${reason.origin} · This ${reason.detail} · ${reason.why}`)),
       reason.instead && h("small", prose(`Instead: ${reason.instead}`)),
     ),
   );
@@ -55,7 +66,9 @@ function line(entry, reload) {
     h(
       "span.act",
       undoable && button(status === "muted" ? "Unmute" : "Restore", () => restore(id, undefined, reload), "quiet"),
-      status === "enforced" && entry.severity !== "inviolable" && button("Mute", () => mute(id, undefined, reload), "quiet"),
+      status === "enforced" &&
+        entry.severity !== "inviolable" &&
+        button("Mute", () => mute(id, undefined, reload), "quiet"),
     ),
   );
 }
@@ -65,7 +78,10 @@ function files(entries, reload) {
     h(
       "section.card",
       h("header", h(lines[0].file ? "h2.mono" : "h2", name)),
-      h("ul", lines.map((entry) => line(entry, reload))),
+      h(
+        "ul",
+        lines.map((entry) => line(entry, reload)),
+      ),
     ),
   );
 }
@@ -78,13 +94,17 @@ export default async function rules() {
     const more = shown.length > limit && button("Show more", () => ((limit += PAGE), draw()));
     const none = entries.length
       ? empty(`Nothing is ${filter.toLowerCase()}`, "Choose All to see every line.")
-      : empty("No rules yet", "Write a line such as “Never run npm publish” in `AGENTS.md`, or just correct your agent. Built-in rules already guard against irreversible loss: try `git reset --hard` above.");
+      : empty("No rules yet", FIRST_RULE);
     put(list, shown.length ? files(shown.slice(0, limit), reload) : none, more);
   };
   const reload = async () => {
-    entries = (await call("list_constraints")).constraints;
+    const { constraints } = await call("list_constraints", { builtin: true });
+    // A built-in rule is worth a line once it has fired or been loosened.
+    entries = constraints.filter((e) => e.source !== "builtin" || e.violations || e.exceptions || e.status === "muted");
     const tally = Map.groupBy(entries, (entry) => entry.status);
-    const parts = STATUSES.filter((status) => tally.has(status)).map((status) => `${tally.get(status).length} ${status}`);
+    const parts = STATUSES.filter((status) => tally.has(status)).map(
+      (status) => `${tally.get(status).length} ${status}`,
+    );
     put(about, parts.join(" · ") || "What your instruction files and corrections enforce.");
     draw();
     trial.again();

@@ -23,11 +23,18 @@ function panel(title, chart, series = []) {
 
 function draw({ periods, total, when }) {
   if (!total.checks && !total.tokens) {
-    return empty("Nothing in this period", "Once an agent has worked in this project, you will see what was stopped and what that cost. `worldmodel install` wires your agents in.");
+    return empty(
+      "Nothing in this period",
+      "Once an agent has worked in this project, you will see what was stopped and what that cost. `worldmodel install` wires your agents in.",
+    );
   }
   const starts = periods.map((period) => period.start);
   const counts = (name, tone) => ({ name, tone, values: periods.map((period) => period[name]) });
-  const times = (name, key, tone) => ({ name, tone, points: periods.filter((p) => p[key]).map((p) => [p.start, p[key]]) });
+  const times = (name, key, tone) => ({
+    name,
+    tone,
+    points: periods.filter((p) => p[key]).map((p) => [p.start, p[key]]),
+  });
   const mistakes = [counts("stopped", "deny"), counts("warned", "warn")];
   const latency = [times("median", "p50_ms", "info"), times("p95", "p95_ms", "faint")];
   const short = (value) => `${Number(value.toFixed(2))} ms`;
@@ -37,7 +44,11 @@ function draw({ periods, total, when }) {
       tile("Mistakes stopped", number(total.stopped), `and ${number(total.warned)} warned about`),
       tile("Calls checked", number(total.checks), "across all agents"),
       tile("Tokens injected", number(total.tokens), "at 4 characters each"),
-      tile("Median check", total.p50_ms ? milliseconds(total.p50_ms) : "–", total.p95_ms && `p95 ${milliseconds(total.p95_ms)}`),
+      tile(
+        "Median check",
+        total.p50_ms ? milliseconds(total.p50_ms) : "–",
+        total.p95_ms && `p95 ${milliseconds(total.p95_ms)}`,
+      ),
     ),
     panel("Mistakes stopped", bars(starts, mistakes, { format: number, when }), mistakes),
     h(
@@ -52,5 +63,8 @@ export default async function trends() {
   const body = h("div.stack");
   const show = latest(load, (found) => put(body, draw(found)));
   await show("7 days");
-  return [heading("Trends", "What it has stopped, and what that cost.", choice(Object.keys(RANGES), "7 days", show)), body];
+  return [
+    heading("Trends", "What it has stopped, and what that cost.", choice(Object.keys(RANGES), "7 days", show)),
+    body,
+  ];
 }
