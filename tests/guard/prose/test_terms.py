@@ -38,3 +38,15 @@ def test_a_condition_that_no_call_shows_leaves_advice(text, condition):
     (line,) = read_instructions(text).lines
     assert line.status == "advice"
     assert line.why.endswith(condition)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- No `print()`\n  - Except in `scripts/`",
+        "No `print()`. The only exception is `scripts/`.",
+        "- No `print()`\n- Exceptions:\n  - `scripts/`",
+    ],
+)
+def test_an_exception_may_stand_apart(text, stopped):
+    assert stopped(text) == ["writing `print()` except in scripts/"]

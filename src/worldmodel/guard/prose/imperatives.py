@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from worldmodel.guard.prose.clause import Clause, confined
+from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
-from worldmodel.guard.prose.terms import Scope, Terms
+from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentioned, mentions
 
 

@@ -13,9 +13,10 @@ from worldmodel.guard.prose.lexicon import (
     LIBRARIES,
     WITH_SUBCOMMANDS,
 )
+from worldmodel.guard.prose.scopes import Scope, at_boundary
 from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Kind, Target
-from worldmodel.guard.prose.terms import Scope, Terms, at_boundary
+from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import Cursor, Token
 
 

@@ -10,6 +10,9 @@ from worldmodel.guard.prose.tokens import Cursor, Token, mentions
 
 def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | None:
     cursor = Cursor(tokens)
+    if cursor.take("label") == "exception" and cursor.take_word("is", "are"):
+        return Clause("permit", tokens, terms=Terms(read_places(cursor)))
+    cursor.at = 0
     subject, cue, verbs = _predicate(cursor) or _reserved(cursor) or _participle(cursor, previous) or ((), "", ())
     if not cue:
         return None

@@ -67,27 +67,31 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
         return False
     comma = cursor.take_word(",")
     joined = cursor.take_word(*_JOINERS[1:])
-    start = cursor.at
-    cursor.skip("filler")
-    opens = cursor.sees("cue", "contrast", "predicate") or _new_predicate(cursor, so_far, comma and not joined)
-    opens = opens or (cursor.sees("personal") and not cursor.sees("pronoun") if not comma else cursor.sees("personal"))
-    opens = opens or (comma and cursor.token.word == "in" and mentions(cursor.rest[:6], "cue") in ("ban", "must"))
-    opens = opens or (
-        joined
-        and cursor.token.kind == "literal"
-        and cursor.words[cursor.at + 1 : cursor.at + 2] == ["before"]
-        and any(token.word == "before" for token in so_far)
+    ahead = Cursor(cursor.rest)
+    ahead.skip("filler")
+    return (
+        ahead.sees("cue", "contrast", "predicate")
+        or _new_predicate(ahead, so_far, comma and not joined)
+        or _is_parallel(ahead, so_far, joined)
+        or (_follows_comma(ahead, so_far) if comma else ahead.sees("personal") and not ahead.sees("pronoun"))
     )
+
+
+def _follows_comma(ahead: Cursor, so_far: Sequence[Token]) -> bool:
+    """A comma ends an opening phrase, and comes before a new subject or a new opening phrase."""
     is_list = all(token.kind == "literal" or token.word == "," for token in so_far)
-    opens = opens or (comma and (_is_opening(so_far) or (_has_subject(cursor.rest) and not is_list)))
-    opens = opens or (
-        Cursor(so_far).sees("contrast")
-        and cursor.token.kind == "literal"
-        and bool(mentions(cursor.rest[1:7], "contrast"))
-        and (joined or Cursor(cursor.rest[1:]).sees("contrast"))
-    )
-    cursor.at = start
-    return opens
+    opens = ahead.token.word == "in" and mentions(ahead.rest[:6], "cue") in ("ban", "must")
+    return opens or ahead.sees("personal") or _is_opening(so_far) or (_has_subject(ahead.rest) and not is_list)
+
+
+def _is_parallel(ahead: Cursor, so_far: Sequence[Token], joined: bool) -> bool:
+    """The second half of "`a` instead of `b`, and `c` instead of `d`", or of the same with "before"."""
+    if ahead.token.kind != "literal":
+        return False
+    after = Cursor(ahead.rest[1:7])
+    if after.token.word == "before":
+        return joined and any(token.word == "before" for token in so_far)
+    return Cursor(so_far).sees("contrast") and (after.sees("contrast") or (joined and bool(after.find("contrast"))))
 
 
 def _is_bare_cue(tokens: Sequence[Token]) -> bool:

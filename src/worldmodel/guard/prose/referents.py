@@ -6,9 +6,9 @@ from functools import cached_property
 from msgspec import structs
 
 from worldmodel.guard.prose.clause import BANNING, Clause
+from worldmodel.guard.prose.scopes import at_boundary
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.target import Target
-from worldmodel.guard.prose.terms import at_boundary
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
 
 _OR = Token("word", "or", "or")

@@ -15,8 +15,9 @@ from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.patterns.order import due_terms, order_patterns
+from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.terms import Scope, Terms, read_places
+from worldmodel.guard.prose.terms import Terms, read_places
 from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions, spell
 from worldmodel.guard.reading import Line
 
@@ -97,13 +98,14 @@ def _grant_exceptions(statements: Sequence[Statement], blocks: Sequence[Block]) 
     bans: list[Clause] = []
     banning_block = -2
     for statement in statements:
-        is_near = banning_block in (statement.block, blocks[statement.block].parent)
+        parent = blocks[statement.block].parent
+        is_near = banning_block in (statement.block, parent)
         for clause in statement.clauses:
             if clause.mood == "ban" and not statement.is_exception:
                 bans = [*(bans[-8:] if statement.block == banning_block else ()), clause]
                 banning_block, is_near = statement.block, True
-            elif statement.is_exception and (is_near or statement.block == banning_block + 1):
-                _except(bans, _excepted_scope(clause), announced=True)
+            elif statement.is_exception and (is_near or banning_block + 1 in (statement.block, parent)):
+                _except(bans, _excepted_scope(clause), announced=True, asks=clause.terms.asks)
                 break
             elif clause.mood == "permit" and is_near:
                 _except(bans, clause.terms.scope, announced=bool(mentions(clause.tokens, "exemption")))
@@ -115,11 +117,11 @@ def _excepted_scope(clause: Clause) -> Scope:
     return read_places(Cursor(clause.tokens))
 
 
-def _except(bans: Sequence[Clause], scope: Scope, *, announced: bool) -> None:
+def _except(bans: Sequence[Clause], scope: Scope, *, announced: bool, asks: bool = False) -> None:
     """An exception that is announced but not understood leaves the ban as a warning."""
     places = Scope(scope.paths, branches=scope.branches, kinds=tuple(kind for kind in scope.kinds if kind == "tests"))
     for clause in bans:
         if places:
             clause.terms = structs.replace(clause.terms, exceptions=clause.terms.exceptions + places)
         elif announced:
-            clause.terms = structs.replace(clause.terms, hedged=True)
+            clause.terms = Terms(asks=asks, hedged=not asks).within(clause.terms)

@@ -8,10 +8,11 @@ from msgspec import Struct, field, structs
 from worldmodel.guard.content.languages import CODE
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.referents import leading_names
+from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
-from worldmodel.guard.prose.terms import Scope, Terms, moment_of, read_terms
+from worldmodel.guard.prose.terms import Terms, moment_of, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions, spell
 
 
@@ -42,10 +43,12 @@ def label_stance(tokens: Sequence[Token]) -> Stance | None:
     cursor = Cursor([token for token in tokens if token.kind != "aside" and token.word not in ("❌", "✅")])
     if not cursor.tokens or not all(token.word for token in cursor.tokens) or len(cursor.tokens) > 9:
         return None
-    cursor.skip("filler") if not cursor.sees("label") else None
+    if not cursor.sees("label"):
+        cursor.skip("filler")
     start = cursor.at
     if label := cursor.take("label"):
-        cursor.skip("label") if cursor.peek("label") == label else None
+        if cursor.peek("label") == label:
+            cursor.take("label")
         cursor.skip("language")
         if (
             cursor.words[start] in ("forbidden", "banned", "prohibited", "disallowed")

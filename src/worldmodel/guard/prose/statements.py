@@ -12,9 +12,10 @@ from worldmodel.guard.prose.imperatives import starts_with_verb
 from worldmodel.guard.prose.lexicon import ROLES
 from worldmodel.guard.prose.pieces import Piece, pieces, plain_pieces
 from worldmodel.guard.prose.referents import NO_REFERENTS, Referents, continues_topic, has_names, leading_names
+from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.sentences import Sentence, sentences
 from worldmodel.guard.prose.stances import NEUTRAL, Stance
-from worldmodel.guard.prose.terms import NO_TERMS, Scope, Terms
+from worldmodel.guard.prose.terms import NO_TERMS, Terms
 from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions
 
 _SIGNALS = [
@@ -174,6 +175,9 @@ class _BlockReader:
             return False
         if statement.clauses and (is_last or piece.opener == "—") and piece.closer != ":":
             _qualify(statement.clauses[-1], terms)
+        elif is_last and Cursor(piece.tokens).peek("preposition") in ("except", "unless"):
+            statement.clauses.append(Clause("permit", piece.tokens, terms=Terms(terms.exceptions, asks=terms.asks)))
+            statement.is_exception = True
         self._opening = terms.within(self._opening)
         self._lead = Stance("do" if terms.timed else "", terms=self._opening)
         return True

@@ -10,9 +10,10 @@ from worldmodel.guard.prose.lexicon import (
     RIVALS,
 )
 from worldmodel.guard.prose.objects import read_examples, read_named, read_object
+from worldmodel.guard.prose.scopes import at_boundary
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.target import TRANSITIVE_ACTS, Target
-from worldmodel.guard.prose.terms import NO_TERMS, Terms, at_boundary, read_terms
+from worldmodel.guard.prose.terms import NO_TERMS, Terms, read_terms
 from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentioned, mentions, spell
 
 
@@ -27,36 +28,43 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
     manner, last_verb = Terms(), END
     while True:
         manner = _adverbs(cursor).within(manner)
-        start = cursor.at
+        first = cursor.token if cursor.sees("verb") else last_verb
         target, verbs = _item(cursor, verbs, nominal=nominal, last_verb=last_verb)
-        last_verb = tokens[start] if target.kind == "act" and Cursor(tokens[start:]).sees("verb") else last_verb
-        found = (
-            [target, *read_examples(cursor, target)]
-            if target.verbs or nominal or target.kind != "unknown"
-            else [target]
+        last_verb = first if target.kind == "act" else last_verb
+        # The objects of a verb that we do not know could mean anything.
+        lacks_verb = (targets[0] if targets else target).kind == "unknown" and not (
+            nominal or verbs or target.kind == "act"
         )
-        if targets and targets[0].kind == "unknown" and not (targets[0].verbs or nominal):
-            found = [each for each in found if each.verbs or each.kind == "act"] or [
-                Target("unknown")
-            ]  # its verb is unknown
+        found = (
+            [Target("unknown", target.text, target.noun)] if lacks_verb else [target, *read_examples(cursor, target)]
+        )
         _share_object(targets, found[0], tokens)
         targets += found
-        terms = read_terms(cursor)
-        if cursor.token.kind != "mark" and not cursor.sees("link", "contrast"):
-            terms.unclear = terms.unclear or spell(cursor.rest)
-        if terms != NO_TERMS:
+        if (terms := _whole_terms(cursor)) != NO_TERMS:
             _qualify(targets, qualified, terms)
             qualified = len(targets)
         # In "no comments on functions or classes", the list may be the preposition's.
-        if not _next_item(cursor) or (
-            target.kind == "unknown" and terms != NO_TERMS and not cursor.sees("verb", "act")
-        ):
+        may_be_cut = target.kind == "unknown" and terms != NO_TERMS
+        if not _next_item(cursor) or (may_be_cut and not cursor.sees("verb", "act")):
             break
     for target in targets:
         target.terms = target.terms.within(manner)
-    if all(target.kind == "unknown" for target in targets) and targets[0].verbs[:1] in (("add",), ("use",), ("write",)):
-        targets += [Target("trailer", regex) for regex in mentioned(tokens, "trailer") if not regex.startswith("^")]
-    return [instrument for target in targets for instrument in _instruments(target)]
+    return [instrument for target in [*targets, *_trailers(targets, tokens)] for instrument in _instruments(target)]
+
+
+def _whole_terms(cursor: Cursor) -> Terms:
+    """Words that are left over may change the meaning, so they count as a condition."""
+    terms = read_terms(cursor)
+    if cursor.token.kind != "mark" and not cursor.sees("link", "contrast"):
+        terms.unclear = terms.unclear or spell(cursor.rest)
+    return terms
+
+
+def _trailers(targets: Sequence[Target], tokens: Sequence[Token]) -> list[Target]:
+    """However "never add yourself as a co-author" is put, it can mean only one thing."""
+    if any(target.kind != "unknown" for target in targets) or not {"add", "use", "write"} & set(targets[0].verbs[:1]):
+        return []
+    return [Target("trailer", regex) for regex in mentioned(tokens, "trailer") if not regex.startswith("^")]
 
 
 def _adverbs(cursor: Cursor) -> Terms:

@@ -4,29 +4,17 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct, field, structs
 
-from worldmodel.guard.content.languages import LANGUAGES
-from worldmodel.guard.prose.lexicon import FOLDER_NAMES
+from worldmodel.guard.prose.scopes import (
+    ANYTHING,
+    Scope,
+    at_boundary,
+    language_globs,
+    narrower,
+    read_changes,
+    read_scope,
+)
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
-
-
-class Scope(Struct):
-    """Some places: "in Python tests", "on `main`", "with `cargo`"."""
-
-    paths: tuple[str, ...] = ()
-    languages: tuple[str, ...] = ()
-    branches: tuple[str, ...] = ()
-    kinds: tuple[str, ...] = ()
-    """Values of the role `place`, such as `tests` and `message`, and `new`."""
-    names: tuple[str, ...] = ()
-    """Literals that are no path: commands, flags, packages and code."""
-
-    def __bool__(self) -> bool:
-        return any(structs.astuple(self))
-
-    def __add__(self, other: "Scope") -> "Scope":
-        pairs = zip(structs.astuple(self), structs.astuple(other), strict=True)
-        return Scope(*(mine + theirs for mine, theirs in pairs))
 
 
 class Terms(Struct):
@@ -66,16 +54,6 @@ class Terms(Struct):
 
 
 NO_TERMS = Terms()
-ANYTHING = ("*",)
-"""The value of `changed` for a change to any file."""
-
-
-def at_boundary(cursor: Cursor) -> bool:
-    """Whether a noun phrase may end here."""
-    token = cursor.token
-    return token.kind in ("mark", "aside") or cursor.sees(
-        "link", "preposition", "emphasis", "by_hand", "hedge", "examples", "unasked", "contrast"
-    )
 
 
 def read_terms(cursor: Cursor) -> Terms:
@@ -150,22 +128,6 @@ def _aside(tokens: Sequence[Token]) -> Terms:
     return NO_TERMS
 
 
-def read_scope(cursor: Cursor) -> Scope | None:
-    """Read a list of places. None if the first is not understood."""
-    scope = _place(cursor)
-    while scope is not None:
-        start = cursor.at
-        linked = cursor.take_word(",") | cursor.skip("link")
-        if cursor.peek("preposition") in ("place", "for"):
-            cursor.take("preposition")
-        another = _place(cursor) if linked and not (cursor.sees("verb", "act") and not cursor.sees("place")) else None
-        if another is None:
-            cursor.at = start
-            break
-        scope += another
-    return scope
-
-
 def read_places(cursor: Cursor) -> Scope:
     """Read a subject as a place: "Python files under `src/`", "handlers in `api/`". Empty if it is none."""
     start = cursor.at
@@ -180,73 +142,14 @@ def read_places(cursor: Cursor) -> Scope:
     terms = read_terms(cursor)
     if terms.unclear or terms.purpose or (scope is None and not terms.scope.paths):
         return Scope()
-    return _narrower(scope or Scope(), terms.scope)
-
-
-def _narrower(first: Scope, second: Scope) -> Scope:
-    """Join two phrases on one place. A named folder says more than "components" or "files" does."""
-    joined = first + second
-    if len(joined.kinds) > 1 or joined.paths:
-        joined.kinds = tuple(kind for kind in joined.kinds if kind != "anywhere")
-    if second.paths and all(path.startswith("**/") for path in first.paths):
-        joined.paths = second.paths
-    return joined
-
-
-def _place(cursor: Cursor) -> Scope | None:
-    """One place, in any number of words that are all understood: "new Python test files"."""
-    scope, start = Scope(), cursor.at
-    while cursor.at == start or not at_boundary(cursor):
-        if (part := _place_word(cursor)) is None:
-            return None
-        scope += part
-    if scope.paths or scope.names:
-        scope.kinds = tuple(kind for kind in scope.kinds if kind not in ("anywhere", "code"))
-    return scope if scope else None
-
-
-def _place_word(cursor: Cursor) -> Scope | None:
-    token, following = cursor.token, Cursor(cursor.tokens[cursor.at + 1 : cursor.at + 4])
-    name = token.text.removeprefix("origin/").lower()
-    if branch := cursor.take("branch"):
-        return Scope(branches=tuple(branch.split()))
-    if language := cursor.take("language"):
-        return Scope(languages=(language,))
-    if token.kind == "literal" or (token.kind == "quote" and " " not in token.text):
-        cursor.advance()
-        if name in ("main", "master", "develop", "trunk") or following.peek("noun") == "branch":
-            return Scope(branches=(name,))
-        if shape_of(token.text) == "path" or following.peek("noun") == "folder" or name in FOLDER_NAMES:
-            return Scope(paths=globs_of(token.text))
-        if following.token.word in ("package", "module", "layer", "crate", "app") and shape_of(token.text) != "code":
-            cursor.advance()
-            return Scope(paths=(f"{token.text}/",))
-        return Scope(names=(token.text,))
-    if following.peek("noun") == "folder" and not cursor.sees("determiner", "place", "generated"):
-        return Scope(paths=(cursor.advance().text + "/",))
-    if layer := cursor.take("layer"):
-        return Scope(paths=(f"**/{layer}/",))
-    if not cursor.sees("place") and (globs := cursor.take("files")):
-        return Scope(paths=tuple(globs.split()))
-    if kind := cursor.take("place") or cursor.take("new"):
-        return Scope(kinds=(kind,))
-    if cursor.take("determiner") or cursor.take("noun") or cursor.take("location"):
-        return Scope()
-    if token.word in FOLDER_NAMES and at_boundary(following):
-        return Scope(paths=(cursor.advance().word + "/",))
-    if {"repo", "repos", "repository", "repositories", "codebase", "projects"} & set(
-        following.words[:2]
-    ) and not at_boundary(following):
-        cursor.advance()
-        return Scope()
-    return None
+    return narrower(scope or Scope(), terms.scope)
 
 
 def _in(cursor: Cursor, terms: Terms) -> bool:
     if cursor.take_word("here", "there"):
         return True
     scope = read_scope(cursor)
-    terms.scope = _narrower(terms.scope, scope or Scope())
+    terms.scope = narrower(terms.scope, scope or Scope())
     return scope is not None
 
 
@@ -336,7 +239,7 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
         terms.before += () if moment == "finishing" else (moment,)
         return True
     start = cursor.at
-    if paths := _changing(cursor):
+    if paths := read_changes(cursor):
         terms.before_editing += () if paths == ANYTHING else paths
         return paths != ANYTHING
     cursor.at = start
@@ -351,36 +254,8 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
     return False
 
 
-def _changing(cursor: Cursor) -> tuple[str, ...]:
-    """Read "changing files in `src/`" or "`a.proto` changes". The glob is `*` for a change to anything."""
-    cursor.skip("subject", "determiner")
-    verb = "edit" if cursor.take_word("working", "work") else cursor.take("change") or cursor.take("verb")
-    if verb and cursor.token.word == "or" and Cursor(cursor.rest[1:]).sees("verb"):
-        cursor.advance()
-        cursor.take("verb")
-    scope = read_scope(cursor) or Scope()
-    if not scope.paths and cursor.peek("preposition") in ("place", "for") and (verb or scope):
-        cursor.take("preposition")
-        scope = read_scope(cursor) or Scope(names=("",))
-    if verb not in ("edit", "write", "create", "add", "change", "") or not (
-        verb or "anywhere" in scope.kinds or scope.paths
-    ):
-        return ()
-    globs = scope.paths or tuple(glob for language in scope.languages for glob in language_globs(language))
-    general = not scope.names and set(scope.kinds) <= {"anywhere", "code"} and (scope or verb == "change")
-    return (globs or ANYTHING * bool(general)) if at_boundary(cursor) else ()
-
-
-def changes_in(subject: Sequence[Token]) -> tuple[str, ...]:
-    """The files of a subject such as "any change to `a.proto`"."""
-    cursor = Cursor(subject)
-    cursor.skip("determiner")
-    globs = _changing(cursor) if cursor.sees("change") else ()
-    return globs if cursor.done else ()
-
-
 def _after(cursor: Cursor, terms: Terms) -> bool:
-    if paths := _changing(cursor):
+    if paths := read_changes(cursor):
         terms.changed += paths
         return True
     return _which(cursor, terms)
@@ -395,7 +270,7 @@ def _when(cursor: Cursor, terms: Terms) -> bool:
     ):
         terms.lacking, cursor.at = cursor.rest, len(cursor.tokens)
         return True
-    if (paths := _changing(cursor)) and paths != ANYTHING:
+    if (paths := read_changes(cursor)) and paths != ANYTHING:
         terms.changed += paths
         return True
     cursor.at = start
@@ -427,10 +302,6 @@ def _which(cursor: Cursor, terms: Terms) -> bool:
 def _reason(cursor: Cursor, _: Terms) -> bool:
     cursor.at = len(cursor.tokens)
     return True
-
-
-def language_globs(language: str) -> tuple[str, ...]:
-    return tuple(f"*{suffix}" for suffix in LANGUAGES[language].files.split() if suffix.startswith("."))
 
 
 _READERS: dict[str, Callable[[Cursor, Terms], bool]] = {

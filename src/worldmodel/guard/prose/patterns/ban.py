@@ -7,10 +7,11 @@ from msgspec import Struct
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import RIVALS
+from worldmodel.guard.prose.scopes import ANYTHING, Scope
 from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.target import Target
-from worldmodel.guard.prose.terms import ANYTHING, Scope, Terms
+from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
 WRITING = frozenset({"use", "access", "add", "write", "create", "commit", "import"})

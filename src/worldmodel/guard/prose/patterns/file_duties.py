@@ -9,8 +9,8 @@ from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.prose.hints import generated_paths
 from worldmodel.guard.prose.patterns.duty import Duty
+from worldmodel.guard.prose.scopes import language_globs
 from worldmodel.guard.prose.shapes import glob_under, globs_of, shape_of
-from worldmodel.guard.prose.terms import language_globs
 from worldmodel.guard.prose.tokens import mentions
 
 

@@ -11,9 +11,10 @@ from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import MANY_JOBS
+from worldmodel.guard.prose.scopes import ANYTHING, Scope, changes_in
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.terms import ANYTHING, Scope, Terms, changes_in, moment_of, until_moment
+from worldmodel.guard.prose.terms import Terms, moment_of, until_moment
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions
 from worldmodel.guard.steps import Task
 
