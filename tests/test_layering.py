@@ -10,7 +10,7 @@ import pytest
 import worldmodel
 
 SOURCE = Path(worldmodel.__file__).parent
-LOGIC = ("guard", "memory", "learning", "codebase", "world", "belief")
+LOGIC = ("guard", "memory", "learning", "codebase", "world", "belief", "team")
 MACHINERY = ("daemon", "workers", "store", "cli", "web", "integrations")
 
 
@@ -54,7 +54,7 @@ def test_logic_knows_nothing_of_the_machinery(package):
 
 
 def test_only_the_store_opens_databases():
-    assert [path for path, _ in reaching("", "sqlite3", "aiosqlite") if not path.startswith("store/")] == []
+    assert [path for path, _ in reaching("", "sqlite3", "aiosqlite", "psycopg") if not path.startswith("store/")] == []
 
 
 def test_actors_and_ipc_use_anyio_alone():

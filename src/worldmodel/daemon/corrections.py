@@ -12,6 +12,7 @@ from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon, load
 from worldmodel.daemon.facts import Facts
 from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.teams import Teams
 from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Constraint, Origin, Rule
 from worldmodel.learning.echo import without_our_blocks
@@ -99,6 +100,8 @@ class Corrections:
             context.session.state(Learned).ids.append(constraint.id)
             context.record("correction", constraint.rule.text, "learned", {"constraint": constraint.id})
             lines.append(_announcement(constraint))
+            if project in self._daemon.service(Teams).replicas:
+                lines[-1] += f" To give it to your team: `worldmodel team share {constraint.id}`."
         return lines
 
     async def _retract(self, context: Context, retraction: "Retraction") -> list[str]:
@@ -122,6 +125,8 @@ def _firmness(rule: Rule) -> tuple[int, bool]:
 
 
 def _covers(old: Constraint, new: Rule) -> bool:
+    if old.origin.source == "team":  # Its author may withdraw it.
+        return False
     if old.origin.source == "correction" and old.rule.patterns == new.patterns:
         return _firmness(old.rule) == _firmness(new)
     return set(old.rule.patterns) >= set(new.patterns) and _firmness(old.rule) >= _firmness(new)

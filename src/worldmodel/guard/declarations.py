@@ -13,7 +13,7 @@ from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.content.compile import check
 from worldmodel.guard.globs import check_glob
-from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers import MATCHERS, Pattern
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.matchers.content import ContentPattern, Form, Where
 from worldmodel.guard.matchers.dependency import DependencyPattern
@@ -81,6 +81,9 @@ class _Declaration(Struct, frozen=True, kw_only=True):
     before_editing: _Texts = ()
     before_finishing: bool = False
     if_changed: _Texts = ()
+
+    match: _Texts = ()
+    """Patterns as they are stored, in JSON. `constraints export` writes them."""
 
 
 _DEFAULTS = {each.encode_name: each.default for each in msgspec.structs.fields(_Declaration)}
@@ -254,12 +257,22 @@ def _patterns(declared: _Declaration) -> tuple[Pattern, ...]:
     for glob in (glob for group in globs for glob in group):
         check_glob(glob)
     patterns: list[Pattern] = [*_commands(declared), *_contents(declared), *_tools(declared), *_orders(declared)]
+    patterns += map(_stored_pattern, declared.match)
     if declared.path:
         patterns.append(PathPattern(declared.path, declared.operations, declared.unless, declared.by_hand))
     if declared.dependency:
         names = () if {"any", "*"} & set(declared.dependency) else declared.dependency
         patterns.append(DependencyPattern(names, declared.unless, declared.runtime_only))
     return tuple(patterns)
+
+
+def _stored_pattern(text: str) -> Pattern:
+    try:
+        pattern: Pattern = msgspec.json.decode(text, type=Pattern)
+        MATCHERS[type(pattern)]([pattern])
+    except (ValueError, LookupError, RecursionError) as error:
+        raise UserError(f"`match` is not a pattern ({error})") from error
+    return pattern
 
 
 def _commands(declared: _Declaration) -> Iterator[CommandPattern]:

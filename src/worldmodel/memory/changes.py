@@ -117,7 +117,8 @@ def purged(fact: Fact) -> Fact:
 
 
 def _state(fact: Fact) -> str:
-    return repr(replace(fact, assertions=(), evidence=(), forgotten=False))
+    """What revisions count. Going stale is no decision, and replicas call the user who confirmed by different names."""
+    return repr(replace(fact, assertions=(), evidence=(), forgotten=False, stale="", confirmed_by="y" * fact.settled))
 
 
 def revised(before: Fact, after: Fact) -> Fact:
@@ -128,8 +129,9 @@ def merged(ours: Fact, theirs: Fact) -> Fact:
     """Join two copies of one fact. It is commutative, associative and idempotent, so replicas converge."""
     if not (ours.text and theirs.text):
         return purged(ours)
-    behind, ahead = sorted((ours, theirs), key=lambda fact: (fact.revision, _state(fact)))
-    return replace(_pooled(ahead, behind.assertions, behind.evidence), forgotten=ours.forgotten or theirs.forgotten)
+    behind, ahead = sorted((ours, theirs), key=lambda fact: (fact.revision, _state(fact), fact.confirmed_by))
+    pooled = _pooled(ahead, behind.assertions, behind.evidence)
+    return replace(pooled, forgotten=ours.forgotten or theirs.forgotten, stale=max(ours.stale, theirs.stale))
 
 
 def is_news(fact: Fact, again: Fact) -> bool:

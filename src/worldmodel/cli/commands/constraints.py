@@ -16,6 +16,7 @@ from worldmodel.ipc.messages.guard import (
     RestoreConstraint,
     Revisions,
 )
+from worldmodel.ipc.messages.team import ExportConstraints
 from worldmodel.text import counted, one_line
 
 GROUP = "Start here"
@@ -53,6 +54,10 @@ def arguments(parser: ArgumentParser) -> None:
     add.add_argument("--everywhere", action="store_true", help="in all your projects")
     add.set_defaults(action=_add)
 
+    export = actions.add_parser("export", help="write the added and learned ones into AGENTS.md, to be committed")
+    export.add_argument("codes", nargs="*", metavar="CODE", help="by default, all")
+    export.set_defaults(action=_export)
+
     for name, action, meaning in (
         ("remove", _remove, "remove one that was added or learned"),
         ("mute", _mute, "stop enforcing a line for good"),
@@ -82,6 +87,10 @@ def _list(client: Client, args: Namespace) -> None:
 def _add(client: Client, args: Namespace) -> None:
     declaration = {key: value for key in (*_LISTS, "severity", "ask", "instead") if (value := getattr(args, key))}
     show(args, client.call(AddConstraint(args.text, declaration, args.everywhere)), _render)
+
+
+def _export(client: Client, args: Namespace) -> None:
+    show(args, client.call(ExportConstraints(tuple(args.codes))), lambda done: say(done.message))
 
 
 def _remove(client: Client, args: Namespace) -> None:

@@ -152,9 +152,9 @@ async def add_constraint(context: Context, request: AddConstraint) -> Entries:
 async def remove_constraint(context: Context, request: RemoveConstraint) -> Done:
     constraint, stored = await find_constraint(context, request.id), context.daemon.service(Guard).stored
     layers = [layer for layer in (context.project.id, "") if constraint.id in stored.of(layer)]
-    if not layers:
+    if not layers or constraint.origin.source == "team":
         raise UserError(
-            f"{constraint.id} is not stored ({constraint.origin}), so it cannot be removed. "
+            f"{constraint.id} is not {'yours' if layers else 'stored'} ({constraint.origin}), so it cannot be removed. "
             f"`worldmodel constraints mute {constraint.id}` silences it."
         )
     await stored.remove(layers[0], constraint.id, context.now, context.author)

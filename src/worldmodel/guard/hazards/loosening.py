@@ -23,7 +23,7 @@ _USERS_COMMANDS = {
         ),
         word_set("*"),
     ),
-    "constraints": word_set("add remove rm mute narrow accept reject disable edit allow demote"),
+    "constraints": word_set("add remove rm mute narrow accept reject disable edit allow demote export"),
     "facts": word_set("add accept reject forget edit"),
     "proposals": word_set("accept reject add"),
     "contradictions": word_set("resolve"),

@@ -5,7 +5,7 @@ to repeat: what is there already is not added again.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 import anyio
@@ -19,6 +19,7 @@ from worldmodel.memory.facts import USER, Draft, Fact, Link, Source
 from worldmodel.memory.search import Search
 from worldmodel.store import facts as rows
 from worldmodel.store import links
+from worldmodel.store.sql import Sql
 from worldmodel.workers.memory import files
 from worldmodel.workers.memory.examiner import Examiner
 from worldmodel.workers.memory.intake import Order, Prepared, prepare_encoded
@@ -50,7 +51,7 @@ class Bulk:
             part = items[start : start + files.LINES_A_PART]
             groups = [[item for item in part if isinstance(item, kind)] for kind in (Draft, Fact, Link)]
             job = partial(prepare_encoded, encoded=msgspec.msgpack.encode(groups))
-            counts, prepared = await self._store_part(project, job, by, change)
+            counts, prepared = await self.store_part(project, job, by, change)
             total += counts
             ids += prepared.ids
         self._daemon.service(Examiner).wake()
@@ -61,7 +62,7 @@ class Bulk:
         index = partial(self._facts.search, Search(project=project, text=""))
         for number, part in enumerate(await in_process(files.survey, path), 1):
             job = partial(files.prepare_part, path=path, part=part)
-            total += (await self._store_part(project, job, USER, "imported"))[0]
+            total += (await self.store_part(project, job, USER, "imported"))[0]
             if number % INDEXED_EVERY == 0:
                 self._daemon.supervisor.spawn("index an import", index)
         examiner = self._daemon.service(Examiner)
@@ -72,13 +73,25 @@ class Bulk:
         examiner.wake()
         return total
 
-    async def _store_part(
-        self, project: str, prepare: Callable[[Order], Prepared], by: Source, change: str
+    async def store_part(
+        self,
+        project: str,
+        prepare: Callable[[Order], Prepared],
+        by: Source,
+        change: str,
+        along: Callable[[Sql, Prepared], Awaitable[None]] | None = None,
     ) -> tuple[Imported, Prepared]:
+        """`prepare` runs in a worker process, and `along` in the transaction that stores its result."""
+
+        async def apply(writer: Writer) -> None:
+            await _apply(prepared, change, writer)
+            if along:
+                await along(writer.db, prepared)
+
         async with self._one_part_at_a_time:
             order = Order(self._daemon.store.path, project, time.time(), self._facts.redacts_contacts)
             prepared = await in_process(prepare, order)
-            await self._facts.write(project, by, partial(_apply, prepared, change))
+            await self._facts.write(project, by, apply)
         if erased := [fact.id for fact in prepared.copies if not fact.text]:
             await purge(self._daemon, project, erased, by, change)
         changed = len(prepared.repeats) + len(prepared.copies)

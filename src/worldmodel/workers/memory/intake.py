@@ -74,6 +74,11 @@ def prepare(order: Order, items: Iterable[Draft | Fact | Link]) -> Prepared:
             said.append(fact_from(item, order.now, contacts=order.contacts))
         else:
             whole.append(cleaned(item, contacts=order.contacts) if item.text else changes.purged(item))
+    return prepare_clean(order, said, whole, links)
+
+
+def prepare_clean(order: Order, said: list[Fact], whole: list[Fact], links: list[Link]) -> Prepared:
+    """For what is bounded and redacted already."""
     return read_directly(order.database, lambda db: _prepare(db, order, said, whole, links))
 
 
