@@ -102,6 +102,11 @@ def test_bad_requests_get_clear_errors(served):
     assert agent.send("/api/query_fact", b" " * ((4 << 20) + 1))[0] == 413
 
 
+def test_a_java_clients_offer_of_http2_is_ignored(served):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAEAAEAA"}
+    assert caller(served, served.project()).send("/api/query_fact", {"query": "x"}, **offer)[0] == 200
+
+
 def test_the_default_tool_list_is_small_and_the_url_chooses_others(served):
     agent = caller(served, served.project())
     default, memory = agent.mcp("tools/list"), agent.mcp("tools/list", "?tools=memory")

@@ -28,6 +28,8 @@ log = structlog.get_logger()
 LOOPBACK = frozenset({"127.0.0.1", "localhost", "[::1]"})
 BODY_LIMIT = 4 << 20
 CONNECTION_LIMIT = 256
+IDLE_SECONDS = 75
+"""An agent thinks between calls, and a proxy expects to be the one that closes."""
 
 
 def as_json(value: object, status: int = 200) -> Response:
@@ -133,9 +135,13 @@ class _SameSite:
 def bind(host: str = "127.0.0.1", port: int = 0) -> socket.socket:
     """Connections queue from now on, so the address can be handed out before `serve` has started."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        sock = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise UserError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
+    sock.setsockopt(
+        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
+    )  # Connections inherit it. Without it a reply waits 40 ms.
+    return sock
 
 
 class _Server(uvicorn.Server):
@@ -154,11 +160,13 @@ async def serve(app: ASGIApp, sock: socket.socket) -> None:
     config = uvicorn.Config(
         app,
         lifespan="off",
+        http="h11",  # httptools loses the body of a request that offers HTTP/2, as each of Java's does.
         ws="none",
         log_config=None,
         access_log=False,
         proxy_headers=False,
         limit_concurrency=CONNECTION_LIMIT,
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=1,
     )
     await anyio.to_thread.run_sync(config.load)
