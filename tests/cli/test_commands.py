@@ -1,9 +1,11 @@
-from worldmodel.cli.main import GROUPS, command_names, load_command, parser_of
+from worldmodel.cli.main import GROUPS, command_names, heading_of, load_command, parser_of
 
 
 def test_every_command_has_a_group_and_help():
-    for name in command_names():
-        assert load_command(name).GROUP in GROUPS
+    for name, module in command_names().items():
+        command = load_command(name)
+        assert command.GROUP in GROUPS
+        assert heading_of(module) == (command.GROUP, command.__doc__.splitlines()[0])
         assert parser_of(name).format_help().startswith(f"usage: worldmodel {name}")
 
 

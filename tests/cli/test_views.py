@@ -82,3 +82,17 @@ def test_completion_follows_commands_actions_and_options(box):
     assert list(following(["constraints", "add", "--severity"])) == ["advisory", "strong", "inviolable"]
     script = 'eval "$(worldmodel completion bash)"; COMP_WORDS=(worldmodel telemetry en); COMP_CWORD=2; _worldmodel'
     assert subprocess.check_output(["bash", "-c", f"{script}; echo $COMPREPLY"], env=box.env) == b"enable\n"
+
+
+def test_review_in_a_terminal_needs_no_enter_and_ignores_arrows(box):
+    project = box.project()
+    box.cli("import", "-", cwd=project, input=candidates("The cache is warmed at noon"))
+    ours, theirs = pty.openpty()
+    argv = [BIN / "worldmodel", "review"]
+    with subprocess.Popen(argv, cwd=project, env=box.env, stdin=theirs, stdout=subprocess.PIPE, text=True) as review:
+        for keys in (b"\x1b[Ar", b"q"):
+            next(line for line in review.stdout if "[q]" in line)
+            os.write(ours, keys)
+        assert "1 answer given" in review.stdout.read()
+    os.close(ours), os.close(theirs)
+    assert box.json("list", "--history", cwd=project)["facts"][0]["labels"] == ["rejected"]

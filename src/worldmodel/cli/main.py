@@ -35,13 +35,19 @@ def parser_of(name: str) -> argparse.ArgumentParser:
     return parser
 
 
+def heading_of(module: str) -> tuple[str, str]:
+    """A command's group and first line of help, from its source: importing every command takes a fifth of a second."""
+    with open(os.path.join(os.path.dirname(__file__), "commands", f"{module}.py"), encoding="utf-8") as file:
+        source = file.read()
+    return source.partition('\nGROUP = "')[2].partition('"')[0], source.partition("\n")[0][3:].removesuffix('"""')
+
+
 def overview() -> str:
-    commands = {name: load_command(name) for name in command_names()}
+    headings = {name: heading_of(module) for name, module in command_names().items()}
     lines = ["usage: worldmodel COMMAND [--help]", "", "Tell your coding agent once."]
     for group in GROUPS:
-        if members := [name for name, command in commands.items() if group == command.GROUP]:
-            lines += ["", f"{group}:"]
-            lines += [f"  {name:<15}{(commands[name].__doc__ or '').splitlines()[0]}" for name in members]
+        if members := [f"  {name:<15}{summary}" for name, (own, summary) in headings.items() if own == group]:
+            lines += ["", f"{group}:", *members]
     return "\n".join(lines)
 
 

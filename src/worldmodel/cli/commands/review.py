@@ -1,6 +1,5 @@
 """Go through the contradictions, proposals and candidates that wait for you, one key each."""
 
-import os
 import sys
 import termios
 import tty
@@ -91,6 +90,9 @@ def _ask(queue: deque[Question], others: dict[str, str]) -> str:
 
 
 def _key() -> str:
-    """An arrow arrives as several bytes that end in a letter, and must not be taken for that letter."""
-    pressed = os.read(sys.stdin.fileno(), 64 if sys.stdin.isatty() else 1)
+    """An arrow arrives as an escape sequence that ends in a letter, and must not be taken for that letter."""
+    pressed = sys.stdin.buffer.read(1)
+    if pressed == b"\x1b" and sys.stdin.buffer.read(1) in (b"[", b"O"):
+        while b"" < sys.stdin.buffer.read(1) < b"@":
+            pass
     return "q" if pressed in (b"", b"\x04") else pressed.decode(errors="replace").lower()
