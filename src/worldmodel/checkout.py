@@ -23,6 +23,12 @@ class Checkout(Struct, frozen=True, dict=True):
     """What its worktrees have in common. Empty with no git."""
     remote: str = ""
     """As `host/owner/name`, with no credentials."""
+    made: int = 0
+    """When git made this clone, if that can be told. Another that is later put in its place differs."""
+
+    @cached_property
+    def clone_id(self) -> str:
+        return derived_id("clone", self.git_dir, str(self.made)) if self.made else ""
 
     @cached_property
     def local_id(self) -> str:
@@ -46,7 +52,7 @@ def find_checkout(folder: str, home: str) -> Checkout:
     above = ancestors(os.path.realpath(folder))
     for root in above:
         if git_dir := _common_git_dir(root):
-            return Checkout(root, git_dir, _remote(git_dir, root))
+            return Checkout(root, git_dir, _remote(git_dir, root), _made(git_dir))
     too_wide = {*ancestors(home), "/tmp", "/private/tmp"}
     for root in reversed(above):
         if root not in too_wide and any(os.path.exists(f"{root}/{marker}") for marker in _MARKERS):
@@ -75,6 +81,13 @@ def _common_git_dir(root: str) -> str:
         path = os.path.join(root, _text(path).removeprefix("gitdir:").strip())
         return os.path.realpath(os.path.join(path, _text(f"{path}/commondir")))
     return path if os.path.exists(f"{path}/HEAD") else ""
+
+
+def _made(git_dir: str) -> int:
+    """git writes `description` once and never again."""
+    with suppress(OSError):
+        return os.stat(f"{git_dir}/description").st_mtime_ns
+    return 0
 
 
 def _remote(git_dir: str, root: str) -> str:

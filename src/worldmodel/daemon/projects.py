@@ -49,22 +49,35 @@ class Projects:
         if local and local.id != project.id and not local.remote and not local.merged_into:
             self._remember(replace(local, merged_into=project.id))  # It has gained a remote that a clone had already.
             self._supervisor.spawn("merge projects", lambda: self.merge(local, project))
+        self._keep(project)
+        if checkout.remote and checkout.clone_id:
+            clone = self.by_id.get(checkout.clone_id)
+            if not clone or clone.merged_into != project.id:
+                self._saved.discard(checkout.clone_id)
+                clone = self._remember(Project(checkout.clone_id, checkout.name, checkout.root, merged_into=project.id))
+            self._keep(clone)
+        return project
+
+    def _keep(self, project: Project) -> None:
         if project.id not in self._saved and self._store.opened.is_set():
             self._saved.add(project.id)
             self._supervisor.spawn("save project", lambda: self.save(self.by_id[project.id]))
-        return project
 
     def is_ignored(self, checkout: Checkout) -> bool:
         return self.of(checkout).ignored
 
     def _first_sight(self, checkout: Checkout) -> Project:
-        local = self.by_id.get(checkout.local_id)
+        """A clone keeps what it knew when it gains a remote, loses it, or is pointed at a fork or a new name."""
+        local, clone = self.by_id.get(checkout.local_id), self.by_id.get(checkout.clone_id)
         if not checkout.remote:
-            return local or self._remember(Project(checkout.local_id, checkout.name, checkout.root))
-        if local and not local.remote:  # A repository that gains a remote keeps what it knew.
+            return clone or local or self._remember(Project(checkout.local_id, checkout.name, checkout.root))
+        if local and not local.remote and not clone:
             self._saved.discard(local.id)
             return self._remember(replace(local, remote=checkout.remote))
-        return self._remember(Project(derived_id(checkout.remote), checkout.name, checkout.root, checkout.remote))
+        id_, known_as = derived_id(checkout.remote), clone.merged_into if clone else ""
+        project = self._remember(Project(id_, checkout.name, checkout.root, checkout.remote, merged_into=known_as))
+        self._keep(project)
+        return project
 
     def _remember(self, project: Project) -> Project:
         self.by_id[project.id] = project
