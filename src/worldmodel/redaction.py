@@ -35,6 +35,14 @@ _TECHNICAL = re.compile(
     re.IGNORECASE,
 )
 """Algorithms, amounts, times and paths: what a sentence says about a secret without giving it."""
+_PREDICATE = re.compile(
+    r"\w+(?:ed|ing|ly|[ai]ble|ive|less|ful|ous|ary|ory|[ae]nt|al)$|(?:in|un)?(?:valid|correct|secure|safe|known|set)$"
+    r"|(?:wrong|right|empty|blank|weak|strong|long|short|secret|private|public|random|unique|same|fine|good|okay|stale"
+    r"|hidden|given|shown|taken|written|chosen|stolen|forgotten|kept|sent|read|lost|gone|reset|here|there|below|above"
+    r"|what|that|this|also|still|never|always|just|only|text|plaintext|bytes|fake|static|dynamic|default|password)$",
+    re.IGNORECASE,
+)
+"""What is said about a password, where any other word would be the password."""
 
 
 class _Rule(NamedTuple):
@@ -56,6 +64,10 @@ def _is_no_word(value: str) -> bool:
     if len(value) < 6 or not _is_literal(value) or _TECHNICAL.match(value):
         return False
     return any(map(str.isalpha, value)) and bool(re.search(r"[\d!@#$%^&*+]", value)) and value.isascii()
+
+
+def _is_no_predicate(word: str) -> bool:
+    return _is_literal(word) and not _PREDICATE.match(word) and not _TECHNICAL.match(word)
 
 
 def _has_digit(value: str) -> bool:
@@ -85,6 +97,12 @@ _SECRETS = (
         _is_no_word,
     ),
     _Rule(("password",), r"""(?i)password (?:for (?:\S+ ){1,4})?(?:is|was):? ["'“]([^"'”\n]+)["'”]""", _is_literal),
+    _Rule(
+        ("passw", "passphrase"),
+        r"(?im)pass(?:word|wd|phrase)(?:: ?| (?:(?:for|of|to) (?:\S+ ){1,4})?(?:is|was)(?: now)?:? )"
+        r"(\w[\w-]{3,})(?=[,;!]|\.(?!\w)|[ \r]*$| (?:and|but|now|for|on)\b)",
+        _is_no_predicate,
+    ),
     _Rule(("_key", "secret"), rf"(?<![A-Z])(?:KEY|SECRET)(?:_[A-Z]+){{0,3}}={_VALUE}", _is_no_word),
     _Rule(("cookie:",), r"(?i)cookie: *([^\s=]{1,100}=[^\n\"']+)", _has_digit),
     _Rule(("password ",), rf"(?i)password {_VALUE}", _is_no_word),

@@ -15,7 +15,7 @@ from worldmodel.guard.unfold import unfold
 from worldmodel.ids import derived_id, new_id
 from worldmodel.ipc.messages.learning import Did, Moment, Said, TestResult, TestRun
 from worldmodel.learning.echo import Told, without_our_blocks
-from worldmodel.learning.errors import error_line
+from worldmodel.learning.errors import could_not_start, error_line
 from worldmodel.learning.runners import RESULT_LIMIT, read_tests
 from worldmodel.redaction import redact
 from worldmodel.runtimes.hooks import AfterCall, Hook, PromptSubmitted, TurnEnded
@@ -34,9 +34,15 @@ KINDS: dict[str, type[Moment]] = {"prompt": Said, "reply": Said, "call": Did, "t
 _HEREDOC = re.compile(
     r"""((?<!\$\(cat )(?<!<)<<-?[ \t]*['"\\]?(\w++)[^\n]{0,500}+\n).*?(?:^[ \t]*\2$|\Z)""", re.DOTALL | re.MULTILINE
 )
+_PRINTING = re.compile(
+    r"""\b(echo|printf)[ \t](?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^'"\\;&|<>\n])*+"""
+    r"""(?:(>(?!&|\s*/dev/)|\|\s*(?:sudo )?tee\b)|(['"].{500,}))?""",
+    re.DOTALL,
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _MAY_TEST = re.compile(r"test|jest|spec|check|\b(?:tox|nox|make|just|task|ci|t)\b")
-_READERS = frozenset({"cat", "head", "tail", "grep", "rg", "less", "echo", "sed", "awk", "git", "gh", "cd", "ls"})
+_PAGERS = frozenset({"cat", "head", "tail", "less", "nl", "grep", "rg", "sed", "awk", "jq", "yq"})
+_READERS = _PAGERS | {"echo", "git", "gh", "cd", "ls"}
 
 
 class Captured(NamedTuple):
@@ -55,8 +61,27 @@ def clean(text: str, limit: int, *, contacts: bool = False) -> str:
     return redact(text[: limit + _MARGIN], contacts=contacts)[:limit].replace("\0", "").strip()
 
 
-def without_heredocs(command: str) -> str:
-    return _HEREDOC.sub(r"\1\2", command[:OUTPUT_LIMIT]) if "<<" in command else command
+def without_contents(command: str) -> str:
+    """Less what its heredocs hold, and what it prints into a file."""
+    command = command[:OUTPUT_LIMIT]
+    command = _HEREDOC.sub(r"\1\2", command) if "<<" in command else command
+    return _PRINTING.sub(_elided, command) if "echo" in command or "printf" in command else command
+
+
+def _elided(printing: re.Match[str]) -> str:
+    """Where a long quotation is cut off, so is the place that it goes to."""
+    program, into, cut_off = printing.groups()
+    return f"{program} … {into or ''}" if into or cut_off else printing[0]
+
+
+def _error(output: str, actions: Sequence[Action]) -> str:
+    """If the command showed a file, a line of its output may be the file's."""
+    line = error_line(output)
+    runs, reads = [a for a in actions if isinstance(a, Run)], any(isinstance(a, Read) for a in actions)
+    shows = any(
+        (reads and run.program in _PAGERS) or not {"diff", "show"}.isdisjoint(run.invocation.command) for run in runs
+    )
+    return line if not shows or could_not_start(line) else ""
 
 
 def ends_of(output: str) -> str:
@@ -109,7 +134,7 @@ class Recorder:
         if not shell and not touched:
             return []
         runs = [action for action in actions if isinstance(action, Run)]
-        command = self._clean(without_heredocs(shell.command), TEXT_LIMIT) if shell else ""
+        command = self._clean(without_contents(shell.command), TEXT_LIMIT) if shell else ""
         may_test = _MAY_TEST.search(command) and any(run.program not in _READERS for run in runs)
         output = ends_of(hook.output) if may_test or hook.outcome == "failed" else ""
         tests = read_tests(output) if may_test else None
@@ -122,7 +147,7 @@ class Recorder:
             command=command,
             folder=folder or "",
             changed=tuple(self._clean(path, 2 * LINE_LIMIT) for path in touched[:FILE_LIMIT]),
-            error=self._clean(error_line(output), LINE_LIMIT) if outcome == "failed" else "",
+            error=self._clean(_error(output, actions), LINE_LIMIT) if outcome == "failed" else "",
             committed=outcome != "failed" and any(_commits(run) for run in runs),
         )
         if len(self._untested) < FILE_LIMIT:

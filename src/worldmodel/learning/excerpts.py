@@ -7,7 +7,7 @@ from itertools import dropwhile, takewhile
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Shell
 from worldmodel.ipc.messages.learning import TranscriptLine
-from worldmodel.learning.capture import TEXT_LIMIT, clean, without_heredocs
+from worldmodel.learning.capture import TEXT_LIMIT, clean, without_contents
 from worldmodel.runtimes.hooks import AfterCall, PromptSubmitted, TurnEnded
 from worldmodel.runtimes.transcripts import READERS
 from worldmodel.runtimes.transcripts.base import Entry
@@ -52,7 +52,7 @@ def _shown(entries: Iterable[Entry], contacts: bool) -> Iterator[TranscriptLine]
             case TurnEnded(message=text):
                 yield TranscriptLine(entry.line, "agent", printable(cleaned(text, 2 * TEXT_LIMIT)))
             case AfterCall(calls=(Shell(command=command),), outcome=outcome, output=output):
-                text = f"$ {cleaned(without_heredocs(command), TEXT_LIMIT)}\n{cleaned(output, OUTPUT_LIMIT)}"
+                text = f"$ {cleaned(without_contents(command), TEXT_LIMIT)}\n{cleaned(output, OUTPUT_LIMIT)}"
                 yield TranscriptLine(entry.line, "tool", printable(f"{text.strip()}\n({outcome})"))
             case AfterCall(calls=calls, tool=tool, outcome=outcome):
                 paths = " ".join(getattr(call, "path", "") for call in calls)

@@ -13,6 +13,7 @@ from worldmodel.guard.canary import CANARY_SESSION
 from worldmodel.guard.verdict import Verdict
 from worldmodel.ipc.messages.daemon import RecordedReason, VerdictRecord
 from worldmodel.ipc.messages.guard import ValidateChange, Validation
+from worldmodel.learning.capture import without_contents
 from worldmodel.redaction import redact
 from worldmodel.runtimes.hooks import AfterCall, BeforeCall, PromptSubmitted, Reply, SessionStarted
 from worldmodel.runtimes.payload import absolute
@@ -63,10 +64,9 @@ def _record(context: Context, hook: BeforeCall, verdict: Verdict, observing: boo
 
 
 def summarize(context: Context, calls: tuple[Call, ...]) -> str:
-    """A command without the data of its heredocs, or the files that a call touches."""
+    """A command without the text that it writes, or the files that a call touches."""
     if calls and isinstance(calls[0], Shell):
-        head, mark, rest = calls[0].command.partition("<<")
-        return head + mark + rest.partition("\n")[0] if "\n" in rest else calls[0].command
+        return without_contents(calls[0].command)
     steps = context.actions if any(isinstance(call, Patch) for call in calls) else calls
     return "; ".join(describe(step, context.checkout.root) for step in steps[:ACTION_LIMIT])
 
