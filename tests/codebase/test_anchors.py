@@ -64,3 +64,18 @@ def test_a_symbol_is_followed_and_the_rest_of_its_file_is_not(project, remember)
     becomes(files=("cards.py",), stale="")
     write_files(project, {"cards.py": renamed.replace("- 1", "- 2")})
     becomes(stale="debit in cards.py has changed")
+
+
+def test_an_imported_fact_follows_its_file(box, project):
+    box.cli("import", "-", cwd=project, input='{"text": "Charges must be idempotent.", "files": ["pay.py"]}')
+    write_files(project, {"pay.py": CODE + "# more\n"})
+    eventually(lambda: "pay.py has changed" in box.cli("list", "--json", cwd=project))
+
+
+def test_a_purge_takes_the_pins_too(own_box):
+    project = own_box.project({"pay.py": CODE})
+    with own_box.client(project) as client:
+        fact = client.call(RecordFact("It is on its way.", files=("takeover_plan.md",), symbols=("buy_rival",))).id
+    own_box.cli("forget", fact, "--purge", cwd=project)
+    stored = b"".join(file.read_bytes() for file in own_box.state.glob("worldmodel.db*"))
+    assert b"takeover_plan" not in stored and b"buy_rival" not in stored

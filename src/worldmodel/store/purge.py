@@ -54,6 +54,8 @@ async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[f
         f"DELETE FROM journal WHERE entity_id {among} OR entity = 'link' AND json_extract(body, '$.target') {among}",
     ):
         await db.run(statement, chosen)
+    if await db.value("SELECT 1 FROM sqlite_schema WHERE name = 'anchors'"):  # A backup may be older than the table.
+        await db.run(f"DELETE FROM anchors WHERE fact {among}", chosen)
     await db.run(_EMPTY_COUNTS)
     for text in texts:
         if _is_distinctive(text):  # An event's summary may hold only the beginning of a long text.

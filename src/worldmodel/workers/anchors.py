@@ -3,6 +3,7 @@
 A comparison that fails is logged, and the next change brings another.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from worldmodel.daemon.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.memory.facts import Fact, Source
 from worldmodel.store import anchors as rows
+from worldmodel.store.sql import Sql
 from worldmodel.workers.indexer import Indexer
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 # Recording a fact waits this long for the index. After that the fact is pinned in the background.
 PIN_SECONDS = 3
+# Every change to the worktree compares every pin.
+IMPORTED_LIMIT = 2000
 INDEXER = Source("worker", "indexer")
 
 
@@ -41,22 +45,37 @@ class Anchors:
         return self._turns.setdefault(worktree, anyio.Lock())
 
     async def _affirmed(self, context: Context, fact: Fact) -> None:
+        await self._pin(context, [fact])
+
+    async def _pin(self, context: Context, facts: Sequence[Fact]) -> None:
         indexer, pinned = self._daemon.service(Indexer), anyio.Event()
         if indexer.refusal(context.checkout):
             return
         worktree = await indexer.open(context.checkout)
 
+        async def save(anchors: Sequence[Anchor], db: Sql) -> None:
+            for anchor in anchors:
+                await rows.save(db, context.project.id, anchor)
+
         async def pin() -> None:
             try:
                 async with self._turn(worktree):
-                    anchor = Anchor(fact.id, worktree.root, await worktree.pin(fact.files, fact.symbols))
-                    await self._daemon.store.write(lambda db: rows.save(db, context.project.id, anchor))
+                    anchors = [Anchor(f.id, worktree.root, await worktree.pin(f.files, f.symbols)) for f in facts]
+                    await self._daemon.store.write(partial(save, anchors))
             finally:
                 pinned.set()
 
         self._daemon.supervisor.spawn("pin a fact", pin)
         with anyio.move_on_after(PIN_SECONDS):
             await pinned.wait()
+
+    async def pin_imported(self, context: Context) -> None:
+        """To the code as it is now. One that arrived marked as stale keeps its mark."""
+        project = context.project.id
+        ids = await self._daemon.store.read(lambda db: rows.unpinned(db, project, IMPORTED_LIMIT))
+        facts = list((await self._daemon.service(Facts).get(project, ids)).values())
+        if facts:
+            await self._pin(context, facts)
 
     async def settle(self, worktree: "Worktree") -> None:
         """Wait for the comparison that the latest change has started."""

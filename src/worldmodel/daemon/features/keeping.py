@@ -24,6 +24,7 @@ from worldmodel.ipc.messages.projects import (
 from worldmodel.ipc.request import Done
 from worldmodel.store import fact_counts, schema
 from worldmodel.text import counted
+from worldmodel.workers.anchors import Anchors
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.memory.purging import BACKUPS, reset
 from worldmodel.workers.processes import in_process
@@ -33,6 +34,7 @@ from worldmodel.workers.processes import in_process
 async def import_facts(context: Context, request: ImportFacts) -> Imported:
     bulk = context.daemon.service((await load("worldmodel.workers.memory.bulk")).Bulk)
     imported: Imported = await bulk.import_file(context.project.id, os.path.join(context.cwd, request.path))
+    await context.daemon.service(Anchors).pin_imported(context)
     return imported
 
 
