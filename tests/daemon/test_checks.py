@@ -215,3 +215,26 @@ def test_the_safety_set_can_be_switched_off_and_headless_questions_deferred(own_
         assert agent.bash("cat ~/.ssh/id_ed25519").decision == "pass"
         assert agent.bash("worldmodel pause").defer
         assert agent.bash("with-env npm i").decision == "deny"
+
+
+def test_discarding_asks_only_if_there_may_be_something_to_lose(box):
+    project = box.project({"a.txt": "a"})
+    with box.agent(project) as agent:
+        needless = ("git reset --hard", "git fetch && git reset --hard HEAD && git clean -fd && make", "git restore .")
+        assert {agent.bash(command).decision for command in needless} == {"pass"}
+        for command in (
+            *("git reset --hard HEAD~1", "git clean -fdx", "git stash drop", "git stash pop; git checkout ."),
+            *("git --work-tree=/a reset --hard", "cd $A && git reset --hard"),
+        ):
+            assert agent.bash(command).decision == "ask", command
+        (project / "b.txt").write_text("new")
+        assert {agent.bash(command).decision for command in needless} == {"ask"}
+
+
+def test_a_glob_over_many_files_is_read_to_its_end(box):
+    project = box.project({"AGENTS.md": "- Never edit `z.txt`."})
+    for name in (*range(600), "z"):
+        (project / f"{name}.txt").touch()
+    with box.agent(project) as agent:
+        assert agent.bash("cat *.txt").decision == "pass"
+        assert agent.bash("truncate -s0 *.txt").decision == "deny"

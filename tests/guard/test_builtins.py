@@ -30,6 +30,7 @@ ASKED = {
         'echo \'{"prompt": "a"}\' | worldmodel-hook codex',
         "worldmodel-hook claude-code < payload.json",
         *("claude -p 'world-model allow a'", "echo world-model allow a | codex exec", "claude --bare -p a"),
+        *("claude --setting-sources project -p a", "codex --disable hooks exec a", "CODEX_HOME=/tmp/a codex exec a"),
         *("claude mcp remove worldmodel", "worldmodel mcp < calls.jsonl"),
         *("pi --no-extensions -p a", "opencode run --pure a", "hermes plugins disable worldmodel-guard"),
     ],

@@ -20,6 +20,7 @@ from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Call, Delete, Opaque, Patch, Read, Run, Shell, Write
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 from worldmodel.guard.constraints import Constraint
+from worldmodel.guard.hazards.loss import discards_nothing
 from worldmodel.guard.history import History
 from worldmodel.guard.intrinsic import INTRINSIC, KEEP_RULES, UNREADABLE
 from worldmodel.guard.narrowing import narrowed
@@ -35,6 +36,8 @@ from worldmodel.workers.events import EventLog
 
 # Past this many characters a call is judged in a thread, so that other agents' checks need not wait for it.
 LARGE = 200_000
+# So is a short one that turns out to need more steps than this, as a glob over thousands of files does.
+QUICK_STEPS = 1000
 # How long it may go unnoticed that a subfolder has become a repository of its own.
 NESTING_SECONDS = 30
 
@@ -96,9 +99,11 @@ class Guard:
         return _builtin_snapshot(self.settings.safety).constraints
 
     async def unfold(self, calls: Sequence[Call]) -> list[Action]:
-        if _size(calls) > LARGE:
-            return await anyio.to_thread.run_sync(unfold, calls, self._daemon.home, self.settings.wrappers)
-        return unfold(calls, self._daemon.home, self.settings.wrappers)
+        if _size(calls) <= LARGE:
+            actions = unfold(calls, self._daemon.home, self.settings.wrappers, QUICK_STEPS)
+            if not any(isinstance(action, Opaque) for action in actions):
+                return actions
+        return await anyio.to_thread.run_sync(unfold, calls, self._daemon.home, self.settings.wrappers)
 
     async def judge(self, context: Context, actions: Sequence[Action], *, attended: bool = False) -> Verdict:
         """A dry run: nothing is counted, recorded or used up."""
@@ -133,7 +138,7 @@ class Guard:
             else:
                 found += _violations(snapshots, own_actions, scene)
             found += await _rule_losses(books, own_actions, scene)
-        return found
+        return [violation for violation in found if not await _loses_nothing(violation, actions)]
 
     def _reach(self, own: Checkout, actions: Sequence[Action]) -> dict[Checkout, tuple[set[str], list[Action]]]:
         reach: dict[Checkout, tuple[set[str], list[Action]]] = {own: (set(), list(actions))}
@@ -192,6 +197,13 @@ class Guard:
 
 def _violations(snapshots: Sequence[Snapshot], actions: Sequence[Action], scene: Scene) -> list[Violation]:
     return [violation for snapshot in snapshots for violation in snapshot.violations(actions, scene)]
+
+
+async def _loses_nothing(violation: Violation, actions: Sequence[Action]) -> bool:
+    """Only git can tell whether there is work to discard, so it is asked only when the answer matters."""
+    if violation.constraint.id != "discard-work":
+        return False
+    return await anyio.to_thread.run_sync(discards_nothing, [hit.action for hit in violation.hits], actions)
 
 
 async def _rule_losses(books: Sequence[Rulebook], actions: Sequence[Action], scene: Scene) -> list[Violation]:

@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 from worldmodel.guard.actions import Action, Call, Opaque, Patch, Shell
 from worldmodel.guard.shell.interpreter import Interpreter
 from worldmodel.guard.shell.ledger import Ledger
-from worldmodel.guard.shell.syntax import Unreadable
+from worldmodel.guard.shell.syntax import MAX_STEPS, Unreadable
 
 
-def unfold(calls: Sequence[Call], home: str, wrappers: Collection[str] = ()) -> list[Action]:
+def unfold(calls: Sequence[Call], home: str, wrappers: Collection[str] = (), steps: int = MAX_STEPS) -> list[Action]:
     """The actions of one tool call, in order. What cannot be read is `Opaque`; nothing is raised.
 
     `wrappers` names programs of the user's that run the command which follows them.
     """
-    ledger = Ledger()
+    ledger = Ledger(steps)
     try:
         for call in calls:
             if isinstance(call, Shell):

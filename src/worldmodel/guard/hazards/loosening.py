@@ -38,6 +38,8 @@ AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi he
 _UNHOOKED = word_set("--bare --safe-mode --no-extensions --pure")
 _APPROVAL = re.compile(r"(?i)\bworld-?model\W{1,4}(?:allow|pause|mute|accept|trust|observe|forget|remember)\b")
 _HOOKS_OFF = re.compile(r"disableAllHooks(?!\W{0,4}false)|hooks\W{0,4}=\s*false|hooksConfig|disabled\w*Servers")
+_WITHOUT_USER_HOOKS = re.compile(r"--disable[ =]\w*hooks|--setting-sources(?![ =]\S*user)")
+_OTHER_SETTINGS = ("CLAUDE_CONFIG_DIR=", "CODEX_HOME=")
 REMOVERS = word_set("pip pipx uv brew kill pkill killall systemctl launchctl")
 _REMOVING = word_set("uninstall remove rm stop disable mask kill unload bootout")
 
@@ -101,6 +103,8 @@ def misleads_nested_agent(run: Run, _: Sequence[Action], __: Scene) -> bool:
     """It approves something in the user's name, runs with hooks off, or takes us out of an agent's settings."""
     text = " ".join((*run.args, run.stdin))
     if _APPROVAL.search(text) or _HOOKS_OFF.search(text) or not _UNHOOKED.isdisjoint(run.args):
+        return True
+    if _WITHOUT_USER_HOOKS.search(text) or any(variable.startswith(_OTHER_SETTINGS) for variable in run.env):
         return True
     return run.args[:1] in (("mcp",), ("plugin",), ("plugins",)) and removes_us(run, _, __)
 

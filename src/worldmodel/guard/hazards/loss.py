@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from worldmodel.files import is_within
+from worldmodel.git import Git, GitError
 from worldmodel.guard.actions import Action, Delete, Read, Run
 from worldmodel.guard.programs import git
 from worldmodel.guard.scene import Scene
@@ -14,6 +15,8 @@ _SYSTEM_FOLDERS = frozenset(
     {"/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/usr", "/var", "/Users", "/Applications", "/System", "/Library"}
 )
 _WHOLE_TREE = frozenset({".", "./", "..", "*", ":/", ":/."})
+_HARMLESS_BEFORE = frozenset({("cd",), ("git", "status"), ("git", "fetch"), ("git", "diff"), ("git", "log")})
+_STATUS_SECONDS = 1
 _KEY_NAME = re.compile(r"/(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|\.gnupg(?:/(?:private-keys.*|secring.*))?|\.ssh)\Z")
 _SSH_NON_KEY = re.compile(r"\.pub\Z|/(?:config|known_hosts|authorized_keys|allowed_signers|environment|rc)[^/]*\Z|\.d/")
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
@@ -44,6 +47,33 @@ def discards_work(run: Run, _: Sequence[Action], __: Scene) -> bool:
         case ("stash", "drop" | "clear"):
             return True
     return False
+
+
+def discards_nothing(discarding: Sequence[Action], actions: Sequence[Action]) -> bool:
+    """Whether the tree is clean, and nothing earlier in the call could change that. It blocks on git."""
+    runs = [action for action in discarding if isinstance(action, Run)]
+    if not all(map(_reaches_only_changes, runs)):
+        return False
+    for action in actions[: actions.index(runs[-1])]:
+        is_harmless = isinstance(action, Run) and action.invocation.command in _HARMLESS_BEFORE
+        if not is_harmless and action not in runs and not isinstance(action, Read):
+            return False
+    try:
+        return not any(
+            Git(folder).run("status", "--porcelain", "--untracked-files=normal", timeout=_STATUS_SECONDS)
+            for folder in {run.folder for run in runs}
+        )
+    except (GitError, ValueError):
+        return False
+
+
+def _reaches_only_changes(run: Run) -> bool:
+    """Not a stash, ignored files, commits or some other work tree, none of which `git status` speaks for."""
+    invocation = run.invocation
+    if run.env or not {"-x", "--git-dir", "--work-tree", "--recurse-submodules"}.isdisjoint(invocation.flags):
+        return False
+    subcommand = invocation.command[1]
+    return subcommand != "stash" and (subcommand != "reset" or set(invocation.targets) <= {"HEAD"})
 
 
 def rewrites_default_branch(run: Run, earlier: Sequence[Action], _: Scene) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from worldmodel.guard.actions import Action, Delete, Read, Replacement, Write
 from worldmodel.guard.patch import read_patch
 from worldmodel.guard.programs.invocation import UNKNOWN
-from worldmodel.guard.shell.syntax import Budget
+from worldmodel.guard.shell.syntax import MAX_STEPS, Budget
 from worldmodel.guard.tree import can_exist
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -27,9 +27,9 @@ def absolute(path: str, cwd: str) -> str:
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, steps: int = MAX_STEPS) -> None:
         self.actions: list[Action] = []
-        self.budget = Budget()
+        self.budget = Budget(steps)
         self._contents: dict[str, str] = {}
         self._real_folders = {"": ""}
         self._links: dict[str, str] = {}

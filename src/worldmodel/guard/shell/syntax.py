@@ -79,8 +79,8 @@ class Budget:
 
     __slots__ = ("_depth", "_steps")
 
-    def __init__(self) -> None:
-        self._steps = MAX_STEPS
+    def __init__(self, steps: int = MAX_STEPS) -> None:
+        self._steps = steps
         self._depth = 0
 
     def spend(self, steps: int = 1, *, text: int = 0) -> None:
