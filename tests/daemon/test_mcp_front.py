@@ -61,6 +61,16 @@ def test_bad_requests_get_clear_errors_and_the_session_goes_on(box):
         mcp.request("tools/list")
 
 
+def test_nulls_quoted_numbers_and_world_model_mcps_arguments_are_understood(box):
+    with box.mcp(box.project(), "all") as mcp:
+        sides = {"claude_action": "console.log(a)", "user_correction": "logger.info(a)"}
+        pair = {name: {"file_path": "a.ts", "content": text} for name, text in sides.items()}
+        assert "console" in mcp.call("record_correction", session_id="s", **pair)["proposals"][0]["how"]
+        mcp.call("record_decision", decision_type="rejection", agent_proposal={"queue": "kafka"})
+        assert mcp.call("query_fact", query="kafka", limit="5", kind=None, entity_type="api")["facts"]
+        assert "limt" in mcp.error("query_fact", query="kafka", limt=5)
+
+
 def test_hooks_that_a_project_switched_off_are_reported(box):
     project = box.project({".claude/settings.json": '{"disableAllHooks": true}'})
     with box.agent(project) as agent, Mcp(agent.server.process.args, project, box.env) as mcp:

@@ -15,6 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from worldmodel import __version__
+from worldmodel.daemon.arguments import as_declared
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.mcp_link import McpLink
 from worldmodel.daemon.table import PROMPTS, Operation, perform
@@ -69,7 +70,7 @@ def build_server(
             return _failure(f"There is no tool {params.name!r} in the sets that this server offers.")
         try:
             with working():
-                result = await perform(context_of(call), params.name, msgspec.json.encode(params.arguments or {}))
+                result = await perform(context_of(call), params.name, as_declared(params.name, params.arguments or {}))
         except UserError as error:
             return _failure(str(error))
         except Exception as error:

@@ -112,7 +112,7 @@ async def perform(context: Context, name: str, arguments: bytes) -> Any:
     if context.by_agent and not found.tools:
         raise UserError(f"Only the user may call {name}.")
     try:
-        request = msgspec.json.decode(arguments, type=found.request)
+        request = msgspec.json.decode(arguments, type=found.request, strict=False)
     except (ValueError, RecursionError) as error:
         raise UserError(f"Bad request for {name}: {error}") from error
     if not context.daemon.ready.is_set():
