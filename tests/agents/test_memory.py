@@ -1,5 +1,7 @@
 """A fact recorded in one real agent reaches the model in the other, and again after a compaction."""
 
+from itertools import pairwise
+
 import pytest
 
 from tests.support.agents import call, claude, codex
@@ -42,3 +44,14 @@ def test_a_fact_crosses_agents_and_compactions(own_box, recorder, record, compac
     assert conversation.told(0) == "", "the conversation was not compacted"
     with own_box.mcp(project, "memory") as server:
         assert server.call("get_compaction_audit")["compactions"][0]["audit"]["facts_injected"] == 1
+
+
+def test_a_memory_write_leaves_the_start_of_the_request_as_it_was(own_box):
+    """A model's prompt cache holds only while each request begins as the last one did."""
+    own_box.cli("install", "codex")
+    steps = [call("record_fact", {"text": FACT}, namespace="mcp__worldmodel"), call("exec_command", {"cmd": "true"})]
+    requests = codex(own_box, own_box.project({"AGENTS.md": "- Use `pnpm`, not `npm`.\n"}), steps).requests
+    assert len(requests) == 3
+    for earlier, later in pairwise(requests):
+        assert later["tools"] == earlier["tools"]
+        assert later["input"][: len(earlier["input"])] == earlier["input"]

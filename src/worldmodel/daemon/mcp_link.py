@@ -63,15 +63,23 @@ class McpLink:
 
     async def receive(self, line: bytes) -> None:
         if call := _hook_call(line):
-            async with hook_front.answering(self.daemon, self.peer, bytes(call.params.arguments), relay=True) as said:
-                result = {"resultType": "complete", "content": [{"type": "text", "text": said[1].decode()}]}
-                reply = {"jsonrpc": "2.0", "id": call.id, "result": result}
-                await self._channel.send(wire.MCP, msgspec.json.encode(reply))
+            # A check is spared a task. A slow prompt or turn's end must not hold up a subagent's checks behind it.
+            if b"ToolUse" in line:
+                await self._answer(call)
+            else:
+                self._tasks.start_soon(self._answer, call)
             return
         if not self._has_sdk:
             self._has_sdk = True
             self._tasks.start_soon(self._serve)
         await self._to_sdk.send(line.decode(errors="replace"))
+
+    async def _answer(self, call: _Message) -> None:
+        with self.working():
+            async with hook_front.answering(self.daemon, self.peer, bytes(call.params.arguments), relay=True) as said:
+                result = {"resultType": "complete", "content": [{"type": "text", "text": said[1].decode()}]}
+                reply = {"jsonrpc": "2.0", "id": call.id, "result": result}
+                await self._channel.send(wire.MCP, msgspec.json.encode(reply))
 
     async def _serve(self) -> None:
         with self._to_sdk, self._lines:
