@@ -81,6 +81,8 @@ def test_a_query_ranks_items_which_are_redacted_and_kept_from_other_agents(clien
         store.put(("users", "kim"), key, {"text": text})
     assert [item.key for item in store.search(("users",), query="Does Kim want a pizza?")] == ["food", "pet", "login"]
     assert "hunter2" not in store.get(("users", "kim"), "login").value["text"]
+    store.put(("apps",), "ci", {"password": "hunter2hunter2", "note": 'Say "hi"\n', "key": "k", "empty": ""})
+    assert store.get(("apps",), "ci").value == {"password": "[redacted]", "note": 'Say "hi"\n', "key": "k", "empty": ""}
     assert client.call(QueryFact("pizzas")).facts == []
 
 

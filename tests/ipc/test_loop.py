@@ -54,7 +54,7 @@ def test_one_call_reports_a_turn_and_it_can_be_recalled(box):
         loop.report_turn("Why is the invoice export slow?", "The invoice export lacks an index.", calls, session="s")
         user.call(Reflect())
         assert "lacks an index" in loop.memory.query("invoice export")[0].text
-    assert events(box, project, "command") == [("mine", "make migrate")]
+    assert events(box, project, "call") == [("mine", "make migrate")]
 
 
 @pytest.mark.parametrize("trusted", [False, True])

@@ -79,6 +79,16 @@ def test_a_token_reaches_only_its_projects(served):
         assert "beyond the projects" in agent.send(f"/api/{operation}", request)[1]["error"]
 
 
+def test_a_check_shows_a_token_no_other_projects_rules(served):
+    agent, other = (
+        caller(served, served.project()),
+        served.project({"AGENTS.md": "- Never run `hushhush`.\n- Never edit `x/`."}),
+    )
+    command = f"cd {other} && hushhush; touch {other}/x/a"
+    checked = agent.call("check_call", call={"tool": "sh", "arguments": {"command": command, "cwd": str(other)}})
+    assert (checked, agent.call("validate_change", command=command)["reasons"]) == ({}, [])
+
+
 def test_tokens_are_stored_hashed_and_end_when_revoked(served):
     project = served.project()
     token = served.cli("token", "create", "Laptop", cwd=project).strip()

@@ -130,6 +130,8 @@ class Guard:
         history = context.session.state(Conduct).history
         found = [Violation(UNREADABLE, a, f"cannot be checked: {a.why}") for a in actions if isinstance(a, Opaque)]
         for checkout, (folders, own_actions) in self._reach(context.checkout, actions).items():
+            if context.vet and not is_within(checkout.root, context.checkout.root):
+                continue  # A token that is tied to this project must not be told another's rules.
             books = await self.books(checkout, folders)
             snapshots = await self.snapshots(checkout, books)
             scene = Scene(checkout.root, self._daemon.home, history)

@@ -4,6 +4,7 @@ import os
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -39,6 +40,11 @@ class Account(Struct):
 
 def when(written: str) -> float | None:
     return read_time(written, "a time")
+
+
+@lru_cache(maxsize=1024)
+def _label(text: str) -> str:
+    return text and one_line(redact(text), MAX_LABEL)
 
 
 def text_of(path: Path) -> str:
@@ -83,7 +89,7 @@ class Harvest:
 
     def agent(self, name: str = "", session: str = "") -> Source:
         """An agent that wrote through that tool."""
-        return Source("agent", one_line(redact(name), 60), self.tool, redact(session)[:MAX_LABEL])
+        return Source("agent", _label(name)[:60], self.tool, _label(session))
 
     def files(self, *paths: str) -> tuple[str, ...]:
         """Those that can be the project's, relative to its root."""
@@ -113,7 +119,7 @@ class Harvest:
     def _whole(self, name: str, draft: Draft, lifecycle: Lifecycle, verification: Verification) -> Fact:
         """It keeps its dates but ages from today, or what that tool still held would be retired on arrival."""
         origin = Evidence("note", f"imported from {self.tool}: {name}")
-        evidence = (Evidence(each.kind, one_line(redact(each.ref), MAX_LABEL)) for each in (origin, *draft.evidence))
+        evidence = (Evidence(each.kind, _label(each.ref)) for each in (origin, *draft.evidence))
         bounded = replace(
             draft,
             candidate=lifecycle != "accepted" or verification in ("disputed", "refuted"),

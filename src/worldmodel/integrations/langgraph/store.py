@@ -28,7 +28,7 @@ from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.loops import Document, FindDocuments, NewDocument, PutDocuments
 from worldmodel.ipc.messages.memory import MAX_LIMIT, FactView, ListFacts, QueryFact, Selection, ShowFact
 from worldmodel.memory.recall.words import terms_of, words_of
-from worldmodel.redaction import redact
+from worldmodel.redaction import PLACEHOLDER, redact
 
 FACTS = ("worldmodel",)
 """The namespace that shows the project's facts."""
@@ -48,12 +48,18 @@ def _namespace(document: Document) -> tuple[str, ...]:
     return parts_of(document.path)[1:-1]
 
 
-def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
+def _with_texts(value: Any, change: Callable[[str, str], str], name: str = "") -> Any:
     if isinstance(value, dict):
-        return {name: _with_texts(each, change) for name, each in value.items()}
+        return {key: _with_texts(each, change, key) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_with_texts(each, change) for each in value]
-    return change(value) if isinstance(value, str) else value
+        return [_with_texts(each, change, name) for each in value]
+    return change(name, value) if isinstance(value, str) else value
+
+
+def _redacted(name: str, text: str) -> str:
+    """Only its field's name may show that a text is a secret."""
+    named = f'"{name}": "{text}"'
+    return redact(text) if redact(named) == f'"{name}": "{redact(text)}"' else PLACEHOLDER
 
 
 def _terms(texts: Iterable[str]) -> tuple[str, ...]:
@@ -120,8 +126,8 @@ class WorldModelStore(BaseStore):
     def _document(self, path: str, op: PutOp) -> NewDocument:
         texts: list[str] = []
 
-        def see(text: str) -> str:
-            texts.append(redact(text) if self._redacts else text)
+        def see(name: str, text: str) -> str:
+            texts.append(_redacted(name, text) if self._redacts else text)
             return texts[-1]
 
         value = _with_texts(msgspec.to_builtins(dict(op.value or {})), see)
