@@ -23,6 +23,7 @@ from worldmodel.ipc.messages.memory import (
     ReviewFact,
     ShowFact,
 )
+from worldmodel.ipc.messages.projects import ResetProject
 from worldmodel.ipc.messages.team import GetTeam, GrantTeamAccess, JoinTeam, ShareWithTeam
 from worldmodel.memory.facts import Fact
 from worldmodel.team.sharing import outgoing
@@ -139,6 +140,39 @@ def test_a_forget_or_purge_reaches_everyone_even_from_behind_an_offline_change(s
     for member in clones:
         assert member.facts() == {}
         assert b"walrus" not in b"".join(file.read_bytes() for file in member.box.state.glob("worldmodel.db*"))
+
+
+def test_a_forget_hides_a_teammates_turns_that_quote_the_fact(pair):
+    ada, bo = pair
+    id_ = ada.add("The old queue is called hermes.")
+    bo.add("I was told: The old queue is called hermes.", kind="turn")
+    settle(ada, bo)
+    ada.call(ForgetFact(id_))
+    settle(ada, bo)
+    assert bo.facts() == {}
+
+
+def test_a_reset_ends_the_membership_and_erases_nothing_of_the_teams(pair):
+    ada, bo = pair
+    ada.add("The docs are built with Sphinx.")
+    settle(ada, bo)
+    ada.call(ResetProject())
+    eventually(lambda: ada.call(GetTeam()).state == "not joined")
+    bo.sync()
+    assert (len(ada.facts()), len(bo.facts()), list(ada.box.state.glob("teams/*"))) == (0, 1, [])
+
+
+def test_a_server_that_hangs_holds_up_nothing(server, pair):
+    ada, bo = pair
+    ban(bo, "make deploy")
+    settle(bo, ada)
+    with server.connect(ada.remote) as connection, connection.transaction():
+        connection.execute("LOCK TABLE log")
+        ada.add("This waits for the server.")
+        eventually(lambda: server.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
+        assert ada.check("make deploy").decision == "deny"
+        ada.leave()
+    assert ada.call(GetTeam()).state == "not joined"
 
 
 def test_opposite_decisions_surface_and_so_do_opposite_resolutions(server, clones):

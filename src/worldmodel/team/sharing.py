@@ -66,7 +66,10 @@ def is_own(constraint: Constraint) -> bool:
 
 
 def _renamed(fact: Fact, old: Source, new: Source) -> Fact:
-    assertions = tuple(replace(each, source=new) if each.source == old else each for each in fact.assertions)
+    assertions = tuple(
+        replace(each, source=replace(each.source, name=new.name)) if each.source.identity == old.identity else each
+        for each in fact.assertions
+    )
     confirmer = str(new) if fact.confirmed_by == str(old) else fact.confirmed_by
     return replace(fact, assertions=assertions, confirmed_by=confirmer)
 
@@ -79,6 +82,7 @@ def outgoing(fact: Fact, name: str) -> Fact:
 
 def incoming(fact: Fact, name: str, *, contacts: bool) -> Fact:
     """Raises `UserError` for what no member would have sent."""
-    if fact.layer != "project" or fact.kind == "turn" or any(each.source == USER for each in fact.assertions):
+    is_nameless = any(each.source.identity == USER.identity for each in fact.assertions)
+    if fact.layer != "project" or fact.kind == "turn" or is_nameless:
         raise UserError("Only project facts with named authors are shared.")
     return cleaned(_renamed(fact, Source("user", name), USER), contacts=contacts)

@@ -40,6 +40,14 @@ async def _replica(context: Context) -> "Replica":
     raise UserError("This project has not joined a team. Run `worldmodel team join URL`.")
 
 
+async def _leave(context: Context) -> None:
+    project, stored = context.project.id, context.daemon.service(Constraints)
+    await context.daemon.service(Teams).leave(project)
+    for constraint in stored.of(project).values():
+        if constraint.origin.source == "team":
+            await stored.remove(project, constraint.id, context.now, context.author)
+
+
 @operation()
 async def join_team(context: Context, request: JoinTeam) -> Team:
     require_extra()
@@ -53,6 +61,8 @@ async def join_team(context: Context, request: JoinTeam) -> Team:
     if name == str(USER):
         raise UserError(f"Teammates would take {name!r} for themselves. Choose another name with --name.")
     member = teams.Membership(context.project.id, new_id(), remote, servers.address(conninfo), name)
+    if (old := await context.daemon.service(Teams).of(member.project)) and old.member.address != member.address:
+        await _leave(context)  # Nobody could withdraw the constraints of a server that we no longer hear.
     await context.daemon.service(Teams).join(member, conninfo)
     (await _replica(context)).read_only = read_only
     return await get_team(context, GetTeam())
@@ -90,12 +100,8 @@ async def grant_team_access(context: Context, request: GrantTeamAccess) -> Done:
 
 @operation()
 async def leave_team(context: Context, request: LeaveTeam) -> Done:
-    project, stored = context.project.id, context.daemon.service(Constraints)
     address = (await _replica(context)).member.address
-    await context.daemon.service(Teams).leave(project)
-    for constraint in stored.of(project).values():
-        if constraint.origin.source == "team":
-            await stored.remove(project, constraint.id, context.now, context.author)
+    await _leave(context)
     return Done(f"Left {address}. Teammates' constraints no longer hold here. Facts stay, here and there.")
 
 

@@ -105,6 +105,8 @@ async def _apply(prepared: Prepared, change: str, writer: Writer) -> None:
         await writer.absorb(fact)
     for theirs in prepared.copies:
         if theirs.text and (ours := (await rows.by_id(db, project, [theirs.id])).get(theirs.id)):
+            if theirs.forgotten and not ours.fact.forgotten:
+                await writer.forget(theirs.id)  # With the turns here that quote it.
             await writer.put(changes.merged(ours.fact, theirs), change)
     for link in prepared.links:
         ends = (await rows.by_id(db, project, [link.source, link.target])).values()

@@ -85,14 +85,17 @@ async def store_facts(daemon: Daemon, member: Membership, page: Page) -> int:
     return counts.added + len(prepared.copies) + len(prepared.links)
 
 
-async def compare(daemon: Daemon, project: str, arrived: int) -> None:
+async def compare(daemon: Daemon, project: str) -> None:
     """Bring to light what teammates decided in opposite ways without knowing of each other."""
     if await daemon.store.read(partial(teams.crossed, project=project)):
         await daemon.service(Facts).write(project, TEAM, _reopen)
-    examiner = daemon.service(Examiner)
-    if arrived <= EXAMINED_AT_ONCE:
-        await examiner.examine(arrived)
-    examiner.wake()
+    daemon.service(Examiner).wake()
+
+
+async def finish_comparing(daemon: Daemon) -> None:
+    """As after an import, a caller waits for the contradictions of a small load and not for those of a large one."""
+    if (left := await daemon.store.read(facts.count_unexamined)) <= EXAMINED_AT_ONCE:
+        await daemon.service(Examiner).examine(left)
 
 
 async def _reopen(writer: Writer) -> None:

@@ -16,6 +16,7 @@ from worldmodel.files import is_within
 from worldmodel.guard.constraints import Constraint
 from worldmodel.ipc.messages.team import ShareWithTeam, Team
 from worldmodel.store import teams
+from worldmodel.store.sql import to_json
 from worldmodel.team.agents_md import add_to_file
 from worldmodel.team.sharing import is_own, may_travel
 from worldmodel.text import counted, one_line
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from worldmodel.workers.team.replica import Replica
 
 SHARED_AT_ONCE = 200
+LARGEST_CONSTRAINT = 100_000
+"""The server would refuse a push with a far larger one in it, and so every push after that."""
 
 
 async def _private_constraints(context: Context) -> list[Constraint]:
@@ -90,6 +93,9 @@ async def share(context: Context, request: ShareWithTeam) -> list[str]:
         muted = context.daemon.service(Constraints).muted(project)
         texts = {each.id: each.rule.text for each in await _private_constraints(context) if each.id not in muted}
         facts = (await in_process(holdings, store.path, project)).private
+    held = context.daemon.service(Constraints).of(project)
+    if large := [code for code in texts if code in held and len(to_json(held[code])) > LARGEST_CONSTRAINT]:
+        raise UserError(f"{large[0]} is too large to share: a constraint can have {LARGEST_CONSTRAINT:,} characters.")
     ids = [*texts, *facts]
     for start in range(0, len(ids), SHARED_AT_ONCE):
         await store.write(

@@ -63,6 +63,7 @@ class Replica:
         await wish.done.wait()
         if wish.problem:
             raise UserError(wish.problem)
+        await arrivals.finish_comparing(self._daemon)
         return Synced(self._pushed - pushed, self._pulled - pulled)
 
     async def stop(self) -> None:
@@ -86,7 +87,7 @@ class Replica:
     async def _keep_in_step(self) -> None:
         pause = FIRST_PAUSE_SECONDS
         while True:
-            self._wished, wishes, before = anyio.Event(), list(self._wishes), self.synced_at
+            wishes, before = list(self._wishes), self.synced_at
             try:
                 async with team_server.connect(self.conninfo, self.member.remote) as server:
                     await self._follow(server)
@@ -148,9 +149,9 @@ class Replica:
             changed += await arrivals.store_facts(self._daemon, member, page)
             member.pulled, member.stamp = page.last, page.stamp
             await self._save_progress()
-        if changed:
-            self._pulled += changed
-            await arrivals.compare(self._daemon, member.project, changed)
+        self._pulled += changed
+        if changed or self.synced_at is None:  # The last run may have died just here.
+            await arrivals.compare(self._daemon, member.project)
 
     async def _save_progress(self) -> None:
         await self._daemon.store.write(partial(teams.save_progress, membership=self.member))
