@@ -119,14 +119,16 @@ def test_project_scope(own_box, name):
     assert "AGENTS.md:1" in news(agent.converse(own_box, project, [agent.run(FORBIDDEN)]), 0)
 
 
-def test_copilot_counts_a_call_once_and_allow_all_does_not_answer_our_question(own_box):
+@pytest.mark.parametrize("hooks", ["relay", "command"])
+def test_copilot_counts_a_call_once_and_allow_all_does_not_answer_our_question(own_box, hooks):
     project = installed(own_box, agent := AGENTS["copilot"])
-    own_box.cli("install", "claude-code", "--project", "--hooks", "command", cwd=project)
+    own_box.cli("install", "claude-code", "--project", "--hooks", hooks, cwd=project)
     write_files(project, {"Makefile": "uncommitted\n"})
-    agent.converse(own_box, project, [agent.run("git reset --hard")])
+    agent.converse(own_box, project, [agent.run("git reset --hard"), agent.run("touch innocent")])
+    assert (project / "innocent").exists()
     assert (project / "Makefile").read_text() == "uncommitted\n"
     events = own_box.json("log", cwd=project)["events"]
-    assert [(event["runtime"], event["outcome"]) for event in events] == [("copilot", "ask")]
+    assert [(event["runtime"], event["outcome"]) for event in events] == [("copilot", "ask"), ("copilot", "pass")]
 
 
 SUBAGENTS = {
