@@ -43,7 +43,9 @@ class _Loop:
             raise UserError(f"{self._peer.runtime} reports through its hooks. Give this loop another name.")
 
     def _context(self, *, by_agent: bool = True) -> Context:
-        return Context(self._caller.daemon, self._peer, session=self._session, by_agent=by_agent)
+        context = Context(self._caller.daemon, self._peer, session=self._session, by_agent=by_agent)
+        context.vet = self._caller.vet
+        return context
 
     def calls(self, use: ToolUse) -> tuple[Call, ...]:
         return usual_calls(self._peer.runtime, use.tool, use.arguments, self._peer.cwd)
