@@ -1,6 +1,7 @@
 """Finding and running the command that was typed."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -64,7 +65,11 @@ def _run(words: list[str]) -> int:
         guess = "".join(f" Did you mean {name!r}?" for name in get_close_matches(words[0], command_names(), 1))
         print(f"worldmodel: there is no command {words[0]!r}.{guess} See `worldmodel --help`.", file=sys.stderr)
         return 2
-    return load_command(words[0]).run(parser_of(words[0]).parse_args(words[1:])) or 0
+    gc.disable()  # What imports make lives to the end. Searching it for garbage is a fifth of a quick command's time.
+    command = load_command(words[0])
+    gc.freeze()
+    gc.enable()
+    return command.run(parser_of(words[0]).parse_args(words[1:])) or 0
 
 
 def main() -> None:

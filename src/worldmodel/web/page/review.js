@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { badge, button, empty, h, heading, prose, put, toast } from "./dom.js";
 
+const BATCH = 20; // Of each kind. The queue refills with every answer.
 const TONES = { contradiction: "deny", proposal: "warn", candidate: "info" };
 const MOVES = { j: 1, arrowdown: 1, k: -1, arrowup: -1 };
 const NEXT = "Inferred facts, proposed rules and contradictions gather here. `worldmodel reflect` looks for some now.";
@@ -49,7 +50,7 @@ export default async function review({ signal, changed }) {
     list.children[place].scrollIntoView({ block: "nearest" });
   };
   const reload = async (wanted) => {
-    ({ questions } = await call("list_questions"));
+    ({ questions } = await call("list_questions", { limit: BATCH }));
     moveTo(wanted ? questions.findIndex((each) => nameOf(each) === nameOf(wanted)) : place);
   };
   const answer = (key) =>
