@@ -9,7 +9,6 @@ library. All contenders take turns in rounds, so that a noisy moment falls on ea
 import argparse
 import itertools
 import json
-import os
 import random
 import shlex
 import shutil
@@ -25,7 +24,6 @@ from pathlib import Path
 import psutil
 
 from tests.support.box import Box
-from worldmodel.runtimes.stand_in import StandIn
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 MODULES = ("argparse", "difflib", "tarfile", "subprocess", "inspect")
