@@ -17,7 +17,7 @@ Redacted = NewType("Redacted", str)
 PLACEHOLDER = "[redacted]"
 
 _LIMITS = redact_secret.WholeInputLimits(max_input_bytes=2**31, max_findings=2**31)
-_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
+_PRIVATE = re.compile(r"<private>.*?(?:</private\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)(?==)|[_-]pass|[_-]pwd|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|license)[_ -]?key)"
@@ -110,6 +110,14 @@ _SECRETS = (
     _Rule(("sshpass", "login"), rf"\b(?:sshpass|(?:docker|podman) login[^\n|;&]{{0,200}}?) -p ?{_VALUE}", _is_literal),
     _Rule(("redis-cli",), rf"redis-cli[^\n|;&]{{0,200}}? -a {_VALUE}", _is_literal),
     _Rule(("@",), r"://[^\s/:@]*:([^\s/]{1,200})@", _is_literal),
+    _Rule(("@",), r"https?://([\w-]{16,200})@", _has_digit),
+    _Rule(("hooks",), r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"),
+    _Rule(("password '",), r"(?i)\bpassword '([^'\n]+)'", _is_literal),
+    _Rule(("identified",), r"(?i)(?:\b(?:user|to) \S+ identified(?: with \w+)? by|(?-i:IDENTIFIED BY)) '([^'\n]+)'"),
+    _Rule(("pass:",), rf"-pass(?:in|out)? pass:{_VALUE}", _is_literal),
+    _Rule((" set ",), rf"(?i)\bconfig(?:ure)? set \S{{0,200}}?{_SECRET_NAME} +{_VALUE}", _is_literal),
+    _Rule(("secret set",), rf"secret set [^\n|;&]{{0,200}}?(?:--body|-b)[ =]{_VALUE}", _is_literal),
+    _Rule(("echo ",), rf"\becho (?:-n )?{_VALUE} *\| *(?:sudo -S|[^\n|;&]{{0,200}}--password-stdin)", _is_literal),
     _Rule(("bearer ", "basic "), r"(?i)(?:bearer|authorization: basic) ([\w.~+/=-]{8,})", _has_digit),
     # Keys by their prefix alone: one that was cut short or mistyped fails the provider's exact format.
     _Rule(
