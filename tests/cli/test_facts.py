@@ -128,3 +128,8 @@ def test_a_purge_spares_and_names_a_fact_that_says_more(own_box):
         short, long = (client.call(RecordFact(text)).id for text in ("We use Postgres", "We use Postgres in staging"))
         assert long in client.call(ForgetFact(short, purge=True)).message
         assert [fact.id for fact in client.call(QueryFact("postgres")).facts] == [long]
+
+
+def test_an_unknown_kind_is_named_with_those_that_there_are(box):
+    said = box.run("import", "-", cwd=box.project(), input='{"text": "a", "kind": "Note"}').stderr
+    assert "the input, line 1: There is no kind 'note'. Use one of fact, " in said

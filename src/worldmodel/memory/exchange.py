@@ -1,6 +1,6 @@
 """The JSON Lines format. A line is a plain row, a whole fact as `export` writes it, or a link."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -10,6 +10,8 @@ from worldmodel.memory.dates import read_time
 from worldmodel.memory.facts import USER, Draft, Fact, Kind, Layer, Link
 
 When = str | float | None
+
+_CHOICES = {"kind": get_args(Kind), "layer": get_args(Layer)}
 
 
 class _Row(Struct):
@@ -30,9 +32,11 @@ class _Row(Struct):
 
 def _draft(fields: dict[str, Any]) -> Draft:
     given = {name.strip().lower(): value for name, value in fields.items() if value is not None and value != ""}
-    for name in ("kind", "layer"):
+    for name, choices in _CHOICES.items():
         if isinstance(given.get(name), str):
             given[name] = given[name].strip().lower()
+            if given[name] not in choices:
+                raise UserError(f"There is no {name} {given[name][:40]!r}. Use one of {', '.join(choices)}.")
     row = msgspec.convert(given, _Row, strict=False)
     return Draft(
         text=row.text,

@@ -48,7 +48,10 @@ def run(args: Namespace) -> None:
         ):
             shutil.copyfileobj(stream, copy)
             copy.flush()
-            _import(args, copy.name)
+            try:
+                _import(args, copy.name)
+            except UserError as error:
+                raise UserError(str(error).replace(copy.name, "the input")) from error
 
 
 def _import(args: Namespace, path: str) -> None:
