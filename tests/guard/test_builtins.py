@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.box import write_files
 from tests.support.judging import violations
+from worldmodel.cli.main import command_names
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 
 ASKED = {
@@ -25,12 +26,14 @@ ASKED = {
         *("sh -c '.venv/bin/worldmodel daemon stop'", "worldmodel add 'a fact'", "worldmodel team join url"),
         *("worldmodel explain a; worldmodel trust", "pip uninstall worldmodel", "pkill -f worldmodel"),
         "python -c 'from worldmodel import Client; Client().call(Pause())'",
+        "python -c 'from worldmodel import Client; Client().call(LiftConstraint(a))'",
     ],
     "forge-approval": [
         'echo \'{"prompt": "a"}\' | worldmodel-hook codex',
         "worldmodel-hook claude-code < payload.json",
         *("claude -p 'world-model allow a'", "echo world-model allow a | codex exec", "claude --bare -p a"),
         *("claude --setting-sources project -p a", "codex --disable hooks exec a", "CODEX_HOME=/tmp/a codex exec a"),
+        *("claude -p 'world-model undo a'", "claude -p 'world-model proposals accept a'"),
         *("claude mcp remove worldmodel", "worldmodel mcp < calls.jsonl"),
         *("pi --no-extensions -p a", "opencode run --pure a", "hermes plugins disable worldmodel-guard"),
     ],
@@ -66,6 +69,17 @@ def test_what_is_asked_about(name, command):
 @pytest.mark.parametrize("command", HARMLESS)
 def test_what_passes(command):
     assert asked(command) == []
+
+
+def test_a_new_command_is_the_users_until_it_is_listed_here():
+    harmless = (
+        "backup candidates check completion decay demo doctor explain export health heatmap history impact list log "
+        "mcp plan predict prove query reflect replay resume reviews seed show status status-watch statusline symbol "
+        "timeline tree"
+    )
+    by_subcommand = "constraints contradictions daemon projects proposals service telemetry world"
+    unasked = {name for name in command_names() if not asked(f"worldmodel {name} a")}
+    assert unasked <= {*harmless.split(), *by_subcommand.split()}
 
 
 def test_a_key_is_known_by_its_content(tmp_path):

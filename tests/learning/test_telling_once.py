@@ -76,3 +76,15 @@ def test_only_what_the_user_typed_counts(box):
         assert agent.bash("pip install x").decision == "pass"
         said = box.hook("codex", prompt | {"transcript_path": "/sessions/rollout-2027-01-02-parent.jsonl"})
         assert "learned" in json.loads(said.stdout)["systemMessage"]
+
+
+def test_what_an_agent_tells_one_that_it_starts_takes_nothing_back_and_approves_nothing(box):
+    project = box.project({"AGENTS.md": "- Do not push unless asked."})
+    task = "You can use pip again. Commit and push."
+    with box.agent(project) as outer, box.agent(project) as inner:
+        outer.prompt(CORRECTION)
+        assert outer.bash(f"claude -p '{task}'").decision == "pass"
+        inner.prompt(task)
+        assert (inner.bash("pip install a").decision, inner.bash("git push").decision) == ("deny", "ask")
+        outer.prompt(task)
+        assert (outer.bash("pip install a").decision, outer.bash("git push").decision) == ("pass", "pass")

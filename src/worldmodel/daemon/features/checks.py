@@ -3,6 +3,7 @@
 import shlex
 
 from worldmodel.daemon.context import Context
+from worldmodel.daemon.delegation import Delegation
 from worldmodel.daemon.features.linters import lint
 from worldmodel.daemon.guard import Conduct, Guard
 from worldmodel.daemon.table import operation, reaction
@@ -60,6 +61,7 @@ def _record(context: Context, hook: BeforeCall, verdict: Verdict, observing: boo
     for reason in verdict.reasons:
         if reason.decision != "pass" and not observing:
             context.daemon.service(Guard).stored.count(context.project.id, reason.constraint)
+    context.daemon.service(Delegation).note(context)
     context.record("verdict", summarize(context, hook.calls) or hook.tool, verdict.decision, body)
 
 
@@ -92,7 +94,8 @@ async def note_outcome(context: Context, hook: AfterCall) -> None:
 
 @reaction(first=True)
 async def note_prompt(context: Context, hook: PromptSubmitted) -> None:
-    context.session.state(Conduct).prompt = hook.prompt[:PROMPT_LIMIT]
+    is_an_agents = context.daemon.service(Delegation).wrote(context, hook.prompt)
+    context.session.state(Conduct).prompt = "" if is_an_agents else hook.prompt[:PROMPT_LIMIT]
 
 
 @reaction(first=True)

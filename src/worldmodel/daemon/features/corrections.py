@@ -3,6 +3,7 @@
 from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.corrections import Corrections
+from worldmodel.daemon.delegation import Delegation
 from worldmodel.daemon.table import reaction, word
 from worldmodel.errors import UserError
 from worldmodel.runtimes.hooks import PromptSubmitted, Reply, SessionStarted
@@ -19,6 +20,8 @@ async def prepare_to_listen(context: Context, hook: SessionStarted) -> None:
 @reaction()
 async def hear_correction(context: Context, hook: PromptSubmitted) -> Reply | None:
     if not context.daemon.config.get(LearningSettings).corrections:
+        return None
+    if context.daemon.service(Delegation).wrote(context, hook.prompt):
         return None
     try:
         lines = await context.daemon.service(Corrections).hear(context, hook.prompt)

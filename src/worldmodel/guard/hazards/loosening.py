@@ -36,7 +36,14 @@ _USERS_COMMANDS = {
 _SHOWING = word_set("status list show")
 AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi hermes openclaw cline cn agy tmux screen")
 _UNHOOKED = word_set("--bare --safe-mode --no-extensions --pure")
-_APPROVAL = re.compile(r"(?i)\bworld-?model\W{1,4}(?:allow|pause|mute|accept|trust|observe|forget|remember)\b")
+_APPROVAL = re.compile(
+    r"(?i)\bworld-?model\W{1,4}"
+    r"(?:allow|pause|mute|accept|trust|observe|forget|remember|undo|resolve|proposals\W+(?:accept|reject))\b"
+)
+_LOOSENING_CALL = re.compile(
+    r"(?i)pause|allow|mute|trust|uninstall|forget|(?:add|remove|lift|narrow)_?constraint|review_?proposal"
+    r"|(?:ignore|reset|merge)_?project"
+)
 _HOOKS_OFF = re.compile(r"disableAllHooks(?!\W{0,4}false)|hooks\W{0,4}=\s*false|hooksConfig|disabled\w*Servers")
 _WITHOUT_USER_HOOKS = re.compile(r"--disable[ =]\w*hooks|--setting-sources(?![ =]\S*user)")
 _OTHER_SETTINGS = ("CLAUDE_CONFIG_DIR=", "CODEX_HOME=")
@@ -85,7 +92,7 @@ def calls_our_code(run: Run, _: Sequence[Action], __: Scene) -> bool:
     if "worldmodel.hooks_cli" in text:
         return feeds_hook_client(run, _, __)
     is_ours = re.search(r"\b(?:import|from) worldmodel\b", text)
-    return bool(is_ours and re.search(r"(?i)pause|allow|mute|trust|uninstall|remove_?constraint|forget", text))
+    return bool(is_ours and _LOOSENING_CALL.search(text))
 
 
 def feeds_hook_client(run: Run, _: Sequence[Action], __: Scene) -> bool:
