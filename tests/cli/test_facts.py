@@ -53,7 +53,7 @@ def test_export_import_and_export_give_the_same_data(box, tmp_path):
     [
         ("not json", "line 601: JSON is malformed"),
         ('{"kind": "fact"}', "line 601: Object missing required field `text`"),
-        ('{"text": "a", "kind": "rumour"}', "line 601: Invalid enum value 'rumour'"),
+        ('{"text": "a", "kind": "rumour"}', "line 601: There is no kind 'rumour'"),
         ('{"text": "a", "observed_at": "01/02/2024"}', "line 601: observed_at is '01/02/2024'"),
         (json.dumps({"text": "a" * 300_000}), "line 601: It is longer"),
     ],
