@@ -78,7 +78,8 @@ def _render_done(done: Done) -> None:
 
 
 def _render_synced(synced: Synced) -> None:
-    say(f"In step with the team: sent {counted(synced.pushed, 'change')}, received {synced.pulled:,}.")
+    moved = f" Sent {counted(synced.pushed, 'change')} and received {synced.pulled:,}."
+    say("In step with the team." + (moved if synced.pushed or synced.pulled else ""))
 
 
 def _render_joined(team: Team) -> None:
