@@ -122,6 +122,7 @@ def spell_out(utterances: Sequence[Utterance]) -> list[str]:
     sentences = []
     for utterance in utterances:
         sentence = re.sub(r"^(?:[-*•]|\d+[.)]) ", "", without_preamble(utterance)).lstrip("#>=+ ")
+        sentence = re.sub(r"(?i),? (?:ok|okay|yeah|understood|got it)\?+$", ".", sentence)
         # In chat, "please avoid" is the polite form of "stop".
         sentence = re.sub(r"(?i)(?<!try to )(?<!generally )\bavoid (?=\w+ing\b)", "stop ", sentence)
         if complaint := _COMPLAINT.search(_DO_THAT.split(sentence)[0].rstrip(" -—")):
@@ -144,9 +145,12 @@ def without_preamble(utterance: Utterance) -> str:
         if sign.name in ("announced", "again"):
             if colon and sign.end <= colon.start:
                 return utterance.text[colon.end :].strip() or utterance.text
-            rest = re.match(r",? (?:that )?(?=(?:you|we|no|never|do ?n[o']?t|always)\b)", utterance.text[sign.end :])
+            rest = re.match(
+                r"(?i),?(?: is| here is)? (?:that |to )?(?=(?:you|we|no|not to|never|do ?n[o']?t|always|stop)\b)",
+                utterance.text[sign.end :],
+            )
             if rest and not re.search(r"(?i)\b(?:if|when|never|not|no|don'?t)\b", utterance.text[: sign.start]):
-                return utterance.text[sign.end + rest.end() :]
+                return re.sub(r"(?i)^not to\b", "never", utterance.text[sign.end + rest.end() :])
     return utterance.text
 
 

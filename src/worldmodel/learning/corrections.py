@@ -86,7 +86,7 @@ def _directives(utterances: Sequence[Utterance], is_correction: bool) -> Heard:
         kept = [line.rule for line in found if line.rule and (of_habit if _is_habit(line.rule) else of_any)]
         rules += kept
         if not kept and _is_wish(utterance, is_directive=bool(found)):
-            preferences.append(chat.without_preamble(utterance))
+            preferences.append(chat.without_preamble(utterance) if utterance.has(":") else utterance.text)
     return Heard(tuple(rules), tuple(preferences))
 
 

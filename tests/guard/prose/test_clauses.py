@@ -12,6 +12,7 @@ from worldmodel.guard.prose import compile_text
         "You MUST NOT run npm.",
         "`npm` is not allowed here.",
         "`npm` must never be used.",
+        "`npm` is banned from now on.",
         "Use `pnpm`, not `npm`.",
         "Instead of `npm`, use `pnpm`.",
         "Use pnpm (never npm).",
@@ -71,6 +72,7 @@ def test_hedged_wording_is_advisory(text):
         "Handlers must not call `db.commit()`.",
         "Put tests in `tests/`, not `src/`.",
         "Use `err`, not `error`.",
+        "Use `a/` Never",
     ],
 )
 def test_these_ban_nothing(text):

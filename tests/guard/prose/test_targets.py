@@ -10,6 +10,7 @@ import pytest
         ("Never run risky commands such as `git stash`.", ["running git stash"]),
         ("Never silence errors with `@ts-ignore`.", ["writing `@ts-ignore`"]),
         ("Never read `a.key` or anything in `vault/`.", ["reading a.key", "reading vault/"]),
+        ("Never edit `z.log`.", ["editing z.log"]),
         ("No wildcard imports.", ["writing wildcard import"]),
         ("Never change an existing file in `db/`.", ["changing or deleting db/"]),
         ("Never commit or print passwords.", []),

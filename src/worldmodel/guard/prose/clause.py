@@ -43,7 +43,11 @@ class Clause(Struct):
     @property
     def insists(self) -> bool:
         """It leaves no doubt that it is a rule, as a plain "use `a`" or "not `b`" does."""
-        return self.firm or bool(mentions(self.tokens, "cue")) or self.offers_alternative
+        return (
+            self.firm
+            or bool(mentions(self.tokens, "cue") or mentions(self.tokens, "predicate"))
+            or self.offers_alternative
+        )
 
     @property
     def offers_alternative(self) -> bool:

@@ -47,8 +47,11 @@ def _cued(piece: Piece, previous: Clause | None) -> Clause | None:
     terms = _subject_terms(subject, modal=modal) if subject else _shared_subject(piece, previous, modal=modal)
     if terms is None:
         return Clause("say", tokens)
-    if cue in ("must", "should") and cursor.peek("cue") in BANNING:
-        cue = cursor.take("cue")
+    ahead = Cursor(cursor.rest)
+    ahead.take_word("that")
+    ahead.take_word("you")
+    if cue in ("must", "should") and ahead.peek("cue") in BANNING and (ahead.peek("cue") != "none" or not ahead.at):
+        cue, cursor = ahead.take("cue"), ahead  # "Make sure that you never"
     if cue in BANNING:
         clause = Clause("ban", tokens, terms=BANNING[cue].within(terms))
         return _ban(clause, cue, _predicate(cursor), piece, previous, implied=_implied_verbs(cue, opening))
@@ -85,6 +88,8 @@ def _predicate(cursor: Cursor) -> Sequence[Token]:
     if cursor.take_word(",") and cursor.skip("emphasis"):
         cursor.take_word(",")
     cursor.take_word("you")
+    if cursor.token.word == "be" and Cursor(cursor.rest[1:]).token.word.endswith("ing"):
+        cursor.advance()
     words = cursor.rest
     is_verb_last = len(words) > 1 and words[-1].word in ("use", "edit", "run") and not cursor.sees("verb", "act")
     return [words[-1], *words[:-1]] if is_verb_last else words  # as in German
@@ -133,7 +138,7 @@ def _ban(
     implied: tuple[str, ...],
 ) -> Clause:
     if previous and cue in ("ban", "none") and not Cursor(predicate).sees("verb", "act", "by_hand", "filler"):
-        if previous.mood == "do" and cue == "ban":
+        if previous.mood == "do" and cue == "ban" and predicate:
             return contrast(predicate, previous)
         if _is_passing(clause, piece, previous):
             clause.evidence = "remark"
@@ -143,8 +148,10 @@ def _ban(
 
 def _is_passing(clause: Clause, piece: Piece, previous: Clause) -> bool:
     """Whether a "no `x`" with no verb only describes: "`make quick`: fast, no `docker`"."""
-    if previous.mood == "ban" or piece.opener == "(":
-        return previous.mood != "ban"
+    if previous.mood == "ban" or (piece.opener == "so" and clause.tokens[0].word != "no"):
+        return False
+    if piece.opener == "(":
+        return True
     if previous.mood == "do":
         return not previous.leads and bool(literals(clause.tokens, "path", "command"))
     is_label = previous.leads and (piece.opener == ":" or not mentions(previous.tokens, "finite"))

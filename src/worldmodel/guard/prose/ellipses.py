@@ -9,7 +9,7 @@ from msgspec import structs
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.pieces import Piece
 from worldmodel.guard.prose.scopes import Scope
-from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import Terms
@@ -35,7 +35,8 @@ def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     if previous.mood == "ban" or (previous.mood == "permit" and (previous.terms.subject or not previous.targets)):
         return Clause("say", tokens)
     cursor = Cursor(tokens)
-    soft = cursor.take("contrast") == "soft"
+    link = cursor.take("contrast")
+    soft, is_absolute = link == "soft", not link  # "never" is left out by the caller
     chosen = previous.targets[-1] if previous.targets else Target("unknown")
     verbs = _shared_verbs(chosen)
     if verbs == ("import",):
@@ -46,6 +47,8 @@ def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     has_verb = bool(verbs) or writes or (cursor.sees("verb") and len(cursor.rest) > 1)
     is_stated = _states_routine(previous) if previous.mood == "say" else has_verb
     targets = read_targets(cursor.rest, verbs or ("use",))
+    if is_absolute and all(target.terms.by_hand or is_well_known(target.text) for target in targets):
+        terms.purpose = ""
     return Clause("ban", tokens, targets, terms, evidence="stated" if is_stated else "remark", contrasts=True)
 
 
@@ -59,6 +62,8 @@ def _shared_verbs(chosen: Target) -> tuple[str, ...]:
 def _shared_terms(chosen: Target, verbs: tuple[str, ...]) -> Terms:
     """In "use the helper in `a.py`, not `b`", the path says where the helper is, not where the rule holds."""
     terms = structs.replace(chosen.terms, means=(), source=(), lacking=(), by_hand=False)
+    if terms.unclear.startswith(("via", "with", "using", "through", "from")):
+        terms.unclear = ""  # how to use the chosen thing
     is_file = any(re.search(r"\w\.\w+$", path) and "*" not in path for path in terms.scope.paths)
     if terms.scope.names or chosen.kind == "unknown" or verbs == ("edit",) or is_file:
         terms.scope = Scope(kinds=terms.scope.kinds, languages=terms.scope.languages)

@@ -100,6 +100,7 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
 
 
 def _trailer(text: str) -> str:
+    text = "conventional commits" if re.fullmatch(r"(?:feat|fix|chore)(?:\(\w+\))?:", text) else text
     words = text.lower().replace("-", " ").replace(":", " ").split()
     return Cursor([Token("word", word, word) for word in words]).take("trailer")
 
@@ -143,8 +144,9 @@ def _unnamed(cursor: Cursor, generated: bool) -> Target | None:
         cursor.at = start
     following = cursor.take("following")
     noun = cursor.take("noun")
-    if generated and (noun or cursor.take("files") or at_boundary(cursor)):
-        cursor.skip("noun")
+    if generated:
+        while not at_boundary(cursor) and cursor.token.kind == "word" and cursor.at < start + 3:
+            cursor.advance()
         return Target("generated", noun="file") if at_boundary(cursor) else None
     if not at_boundary(cursor) or (not noun and cursor.sees("hedge")):
         return None

@@ -45,7 +45,7 @@ def _predicate(cursor: Cursor) -> _Parts | None:
         return None
     subject = cursor.tokens[: cursor.at]
     cue, *verbs = cursor.take("predicate").split()
-    if cursor.token.word in ("to", "from") and cue not in ("confined", "ask"):
+    if cursor.token.word in ("to", "from") and cue not in ("confined", "ask") and not cursor.sees("emphasis"):
         return None
     return (
         None

@@ -47,7 +47,10 @@ class Referents:
     def _named(self) -> list[str]:
         tokens = self._clause.tokens
         if self._clause.mood == "ban":
-            return [target.text for target in self._clause.targets if target.kind == "literal"]
+            folders = [path for path in literals(tokens, "path") if path.endswith("/")]
+            return [target.text for target in self._clause.targets if target.kind == "literal"] or folders[:1] * (
+                len(folders) == 1
+            )
         if not tokens or (
             tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite")
         ):
@@ -102,7 +105,9 @@ class Referents:
         last = clause.targets[-1]
         if last.needs_object and not (last.terms.asks or clause.terms.asks or last.terms.scope.branches):
             names = [name for name in self.names if shape_of(name) == "path"]
-            if not names and not (previous and previous.mood == "say" and mentions(previous.tokens, "about_files")):
+            if not names and not (
+                previous and previous.mood == "say" and (self.names or mentions(previous.tokens, "about_files"))
+            ):
                 return False
             last = Target("missing", verbs=("commit",), terms=last.terms)
         elif (

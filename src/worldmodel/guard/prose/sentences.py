@@ -184,6 +184,8 @@ def _continues(command: Token, token: Token) -> bool:
         return (
             program in PROGRAMS or bool(rest) or token.text[0] == "-" or token.word.endswith(".py") or ":" in token.word
         )
+    if program == "chmod" and token.word.isdigit():
+        return True
     if rest == "run" and token.kind == "word":
         return not any(token.word in ROLES[role].values for role in ("preposition", "emphasis", "by_hand", "link"))
     has_subcommands = program in PROGRAMS or program in WITH_SUBCOMMANDS or command.kind == "literal"

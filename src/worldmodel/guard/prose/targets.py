@@ -93,6 +93,12 @@ def _item(cursor: Cursor, verbs: tuple[str, ...], *, nominal: bool, last_verb: T
     if set(verbs) <= {"use", "run", "create"} and (deed := _deed(cursor)):
         return deed, verbs
     target = read_object(cursor, verbs)
+    if (
+        target.kind == "concept"
+        and not (verbs or nominal)
+        and cursor.words[start:][:2] in (["mock", "object"], ["mock", "objects"])
+    ):
+        target.kind = "unknown"  # "never mock the object" starts with a verb
     target.verbs = verbs
     return target, verbs
 

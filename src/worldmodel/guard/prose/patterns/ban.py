@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
-from worldmodel.guard.prose.lexicon import RIVALS
+from worldmodel.guard.prose.lexicon import RIVALS, ROLES
 from worldmodel.guard.prose.scopes import ANYTHING, Scope
 from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
@@ -68,7 +68,8 @@ class Ban(Struct, frozen=True):
         is_escape = (
             shape_of(text) == "flag" or is_well_known(text) or is_suppression(text) or is_setting(text) or " --" in text
         )
-        to_do = self.terms.purpose.startswith(("to ", "just to "))
+        preposition, _, deed = self.terms.purpose.removeprefix("just ").partition(" ")
+        to_do = preposition == "to" and ("add" not in self.verbs or bool(ROLES["verb"].longest(deed.split(), 0)[0]))
         return self.target.kind in ("literal", "act", "concept") and (
             self.terms.asks or (to_do and bool(is_escape or self.target.kind == "concept"))
         )

@@ -79,8 +79,13 @@ def _is_file(ban: Ban, text: str) -> bool:
     said = ban.target.noun in ("file", "folder") and ban.verbs - {"import"} != {"use"} and "import" not in ban.verbs
     if not (said or ban.verbs & {"edit", "delete", "read", "commit", "access"}):
         return False
+    if re.fullmatch(r"[\w.-]+\.[a-z0-9]{1,6}", text) and not is_well_known(text) and ban.verbs - {"access", "commit"}:
+        return True  # an ending that we do not know
     plain = re.fullmatch(r"[\w.*-]+", text) and shape_of(text) != "package"
-    return is_path(text) or bool(plain and ((said and (ban.verbs or text[0] in ".*")) or text in FOLDER_NAMES))
+    return is_path(text) or bool(
+        plain
+        and ((said and (ban.verbs or text[0] in ".*")) or text in FOLDER_NAMES or ("-" in text and text.endswith("*")))
+    )
 
 
 def _program(ban: Ban, text: str) -> list[Pattern]:

@@ -92,7 +92,7 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
 
 def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[Pattern]:
     is_due = terms.timed or (terms.changed and (clause.firm or mentions(clause.tokens, "verb") == "run"))
-    if terms.unclear or not is_due:
+    if terms.unclear or clause.terms.purpose not in ("", "usual") or not is_due:
         return []
     return [
         OrderPattern(
@@ -116,6 +116,12 @@ def _steps(clause: Clause, statement: Statement, terms: Terms) -> list[Step]:
             else []
         )
     if statement.topic and _is_optional(statement):
+        return []
+    if (
+        clause is not statement.clauses[0]
+        and mentions(flattened(statement.clauses[0].tokens), "optional")
+        and statement.clauses[0].leads
+    ):
         return []
     words = until_moment(clause.tokens[len(clause.subject) :])
     last = statement.clauses[-1]

@@ -42,16 +42,24 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         return []
     if target.kind == "unknown":
         stems = [word[:5] for word in target.text.split() if len(word) > 3]
-        is_whole = any(stem in ("gener", "vendo", "compi") or stem in "".join(folders).lower() for stem in stems)
+        is_whole = ban.terms.by_hand or any(
+            stem in ("gener", "vendo", "compi") or stem in "".join(folders).lower() for stem in stems
+        )
         if {"other", "non"} & set(target.text.split()) and not ban.terms.exceptions:
             return []
         return _paths(ban, folders) if is_whole and folders and all(map(_is_folder, folders)) else []
+    if target.kind == "generated" and not all(map(_is_folder, folders)):
+        return []  # a generated part of a file
     if target.kind == "generated":
         by_hand = structs.replace(ban, terms=structs.replace(ban.terms, by_hand=True))
         guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
         return _paths(by_hand, folders or (*guessed, *ban.hints.generated[:50] * bool(guessed)))
     globs = tuple(target.text.split())
-    if globs[0] == "tests/" and (not ban.verbs <= {"edit", "delete"} or not ban.verbs or folders):
+    if (
+        globs[0] == "tests/"
+        and target.noun != "folder"
+        and (not ban.verbs <= {"edit", "delete"} or not ban.verbs or folders)
+    ):
         return []  # "no tests for getters" is no ban on files
     if "migrations" in globs[0] and "edit" in ban.verbs and not ban.terms.by_hand:
         ban = structs.replace(ban, terms=structs.replace(ban.terms, existing=True))

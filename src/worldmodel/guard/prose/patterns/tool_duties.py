@@ -47,7 +47,7 @@ def spelled_form(duty: Duty) -> list[Pattern]:
         *(each.text for each in duty.clause.targets if each.kind == "act"),
     ]
     is_illustrated = " ".join((plain.program, *plain.words)) in deeds
-    is_chosen = target is not None and target.text == names[0] and target.verbs == ("use",)
+    is_chosen = target is not None and target.text == names[0] and "use" in duty.words
     if len(command.flags) != 1 or "--force" in command.flags[0] or not (plain.words and (is_illustrated or is_chosen)):
         return []
     shown = filter(None, map(read_command, duty.hints.shown(plain.program)))
