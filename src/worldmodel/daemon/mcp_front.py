@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
-from inspect import cleandoc
+from inspect import cleandoc, signature
 from typing import Any
 
 import msgspec
@@ -81,9 +81,10 @@ def build_server(
         return types.CallToolResult(content=content, structured_content=msgspec.json.decode(text))
 
     async def get_prompt(call: Call, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        if params.name not in PROMPTS:
-            raise MCPError(types.INVALID_PARAMS, f"There is no prompt {params.name!r}.")
-        content = types.TextContent(type="text", text=await PROMPTS[params.name](context_of(call)))
+        try:
+            content = types.TextContent(type="text", text=await _write_prompt(context_of(call), params))
+        except UserError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from error
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 
     return Server(
@@ -97,8 +98,25 @@ def build_server(
     )
 
 
+def _arguments(name: str) -> list[types.PromptArgument]:
+    _, *parameters = signature(PROMPTS[name]).parameters.values()
+    return [types.PromptArgument(name=each.name, required=each.default is each.empty) for each in parameters]
+
+
+async def _write_prompt(context: Context, params: types.GetPromptRequestParams) -> str:
+    if params.name not in PROMPTS:
+        raise UserError(f"There is no prompt {params.name!r}.")
+    wanted, given = _arguments(params.name), params.arguments or {}
+    if missing := [each.name for each in wanted if each.required and each.name not in given]:
+        raise UserError(f"The prompt {params.name} needs {' and '.join(missing)}.")
+    return await PROMPTS[params.name](context, **{each.name: given[each.name] for each in wanted if each.name in given})
+
+
 async def _list_prompts(call: Call, params: object) -> types.ListPromptsResult:
-    prompts = [types.Prompt(name=name, description=cleandoc(write.__doc__ or "")) for name, write in PROMPTS.items()]
+    prompts = [
+        types.Prompt(name=name, description=cleandoc(write.__doc__ or ""), arguments=_arguments(name) or None)
+        for name, write in PROMPTS.items()
+    ]
     return types.ListPromptsResult(prompts=prompts)
 
 

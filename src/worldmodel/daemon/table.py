@@ -22,7 +22,7 @@ from worldmodel.workers.telemetry import Telemetry
 Handler = Callable[[Context, Any], Awaitable[Any]]
 Reaction = Callable[[Context, Any], Awaitable[Reply | None]]
 Word = Callable[[Context, str], Awaitable[Reply | str]]
-Prompt = Callable[[Context], Awaitable[str]]
+Prompt = Callable[..., Awaitable[str]]
 
 H = TypeVar("H", bound=Handler)
 R = TypeVar("R", bound=Reaction)
@@ -93,7 +93,7 @@ def word(name: str) -> Callable[[W], W]:
 
 
 def prompt(write: P) -> P:
-    """Declare an MCP prompt, named and described as the function is."""
+    """Declare an MCP prompt, named and described as the function is. Its arguments, all text, follow `context`."""
     PROMPTS[write.__name__] = write
     return write
 

@@ -10,13 +10,7 @@ from worldmodel.text import counted
 # Both the prompt and a hook's context carry this, and a hook's is cut at about 10,000 characters.
 ROOM = 6500
 
-_TASK = """\
-worldmodel could not turn the lines below into checks. Propose a constraint for each one that a program could check \
-on a single tool call. Skip those that take judgement, and those that only describe. A false stop costs more than \
-a miss.
-
-For each, call the tool `propose_constraint`. If you do not have it, pipe the same JSON to `worldmodel proposals add`:
-
+DECLARATIONS = """\
 {"rule": "THE LINE, WORD FOR WORD",
  "declaration": {"command": "terraform apply", "instead": "`make deploy`"},
  "examples": [{"command": "cd infra && terraform apply"}],
@@ -32,7 +26,16 @@ A declaration has one of these, each a text or a list:
 `tests` (only, except)
 - `dependency`, or `tool`
 - `run` with `before`: {"run": "make test", "before": "git commit"}
-It may add `except`, `instead`, and `ask: true` for "ask first".
+It may add `except`, `instead`, and `ask: true` for "ask first"."""
+
+_TASK = f"""\
+worldmodel could not turn the lines below into checks. Propose a constraint for each one that a program could check \
+on a single tool call. Skip those that take judgement, and those that only describe. A false stop costs more than \
+a miss.
+
+For each, call the tool `propose_constraint`. If you do not have it, pipe the same JSON to `worldmodel proposals add`:
+
+{DECLARATIONS}
 
 Each proposal is tested at once; if it is rejected, read the reason and correct it or move on. Those that pass only \
 warn until the user accepts them. End by telling the user to run `worldmodel proposals`.

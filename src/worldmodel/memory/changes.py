@@ -13,6 +13,9 @@ MAX_ASSERTIONS = 20
 MAX_ITEMS = 50
 """Of a fact's tags, files, symbols and evidence, each."""
 
+VERIFIER = "verifier"
+"""The name of each verifier, as a source, begins so."""
+
 Action = Literal["accept", "reject", "dispute", "refute"]
 
 
@@ -96,6 +99,29 @@ REVIEWS: dict[Action, tuple[str, Callable[[Fact, Source, float], Fact]]] = {
     "dispute": ("disputed", disputed),
     "refute": ("refuted", refuted),
 }
+
+
+def verified(fact: Fact, verifier: Source, holds: bool | None, evidence: str, now: float) -> Fact:
+    """A verifier's latest result takes the place of its last, and None withdraws that.
+
+    The user set it up, so it may refute what they confirmed. It does not undo a refutation that was not its own.
+    """
+    others = tuple(each for each in fact.assertions if each.source != verifier)
+    had_refuted = any(each.source == verifier and not each.affirms for each in fact.assertions)
+    mark = f"{verifier}: "
+    bare = replace(fact, assertions=others, evidence=tuple(e for e in fact.evidence if not e.ref.startswith(mark)))
+    if holds is None and bare == fact:
+        return fact
+    if holds is not None:
+        bare = _pooled(bare, [Assertion(now, verifier, holds)], [Evidence("test", mark + evidence)])
+    against = [each.source for each in others if not each.affirms]
+    is_vetoed = any(source.role == "user" or source.name.startswith(VERIFIER) for source in against)
+    if holds is False or (fact.verification == "refuted" and bool(against) and (is_vetoed or not had_refuted)):
+        return replace(bare, verification="refuted")
+    if against and not holds:
+        return replace(bare, verification="disputed")
+    is_tested = any(each.source.name.startswith(VERIFIER) for each in bare.assertions)
+    return replace(bare, verification="supported" if is_tested or fact.settled or sources(bare) > 1 else "unverified")
 
 
 def noted(fact: Fact, note: str) -> Fact:

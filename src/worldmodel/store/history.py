@@ -94,3 +94,9 @@ async def progress(db: Sql) -> dict[str, Progress]:
 async def note_progress(db: Sql, project: str, progress: Mapping[str, Progress]) -> None:
     rows = [(path, project, each.size, each.offset, each.line) for path, each in progress.items()]
     await db.many("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?)", rows)
+
+
+async def last_session(db: Sql, project: str) -> str:
+    return (
+        await db.value("SELECT session FROM sessions WHERE project = ? ORDER BY latest DESC LIMIT 1", [project]) or ""
+    )

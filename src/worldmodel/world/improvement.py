@@ -62,17 +62,17 @@ def consistency(trial: Attempt) -> str | None:
     return f"the present would be the forbidden state {min(entered)}" if entered else None
 
 
-def _hits(snapshot: Snapshot) -> int:
+def hits(snapshot: Snapshot) -> int:
     """How many of the steps that were reported from reality this definition predicts."""
-    world, hits = World(snapshot.definition), 0
+    world, count = World(snapshot.definition), 0
     for entry in snapshot.log:
-        hits += isinstance(entry, Step) and entry.expected is not None and world.foresees(entry)
+        count += isinstance(entry, Step) and entry.expected is not None and world.foresees(entry)
         world.append(entry)
-    return hits
+    return count
 
 
 def evidence(trial: Attempt) -> str | None:
-    before, after = _hits(trial.before), _hits(trial.after)
+    before, after = hits(trial.before), hits(trial.after)
     return f"it predicts {after} of the reported steps, where {before} were predicted" if after < before else None
 
 

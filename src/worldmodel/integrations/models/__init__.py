@@ -1,0 +1,1 @@
+"""Language in, checked structure out: a model proposes, and our validators decide."""

@@ -1,0 +1,64 @@
+"""Showing a world to a model, and trying on a copy what the model would add to it."""
+
+import msgspec
+from msgspec.structs import replace
+
+from worldmodel.daemon.context import Context
+from worldmodel.daemon.core import load
+from worldmodel.errors import UserError
+from worldmodel.integrations.models.task import block, shown
+from worldmodel.ipc.messages.worlds import GetWorld
+from worldmodel.redaction import redact
+from worldmodel.store import worlds as rows
+from worldmodel.store.sql import to_json
+from worldmodel.workers.processes import in_process
+from worldmodel.workers.worlds import Worlds
+from worldmodel.world.definition import Definition
+
+TRIALS = "worldmodel.integrations.models.trials"
+
+CONDITIONS = """\
+A condition is one of: "?x is TYPE", "?x LABEL ?y" (a relation), "?x.prop" (it is true), "?x.prop >= 2" (also ==, !=, \
+<, <=, >), "?x != ?y", "not CONDITION". A name that starts with ? is a variable, and an entity's id may stand in its \
+place. A variable that only a `not` uses means "any": "not ?n.version < 2" says that none is below 2."""
+EFFECTS = """\
+An effect is one of: "?x.prop = VALUE" (also +=, -=), "?x LABEL ?y", "not ?x LABEL ?y", "unset ?x.prop", \
+"create ID is TYPE", "delete ?x". Names have only letters, digits, _ and -."""
+
+
+async def exists(context: Context, name: str) -> bool:
+    if not name:
+        raise UserError("Name the world.")
+    return name in await context.daemon.service(Worlds).of(context.project.id)
+
+
+async def described(context: Context, name: str, *, may_be_new: bool = False) -> str:
+    if not await exists(context, name) and may_be_new:
+        return block("world", ["It is empty so far."])
+    view = await context.daemon.service(Worlds).read(context, GetWorld(name))
+    laws = msgspec.to_builtins(replace(view.laws, goal=()))
+    lines = [
+        f"{part}.{key}: {to_json(each)}"
+        for part in laws
+        if type(laws[part]) is dict
+        for key, each in laws[part].items()
+    ]
+    return block("world", map(shown, [*lines, "Its present state:", *view.state]))
+
+
+async def snapshot(context: Context, name: str) -> bytes | None:
+    if not await exists(context, name):
+        return None
+    row = await context.daemon.service(Worlds).find(context, name)
+    if found := await context.daemon.store.read(lambda db: rows.snapshot(db, row)):
+        return found
+    raise UserError(f"{name} has just changed. Try again.")
+
+
+async def vet(context: Context, name: str, addition: Definition, *, must_explain: bool = False) -> None:
+    """Raises `UserError` with the critics' objections."""
+    if redact(text := to_json(addition)) != text:
+        raise UserError("That would store a secret. Name it with a variable such as $TOKEN instead.")
+    trials = await load(TRIALS)
+    if objection := await in_process(trials.objection, await snapshot(context, name), addition, must_explain):
+        raise UserError(objection)

@@ -1,0 +1,1 @@
+"""Programs whose verdict counts as evidence: a command that the user declared, and Lean."""
