@@ -26,7 +26,9 @@ forbidden.draught = { when = ["door.open"], reason = "It is cold." }
 
 def furnish(box):
     """A project in which every task has something to work on."""
-    root = box.project({"AGENTS.md": f"- {ADVICE}\n", "plan.png": PNG})
+    root = box.project(
+        {"AGENTS.md": f"- {ADVICE}\n\n<private>\n\n- Always be kind to Zebulon.\n\n</private>\n", "plan.png": PNG}
+    )
     client = box.client(root)
     ids = [client.call(memory.RecordFact(f"The API listens on port {port}.")).id for port in (8080, 9090)]
     client.call(worlds.SaveWorld("room", ROOM))
@@ -72,6 +74,7 @@ def test_advice_goes_before_the_critics(site, endpoint):
     (passed,) = site.ask("advice").proposals
     assert (passed.status, passed.author, passed.text) == ("waiting", "model", ADVICE)
     assert "not one of the lines" in json.dumps(endpoint.requests[1])
+    assert "Zebulon" not in endpoint.sent
     assert "ordinary work" in json.dumps(endpoint.requests[2])
 
 

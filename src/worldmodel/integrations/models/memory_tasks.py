@@ -1,162 +1,31 @@
-"""Tasks about rules and facts. Where an answer rests on a text, it must quote that text, and the quote is checked."""
+"""Tasks about stored facts: judging a contradiction, naming branches, and checking an answer against them."""
 
 import re
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
-import anyio
-from msgspec import Meta, json
-from msgspec.structs import replace
+from msgspec import Meta
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.facts import Facts
-from worldmodel.daemon.features.constraints import all_pages
 from worldmodel.daemon.features.facts import list_facts
-from worldmodel.daemon.features.proposals import propose_constraint
 from worldmodel.daemon.features.review import find_contradictions
-from worldmodel.daemon.proposals import Proposals
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.drafts import Drafts
-from worldmodel.integrations.models.task import Answer, Line, Task, block, quotes, shown
+from worldmodel.integrations.models.task import Answer, Few, Line, Task, block, quotes, shown
 from worldmodel.ipc.messages import models as m
-from worldmodel.ipc.messages.learning import Association, Did, ProposeConstraint, Said, TestRun
 from worldmodel.ipc.messages.memory import MAX_LIMIT, FactView, FindContradictions, ListFacts, Selection
-from worldmodel.learning.capture import KINDS, clean
-from worldmodel.learning.long_tail import DECLARATIONS
+from worldmodel.learning.capture import clean
 from worldmodel.memory import packet
-from worldmodel.memory.facts import Draft, Evidence, Source
-from worldmodel.store import history
-from worldmodel.workers.events import EventLog
-from worldmodel.workers.learning.derived import associate
 
-if TYPE_CHECKING:
-    from worldmodel.workers.memory.writes import Outcome, Writer
 
-# How much one request takes on. The next request goes on to the rest, but of a session only the end is read.
-LINES, PAIRS, UNTAGGED, EVENTS, SESSION_CHARACTERS = 300, 20, 100, 200, 30_000
-Few = Meta(max_length=50)
+# How much one request takes on. The next goes on to the rest.
+PAIRS, UNTAGGED = 20, 100
 _BRANCH = re.compile(r"\w[\w-]{1,29}")
 _ID = re.compile(r"\b[a-z0-9][a-z0-9-]{7,63}\b")
 
 
 def _listed(fact: FactView, limit: int = 1000) -> str:
     return f"{fact.id} ({fact.observed_at[:10]}, from {shown(fact.source, 40)}): {shown(fact.text, limit)}"
-
-
-class Constraints(Answer, frozen=True):
-    proposals: Annotated[tuple[ProposeConstraint, ...], Few]
-
-
-async def _advice_lines(context: Context) -> list[str]:
-    filed = await context.daemon.service(Proposals).find(context.project.id)
-    tried = {each.constraint.rule.text for each in filed if each.reviewed or each.status != "rejected"}
-    lines = (line for page in await all_pages(context) for line in page.source.reading.lines)
-    return list(dict.fromkeys(line.text for line in lines if line.status == "advice" and line.text not in tried))
-
-
-async def _advice(context: Context, subject: m.Subject) -> str:
-    if not (lines := await _advice_lines(context)):
-        raise UserError("No line of the instruction files is left to translate.")
-    return block("lines", await anyio.to_thread.run_sync(lambda: [shown(line) for line in lines[:LINES]]))
-
-
-async def _propose(context: Context, subject: m.Subject, answer: Constraints) -> m.Findings:
-    lines, found = await _advice_lines(context), m.Findings()
-    for each in answer.proposals:
-        try:
-            if not (line := next((line for line in lines if quotes(each.rule, line)), "")):
-                raise UserError("That is not one of the lines.")
-            if not (each.examples and each.counter_examples):
-                raise UserError("It needs an example and a counter-example.")
-            (proposal,) = (await propose_constraint(context, replace(each, rule=line))).proposals
-            if proposal.status == "rejected":
-                raise UserError(proposal.reason)
-            found.proposals.append(proposal)
-        except UserError as error:
-            found.objections.append(f"{each.rule}: {error}")
-    return found
-
-
-class Drawn(Answer, frozen=True):
-    text: Line
-    kind: Literal["fact", "decision", "lesson"]
-    quote: Line
-
-
-class Cause(Answer, frozen=True):
-    source: int
-    relation: Literal["caused_by", "led_to", "resolves", "enables", "blocked_by"]
-    target: int
-
-
-class Drawing(Answer, frozen=True):
-    facts: Annotated[tuple[Drawn, ...], Few]
-    links: Annotated[tuple[Cause, ...], Few] = ()
-
-
-def _told(kind: str, outcome: str, body: str) -> str:
-    match json.decode(body, type=KINDS[kind]):
-        case Said(text=text, echo=False):
-            return f"{'user' if kind == 'prompt' else 'agent'}: {text}"
-        case Did(command=command, changed=changed, error=error):
-            return f"{command or 'edit ' + ', '.join(changed)} ({outcome}) {error}"
-        case TestRun(command=command, results=results):
-            return f"{command} ({outcome}) {'; '.join(f'{r.name} {r.error}' for r in results[:5] if not r.passed)}"
-    return ""
-
-
-async def _events(context: Context, subject: m.Subject) -> tuple[str, dict[int, str]]:
-    """The session, and the end of it as lines by event."""
-    store, project = context.daemon.store, context.project.id
-    await context.daemon.service(EventLog).flush()
-    session = subject.session or await store.read(lambda db: history.last_session(db, project))
-    steps = await store.read(lambda db: history.steps_up_to(db, project, session, 2**62, EVENTS))
-    lines, room = {}, SESSION_CHARACTERS
-    for seq, _, kind, outcome, body, _ in reversed(steps):
-        if (line := _told(kind, outcome, body)) and (room := room - len(line)) > 0:
-            lines[seq] = line
-    if not lines:
-        raise UserError("Nothing has been captured of that session in this project.")
-    return session, dict(reversed(lines.items()))
-
-
-async def _session(context: Context, subject: m.Subject) -> str:
-    return block("session", (packet.quoted(line, 2100) for line in (await _events(context, subject))[1].values()))
-
-
-class _Everything:
-    def __contains__(self, _: object) -> bool:
-        return True
-
-
-async def _record(draft: Draft, writer: "Writer") -> "Outcome":
-    """A model that reads a session is no second witness to what was said in it."""
-    return await writer.record(draft, was_told=_Everything())
-
-
-async def _draw(context: Context, subject: m.Subject, answer: Drawing) -> m.Findings:
-    (session, events), found, ids = await _events(context, subject), m.Findings(), {}
-    source, project = Source("worker", context.author, session=session), context.project.id
-    for place, each in enumerate(answer.facts):
-        seq = next((seq for seq, line in events.items() if quotes(each.quote, line)), None)
-        if seq is None or not clean(each.text, 1000):
-            found.objections.append(f"{each.text}: it needs a text, and a quote that is in the session.")
-            continue
-        evidence = (Evidence("event", str(seq)),)
-        draft = Draft(text=each.text, source=source, kind=each.kind, candidate=True, session=session, evidence=evidence)
-        draft = replace(draft, confidence=m.CONFIDENCE_CAP)
-        fact = (await context.daemon.service(Facts).write(project, source, partial(_record, draft))).fact
-        if fact.lifecycle == "candidate" and not fact.forgotten:
-            ids[place] = fact.id
-            found.candidates.append(m.CandidateFact(fact.id, fact.text))
-    # Only candidates are linked, so a link too has no effect until someone accepts its ends.
-    links = [
-        Association(ids[c.source], c.relation, ids[c.target]) for c in answer.links if {c.source, c.target} <= {*ids}
-    ]
-    linked = await associate(context.daemon, project, links, source)
-    found.links = linked.linked
-    found.objections += linked.quarantined
-    return found
 
 
 class Opinion(Answer, frozen=True):
@@ -279,22 +148,6 @@ async def _check(context: Context, subject: m.Subject, answer: Claims) -> m.Find
     return found
 
 
-ADVICE = Task(
-    "These lines are from a project's instructions to coding agents. Propose a constraint for each one that a program"
-    " could check on a single tool call. Skip those that take judgement or only describe: a false stop costs more than"
-    f" a miss. A proposal is like this:\n\n{DECLARATIONS}",
-    Constraints,
-    _advice,
-    _propose,
-)
-SESSION = Task(
-    "Draw from this coding session the few facts, decisions and lessons that would help in a later one. Each `text`"
-    " stands alone, and its `quote` is copied exactly from one line of the session. `links` join them by their places"
-    " in your list, from 0, and read as: source relation target.",
-    Drawing,
-    _session,
-    _draw,
-)
 CONTRADICTIONS = Task(
     "Each pair of facts was flagged as a contradiction. Give each pair's ids, and say whether both hold, as when they"
     " are about different things, or only one does. Say `unsure` unless their words and dates settle it.",

@@ -14,6 +14,7 @@ from worldmodel.memory.packet import quoted
 A = TypeVar("A")
 
 Line = Annotated[str, Meta(max_length=1000)]
+Few = Meta(max_length=50)
 SHORTEST_QUOTE = 8
 
 
