@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.box import eventually
 from worldmodel.errors import UserError
+from worldmodel.ipc.messages.codebase import FindSymbol
 from worldmodel.ipc.messages.memory import ForgetFact, RecordFact, ReviewFact, ShowFact
 from worldmodel.ipc.messages.verifiers import AddVerifier, ListVerifiers, ProveFile, RemoveVerifier, RunVerifiers
 
@@ -40,6 +41,18 @@ def test_a_fact_follows_its_code(box, root, user, fact):
     assert not user.call(ShowFact(fact)).fact.stale
     user.call(RemoveVerifier(fact))
     assert state() == ("unverified", [])
+
+
+def test_a_change_made_while_the_daemon_was_down_is_noticed(own_box):
+    root = own_box.project({"settings.py": "PORT = 8080\n"})
+    with own_box.client(root) as user:
+        fact = user.call(RecordFact("The port is 8080.", files=("settings.py",))).id
+        user.call(AddVerifier(fact, "grep 8080 settings.py"))
+    own_box.stop()
+    (root / "settings.py").write_text("PORT = 9090\n")
+    with own_box.client(root) as user:
+        user.call(FindSymbol("PORT"))
+        eventually(lambda: user.call(ShowFact(fact)).fact.verification == "refuted")
 
 
 @pytest.mark.parametrize("command", ["no-such-program", "exit 2", "kill -9 $$", "echo >> settings.py"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -115,6 +116,14 @@ def test_a_fact_follows_a_reviewed_proof_until_its_meaning_changes(box):
     assert verification() == "refuted"
     assert prove(box, text.format(4), root=root)[1]["small"]["review"] == "unreviewed"
     assert verification() != "refuted"
+
+
+def test_a_lake_packages_imports_are_found_and_their_axioms_count(box):
+    lakefile = 'name = "shop"\n[[lean_lib]]\nname = "Shop"\n'
+    root = box.project({"lakefile.toml": lakefile, "Shop.lean": "def price := 3\naxiom free : price = 0"})
+    subprocess.run(["lake", "build", "Shop"], cwd=root, env=box.env, check=True)
+    _, theorems = prove(box, "import Shop\ntheorem a : price = 3 := rfl\ntheorem b : price = 0 := free", root=root)
+    assert (theorems["a"]["status"], theorems["b"]["reason"]) == ("proved", "it rests on the axiom free")
 
 
 def test_a_time_out_is_unknown(box):

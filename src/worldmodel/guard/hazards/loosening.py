@@ -38,6 +38,7 @@ _USERS_COMMANDS = {
     "service": word_set("uninstall stop"),
 }
 _SHOWING = word_set("status list show")
+_TAKING_TEXT = word_set("add remember prove")
 AGENTS = word_set("claude codex cursor-agent agent gemini opencode copilot pi hermes openclaw cline cn agy tmux screen")
 _UNHOOKED = word_set("--bare --safe-mode --no-extensions --pure")
 _APPROVAL = re.compile(
@@ -82,7 +83,7 @@ def runs_users_command(run: Run, _: Sequence[Action], __: Scene) -> bool:
     for start in range(min(len(operands), 4)):
         command, subcommand = (*operands[start : start + 2], "")[:2]
         users = _USERS_COMMANDS.get(command, ())
-        if subcommand in users or ("*" in users and (subcommand not in _SHOWING or command in ("add", "remember"))):
+        if subcommand in users or ("*" in users and (subcommand not in _SHOWING or command in _TAKING_TEXT)):
             return True
         if start not in invocation.doubtful or command == "explain":
             break

@@ -20,7 +20,6 @@ from worldmodel.ipc.messages.learning import ProposeConstraint
 from worldmodel.learning.long_tail import DECLARATIONS
 from worldmodel.redaction import without_private
 
-
 MAX_LINES = 100
 
 

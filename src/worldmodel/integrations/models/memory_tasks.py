@@ -17,7 +17,6 @@ from worldmodel.ipc.messages.memory import MAX_LIMIT, FactView, FindContradictio
 from worldmodel.learning.capture import clean
 from worldmodel.memory import packet
 
-
 # How much one request takes on. The next goes on to the rest.
 PAIRS, UNTAGGED = 20, 100
 _BRANCH = re.compile(r"\w[\w-]{1,29}")

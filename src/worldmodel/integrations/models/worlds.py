@@ -1,13 +1,13 @@
 """Showing a world to a model, and trying on a copy what the model would add to it."""
 
+import anyio
 import msgspec
-from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import load
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.task import block, shown
-from worldmodel.ipc.messages.worlds import GetWorld
+from worldmodel.ipc.messages.worlds import GetWorld, WorldView
 from worldmodel.redaction import redact
 from worldmodel.store import worlds as rows
 from worldmodel.store.sql import to_json
@@ -32,18 +32,18 @@ async def exists(context: Context, name: str) -> bool:
     return name in await context.daemon.service(Worlds).of(context.project.id)
 
 
+def _written(view: WorldView) -> str:
+    """Its goal is left out, since a model would copy it."""
+    named = {part: items for part, items in msgspec.to_builtins(view.laws).items() if isinstance(items, dict)}
+    laws = [f"{part}.{name}: {to_json(item)}" for part, items in named.items() for name, item in items.items()]
+    return block("world", map(shown, [*laws, "Its present state:", *view.state]))
+
+
 async def described(context: Context, name: str, *, may_be_new: bool = False) -> str:
     if not await exists(context, name) and may_be_new:
         return block("world", ["It is empty so far."])
     view = await context.daemon.service(Worlds).read(context, GetWorld(name))
-    laws = msgspec.to_builtins(replace(view.laws, goal=()))
-    lines = [
-        f"{part}.{key}: {to_json(each)}"
-        for part in laws
-        if type(laws[part]) is dict
-        for key, each in laws[part].items()
-    ]
-    return block("world", map(shown, [*lines, "Its present state:", *view.state]))
+    return await anyio.to_thread.run_sync(_written, view)
 
 
 async def snapshot(context: Context, name: str) -> bytes | None:

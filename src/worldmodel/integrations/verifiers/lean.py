@@ -29,6 +29,8 @@ MAX_BYTES = 1_000_000
 MAX_SHOWN = 100
 MAX_MESSAGE = 2000
 MAX_PASSES = 4
+# Stands where a theorem was taken out, so that an `open ... in` before it does not pass to the next.
+_NOTHING = "#guard true "
 _UNSOLVED = "unsolved goals\n"
 
 
@@ -124,7 +126,8 @@ class Lean:
 
     def __init__(self, settings: LeanSettings, path: str, label: str, places: str) -> None:
         self._settings, self._label, self._places = settings, label, places
-        self._package = next((up for up in Path(path).parents if any(up.glob("lakefile.*"))), None)
+        lakefiles = (folder / f"lakefile.{form}" for folder in Path(path).parents for form in ("toml", "lean"))
+        self._package = next((file.parent for file in lakefiles if os.path.exists(file)), None)
         self._cwd = str(self._package or Path(path).parent)
 
     async def run(self, *arguments: str) -> tuple[int, str]:
@@ -155,12 +158,12 @@ class Lean:
     async def check(self, text: str) -> Checked:
         """Theorems with errors are taken out until the rest compile, so that one failure does not hide the others."""
         stated = await anyio.to_thread.run_sync(outline, text)
-        left, failure = list(stated), "the file has errors"
+        left, failed, failure = stated, list[Stated](), "the file has errors"
         messages: list[Diagnostic] = []
         declared: list[Declaration] = []
         try:
             for _ in range(MAX_PASSES):
-                edits = {each.span: blank(text[slice(*each.span)]) for each in stated if each not in left}
+                edits = {each.span: _NOTHING + blank(text[slice(*each.span)]) for each in failed}
                 edits |= {span: name for each in left for span, name in each.naming.items()}
                 said, declared = await self.compile(edited(text, edits), audit=True)
                 messages = list(dict.fromkeys([*messages, *said]))
@@ -170,7 +173,7 @@ class Lean:
                 sound = [each for each in left if lines.isdisjoint(each.lines)]
                 if len(sound) in (0, len(left)):
                     break
-                left = sound
+                left, failed = sound, failed + [each for each in left if not lines.isdisjoint(each.lines)]
         except UserError as error:
             failure = str(error)
         return await anyio.to_thread.run_sync(_judged, self._label, stated, messages, declared, failure)
