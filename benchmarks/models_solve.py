@@ -72,6 +72,8 @@ def main() -> None:
             material = f"The piles, from the bottom up: {piles}. {english}"
             reply = send(settings, Message(ALONE, material, schema_of(Steps).encode()))
             tokens["Model alone"] += reply.tokens or 0
+            if reply.failure:
+                raise UserError(reply.failure)
             return parse(reply.text, Steps).steps
 
         for piles, goal in map(problem, range(count)):

@@ -12,6 +12,10 @@ from worldmodel.ipc.messages.models import AskModel, GetModelStatus, Subject
 
 ASK = AskModel("formalize", Subject("There is a lamp.", "room"))
 LAMP = {"entities": {"lamp": {"lit": False}}}
+CUT_SHORT = {
+    "openai": {"choices": [{"message": {"content": "{"}, "finish_reason": "length"}]},
+    "anthropic": {"content": [{"type": "text", "text": "{"}], "stop_reason": "max_tokens"},
+}
 BOTH = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 
 
@@ -57,13 +61,14 @@ def test_only_the_named_key_and_redacted_text_are_sent(box, client, endpoint, pr
 @BOTH
 def test_a_busy_server_is_asked_again_and_a_refusing_one_is_not(box, client, endpoint, provider):
     box.configure(endpoint.settings(provider))
-    endpoint.script(Status(429), LAMP, Status(401), Status(429, retry_after="900"), Status(200, "<html>"))
+    cut = Status(200, json.dumps(CUT_SHORT[provider]))
+    endpoint.script(Status(429), LAMP, Status(401), Status(429, retry_after="900"), Status(200, "<html>"), cut)
     assert client.call(ASK).drafts
     assert audit(client, 2) == [("HTTP 429", 0), ("answered", TOKENS)]
-    for failure in ("HTTP 401", "HTTP 429", "bad response"):
+    for failure in ("HTTP 401", "HTTP 429", "bad response", "max_output_tokens"):
         with pytest.raises(UserError, match=failure):
             client.call(ASK)
-    assert len(endpoint.requests) == 5
+    assert len(endpoint.requests) == 6
     assert "stray" not in str(endpoint.headers)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import anyio
-from msgspec import Struct, ValidationError, json
+from msgspec import Struct, json
 
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.models import ModelSettings
@@ -50,6 +50,7 @@ class _Text(Struct):
 
 class _Choice(Struct):
     message: _Text
+    finish_reason: str | None = None
 
 
 class _Body(Struct):
@@ -58,6 +59,7 @@ class _Body(Struct):
     content: list[_Text] = []
     choices: list[_Choice] = []
     usage: dict[str, object] | None = None
+    stop_reason: str | None = None
 
 
 async def _anthropic(client: Any, settings: ModelSettings, message: Message) -> Any:
@@ -131,11 +133,14 @@ def _client(sdk: ModuleType, settings: ModelSettings, key: str) -> Any:
 def _read(raw: bytes) -> Reply:
     try:
         body = json.decode(raw, type=_Body)
-    except (ValueError, ValidationError, RecursionError):
+    except (ValueError, RecursionError):
         return Reply(failure="bad response", detail="That address does not speak the provider's protocol.")
     text = "".join([*(block.text for block in body.content), *(each.message.content or "" for each in body.choices)])
     counts = [(body.usage or {}).get(f"{part}_tokens") for part in ("input", "output", "prompt", "completion")]
-    return Reply(text, sum(count for count in counts if isinstance(count, int) and 0 < count < 2**32) or None)
+    tokens = sum(count for count in counts if isinstance(count, int) and 0 < count < 2**32) or None
+    if body.stop_reason == "max_tokens" or any(each.finish_reason == "length" for each in body.choices):
+        return Reply("", tokens, "cut short", "The answer passed [models] max_output_tokens, or the model's context.")
+    return Reply(text, tokens)
 
 
 def _refusal(error: Any, key: str) -> Reply:
