@@ -1,8 +1,10 @@
-"""Noticing that a file changed, and replacing one safely."""
+"""Noticing that a file changed, and reading or replacing one safely."""
 
 import os
 import tempfile
 from pathlib import Path
+
+from worldmodel.errors import UserError
 
 Stamp = tuple[int, int, int] | None
 
@@ -14,6 +16,18 @@ def stamp(path: str | Path) -> Stamp:
     except (OSError, ValueError):
         return None
     return found.st_ctime_ns, found.st_size, found.st_ino
+
+
+def read_small(path: str, limit: int) -> bytes:
+    """A file that someone named. A pipe or a device is refused, since reading it might never end."""
+    try:
+        if not os.path.isfile(path):
+            raise UserError(f"There is no file {path}.")
+        if os.path.getsize(path) > limit:
+            raise UserError(f"{path} is larger than {limit / 1e6:g} MB.")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def is_within(path: str, folder: str) -> bool:

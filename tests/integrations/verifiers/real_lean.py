@@ -126,6 +126,14 @@ def test_a_lake_packages_imports_are_found_and_their_axioms_count(box):
     assert (theorems["a"]["status"], theorems["b"]["reason"]) == ("proved", "it rests on the axiom free")
 
 
+def test_an_agent_may_prove_once_the_user_lets_it(box):
+    root = box.project({"A.lean": "theorem t : True := trivial"})
+    box.configure(f'[lean]\nagents = true\nprogram = "{os.environ["WORLDMODEL_TEST_LEAN"]}/lean"')
+    with box.mcp(root, "lean") as mcp:
+        assert mcp.call("prove_file", file_path="A.lean")["proved"]
+        assert "outside the project" in mcp.error("prove_file", file_path="../A.lean")
+
+
 def test_a_time_out_is_unknown(box):
     box.configure("[lean]\ntimeout_seconds = 1")
     proof, theorems = prove(box, "theorem t : True := by\n  sleep 60000\n  trivial")

@@ -64,6 +64,7 @@ async def remove_verifier(context: Context, request: m.RemoveVerifier) -> Done:
 
 @operation(tools="lean")
 async def prove_file(context: Context, request: m.ProveFile) -> m.Proof:
+    context.daemon.config.reload()
     if context.by_agent and not context.daemon.config.get(m.LeanSettings).agents:
         raise UserError("A Lean file can run code, so the user must first set `agents = true` under [lean].")
     if context.vet:

@@ -55,7 +55,7 @@ async def _propose(context: Context, subject: m.Subject, answer: Constraints) ->
     lines, found = await _advice_lines(context), m.Findings()
     for each in answer.proposals:
         try:
-            if not (line := next((line for line in lines if quotes(each.rule, line)), "")):
+            if not (line := min((line for line in lines if quotes(each.rule, line)), key=len, default="")):
                 raise UserError("That is not one of the lines.")
             if not (each.examples and each.counter_examples):
                 raise UserError("It needs an example and a counter-example.")

@@ -9,7 +9,6 @@ import re
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import anyio
@@ -18,6 +17,7 @@ import msgspec
 from worldmodel.config import PrivacySettings
 from worldmodel.daemon.core import Daemon
 from worldmodel.errors import UserError
+from worldmodel.files import read_small
 from worldmodel.integrations.models.client import Image, Message, Reply, send
 from worldmodel.ipc.messages.models import ModelCall, ModelSettings, ModelStatus
 from worldmodel.redaction import redact
@@ -57,12 +57,7 @@ def parse(text: str, answer: type[A]) -> A:
 
 
 def read_image(path: str) -> Image:
-    try:
-        if not Path(path).is_file() or Path(path).stat().st_size > MAX_IMAGE_BYTES:
-            raise UserError(f"{path} is not a file of at most {MAX_IMAGE_BYTES / 1e6:g} MB.")
-        data = Path(path).read_bytes()
-    except (OSError, ValueError) as error:
-        raise UserError(f"{path} cannot be read: {error}") from None
+    data = read_small(path, MAX_IMAGE_BYTES)
     if not (kind := next((kind for mark, kind in _IMAGE_TYPES.items() if re.match(mark, data)), "")):
         raise UserError(f"{path} is not a PNG, JPEG, GIF or WebP image.")
     return Image(f"image/{kind}", base64.b64encode(data).decode())

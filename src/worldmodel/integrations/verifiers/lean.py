@@ -16,6 +16,7 @@ import anyio
 from msgspec import Struct, json
 
 from worldmodel.errors import UserError
+from worldmodel.files import read_small
 from worldmodel.integrations.verifiers.outline import Stated, blank, edited, outline, plain
 from worldmodel.integrations.verifiers.programs import execute
 from worldmodel.ipc.messages.verifiers import Diagnostic, LeanSettings, Proof, Theorem
@@ -61,11 +62,9 @@ class Checked(NamedTuple):
 
 def read_source(path: str) -> str:
     try:
-        if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
-            raise UserError(f"{path} is not a file of at most {MAX_BYTES / 1e6:g} MB.")
-        return Path(path).read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise UserError(f"{path} cannot be read as UTF-8: {error}") from None
+        return read_small(path, MAX_BYTES).decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8, which Lean needs.") from None
 
 
 def _rows(output: str, kind: type[T]) -> Iterator[T]:
