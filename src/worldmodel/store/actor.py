@@ -127,11 +127,13 @@ class Store:
             waiting = self._jobs.statistics().current_buffer_used
             jobs = [first, *(self._jobs.receive_nowait() for _ in range(waiting))]
             with anyio.CancelScope(shield=True):  # SQLite would go on with a cancelled statement anyway.
-                await _commit(db, [job for job in jobs if not job.alone])
-                for job in jobs:
-                    if job.alone:
-                        await _attempt(db, job)
-                    job.done.set()
+                try:
+                    await _commit(db, [job for job in jobs if not job.alone])
+                finally:  # A rollback that fails restarts this actor, and must leave no caller waiting.
+                    for job in jobs:
+                        if job.alone:
+                            await _attempt(db, job)
+                        job.done.set()
 
 
 async def _attempt(db: Sql, job: _Job[Any]) -> None:

@@ -29,6 +29,8 @@ from worldmodel.runtimes.hooks import AfterCall, BeforeCall, PromptSubmitted, Re
 
 # Neither a call nor the end of a turn waits longer than this for git.
 PATIENCE_SECONDS = 2.0
+# Prompts that were queued arrive this close together, and begin one turn.
+BURST_SECONDS = 0.5
 
 _listed = partial(wording.listed, subject="The work")
 
@@ -45,10 +47,12 @@ class Watch:
         self.turn = Turn()
         self.baseline: work_tree.Baseline | None = None
         self.taken: anyio.Event | None = None
+        self.began = 0.0
         self.sent_back = False
 
     def start(self, context: Context) -> anyio.Event:
         taken = self.taken = anyio.Event()
+        self.began = context.now
 
         async def take() -> None:
             try:
@@ -68,6 +72,8 @@ class Watch:
 @reaction()
 async def begin_turn(context: Context, hook: PromptSubmitted) -> None:
     watch = context.session.state(Watch)
+    if watch.taken and watch.turn.is_idle and context.now - watch.began < BURST_SECONDS:
+        return
     watch.reset()
     context.afterwards.append(lambda: watch.start(context))
 
