@@ -4,7 +4,6 @@ Nothing watches the disk. A check compares the stamps of the few paths that a ru
 does no work, no tree is ever walked, and an edit is in force for the next call.
 """
 
-import math
 import os
 import time
 from collections import OrderedDict
@@ -21,14 +20,11 @@ IDLE_SECONDS = 1800
 # A rulebook of many files is trusted this long between comparisons. A small one is compared every time.
 RECHECK_SECONDS = 0.25
 SMALL = 12
-# File times come from a clock that ticks every few ms, so a stamp this fresh could hide a second change.
-SETTLE_SECONDS = 0.02
 
 
 class _Entry(Struct):
     book: Rulebook
     checked: float
-    unsettled: bool
 
 
 class Rulebooks:
@@ -49,12 +45,11 @@ class Rulebooks:
             self._entries.move_to_end(key)
             if len(entry.book.found.watched) > SMALL and now - entry.checked < RECHECK_SECONDS:
                 return entry.book
-            if not entry.unsettled and entry.book.found.is_current():
+            if entry.book.found.is_current():
                 entry.checked = now
                 return entry.book
         book = await self._read(folder, root)
-        changed = max((seen[0] for seen in book.found.watched.values() if seen), default=-math.inf) / 1e9
-        self._entries[key] = _Entry(book, now, abs(time.time() - changed) < SETTLE_SECONDS)
+        self._entries[key] = _Entry(book, now)
         if book.pages != (entry.book.pages if entry else ()):
             self._on_read(folder, root, book)
         self._unload_idle(now)

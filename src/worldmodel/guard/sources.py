@@ -1,7 +1,8 @@
 """Finding and reading the instruction files of one folder, or the user's own."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -18,6 +19,9 @@ SIZE_LIMIT = 2 * 1024 * 1024
 FILE_LIMIT = 500
 DEPTH_LIMIT = 5
 WALK_LIMIT = 5000
+# File times come from a clock that ticks every few ms, so a stamp this fresh could hide a second change.
+SETTLE_NANOSECONDS = 20_000_000
+_UNSETTLED = (0, 0, 0)
 
 # Names are compared in lower case. `**` is any Markdown file at or below that point.
 IN_ANY_FOLDER = (
@@ -67,9 +71,30 @@ class Found(Struct):
     sources: list[Source] = []
     watched: dict[str, Stamp] = {}
     """Every path that was looked at. While these stay as they are, so does all that was found."""
+    listings: dict[str, tuple[Collection[str], list[str]]] = {}
+    """For each folder among them, the names that were wanted and those that were there."""
+
+    def watch(self, path: str) -> None:
+        seen = stamp(path)
+        self.watched[path] = _UNSETTLED if seen and abs(time.time_ns() - seen[0]) < SETTLE_NANOSECONDS else seen
+
+    def listing(self, folder: str, wanted: Collection[str]) -> list[str]:
+        self.watch(folder)
+        names = []
+        with suppress(OSError, ValueError):
+            names = sorted(name for name in os.listdir(folder) if "**" in wanted or name.lower() in wanted)
+        self.listings[folder] = wanted, names
+        return names
 
     def is_current(self) -> bool:
-        return all(stamp(path) == seen for path, seen in self.watched.items())
+        """Files come and go in a folder all the time, and seldom are they instructions."""
+        for path, seen in self.watched.items():
+            if stamp(path) != seen:
+                wanted, names = self.listings.get(path, ((), None))
+                if names is None or self.listing(path, wanted) != names:
+                    self.watched[path], self.listings = _UNSETTLED, {}
+                    return False
+        return True
 
 
 @lru_cache(maxsize=64)
@@ -96,30 +121,23 @@ def instruction_folders(checkout: Checkout) -> set[str]:
 def without_instructions(folder: str) -> Found | None:
     """The quick answer for most folders. None if this one needs a closer look."""
     found = Found()
-    return None if any(name.lower() in _FIRST_NAMES for name in _listing(folder, found)) else found
+    return None if found.listing(folder, _FIRST_NAMES) else found
 
 
 def find_sources(folder: str, patterns: tuple[str, ...], boundary: str) -> Found:
     """Nothing outside `boundary` is read, so a repository cannot have the user's files quoted to an agent."""
     found = Found()
-    for path in _matching(folder, [pattern.split("/") for pattern in patterns], found):
-        _add(path, "/skills/" in path[len(folder) :], boundary, found)
-    if patterns is IN_ANY_FOLDER:
-        for name in _listing(folder, found):
-            if name.lower() in _MISNAMED:
-                found.sources.append(_broken(f"{folder}/{name}", "agents do not read this name; call it AGENTS.md"))
+    misnamed = [[name] for name in _MISNAMED if patterns is IN_ANY_FOLDER]
+    for path in _matching(folder, [pattern.split("/") for pattern in patterns] + misnamed, found):
+        if path[len(folder) :].strip("/").lower() in _MISNAMED:
+            found.sources.append(_broken(path, "agents do not read this name; call it AGENTS.md"))
+        else:
+            _add(path, "/skills/" in path[len(folder) :], boundary, found)
     return found
 
 
-def _listing(folder: str, found: Found) -> list[str]:
-    found.watched.setdefault(folder, stamp(folder))
-    with suppress(OSError, ValueError):
-        return sorted(os.listdir(folder))
-    return []
-
-
 def _matching(folder: str, patterns: list[list[str]], found: Found, depth: int = 0) -> Iterator[str]:
-    for name in _listing(folder, found) if depth <= DEPTH_LIMIT else ():
+    for name in found.listing(folder, {pattern[0] for pattern in patterns}) if depth <= DEPTH_LIMIT else ():
         path, lowered = os.path.join(folder, name), name.lower()
         rests = [pattern if pattern == ["**"] else pattern[1:] for pattern in patterns if pattern[0] in (lowered, "**")]
         if rests and os.path.isdir(path):
@@ -134,7 +152,7 @@ def _broken(path: str, why: str) -> Source:
 
 
 def _add(path: str, declared_only: bool, boundary: str, found: Found, depth: int = 0) -> None:
-    found.watched[path] = stamp(path)
+    found.watch(path)
     real = os.path.realpath(path)
     if not os.path.isfile(real) or any(source.path == real for source in found.sources):
         return
