@@ -69,7 +69,8 @@ class Corrections:
             draft = Draft(text=preference, source=USER, session=context.session_id, tags=("preferences",))
             fact, before, _ = await self._daemon.service(Facts).record(context.project.id, draft)
             if not (before and before.settled):
-                lines.append(f"worldmodel will remember {_quoted(fact.text)}. To undo: `world-model forget {fact.id}`.")
+                said = _quoted(fact.text.rstrip("."))
+                lines.append(f"worldmodel will remember {said}. To undo: `world-model forget {fact.id}`.")
         return lines
 
     async def hear_late(self, context: Context, prompt: str) -> None:

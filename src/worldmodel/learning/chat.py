@@ -106,7 +106,12 @@ def _dictates(utterance: Utterance) -> bool:
     return bool(before & {"dictation", "hearsay"}) and "announced" not in before
 
 
-_DO_THAT = re.compile(r"(?i)\b(?:never|(?:do ?n[o']?t|do not)(?: ever)?|stop) do(?:ing)? (?:that|this|it)\b")
+_DO_THAT = re.compile(
+    r"(?i)\b(?:never|(?:do ?n[o']?t|do not)(?: ever)?|stop|quit) do(?:ing)? (?:that|this|it)\b"
+    r"|(?:^|(?<=, )|(?<=so )|(?<=please ))(?:stop(?: it| that)?|don'?t|cut (?:it|that) out|knock it off)(?=[.!]*$)"
+)
+_PLAIN_ORDER = re.compile(r"(?i)(^|rule, |\b(?:on|forward|future),? )(?=(?:use|pass) )")
+_NOBODY = re.compile(r"(?i)^(?:nobody|no one)(?: ever)? (\w+?)(?:(?<=[sc]h)e)?s\b")
 _COMPLAINT = re.compile(
     r"(?i)\b(?:why (?:did|do|would|are) you|did you|you(?:'ve|'re| have| are)?)(?: just| keep| still)* "
     r"(?P<deed>[\w-]+(?: [^,!?\n]*?)??)(?: again| over .*| without .*| so)?(?=[,!?]|\.?$)"
@@ -122,7 +127,10 @@ def spell_out(utterances: Sequence[Utterance]) -> list[str]:
     sentences = []
     for utterance in utterances:
         sentence = re.sub(r"^(?:[-*•]|\d+[.)]) ", "", without_preamble(utterance)).lstrip("#>=+ ")
+        if utterance.has("announced") and not utterance.has("contrast"):
+            sentence = _PLAIN_ORDER.sub(r"\1always ", sentence, count=1)
         sentence = re.sub(r"(?i),? (?:ok|okay|yeah|understood|got it)\?+$", ".", sentence)
+        sentence = _NOBODY.sub(r"never \1", sentence)
         # In chat, "please avoid" is the polite form of "stop".
         sentence = re.sub(r"(?i)(?<!try to )(?<!generally )\bavoid (?=\w+ing\b)", "stop ", sentence)
         if complaint := _COMPLAINT.search(_DO_THAT.split(sentence)[0].rstrip(" -—")):

@@ -75,6 +75,7 @@ CASES = [
     ("mock", "ts", "vi.mock('a')", "mockData.a()"),
     ("snapshot-test", "ts", "expect(a).toMatchSnapshot()", "expect(a).toMatch(b)"),
     ("css-selector", "ts", "page.locator('.btn')", "page.getByRole('button')"),
+    ("comment", "py", "a = 1  # set the count", "a = '# set the count'  # noqa"),
     ("todo-comment", "py", "a = 1  # TODO: b", "TODO = 'a # TODO'  # the todo list"),
     ("type-suppression", "py", "a  # type: ignore[misc]", "a  # the type is ignored"),
     ("lint-suppression", "rs", "#[allow(dead_code)]", "#[deny(dead_code)]"),

@@ -1,3 +1,5 @@
+import re
+
 from worldmodel.guard.content.concepts import CONCEPTS
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import GLOSSES, ROLES, Phrases, entries
@@ -23,7 +25,7 @@ def test_the_longest_phrase_wins():
 
 
 def test_every_deed_is_made_of_commands():
-    assert all(read_command(command) for deed in values("act") for command in deed.split(" ; "))
+    assert all(read_command(command) for deed in values("act") for command in re.split(" [;|] ", deed))
 
 
 def test_every_concept_and_regex_exists():

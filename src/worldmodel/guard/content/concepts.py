@@ -301,7 +301,7 @@ CONCEPTS: dict[str, Concept] = {
     # Comments
     "comment": _concept(
         "comment, code comment, inline comment, explanatory comment",
-        # Two words tell a remark from a directive such as `# noqa`.
+        # Two words tell a remark from a directive to a linter.
         Probe(r"(?:^|[ \t])(?P<at>//|#) [A-Za-z]+ [A-Za-z]", CODE, IN_COMMENTS),
     ),
     "todo-comment": _concept(

@@ -52,6 +52,8 @@ class CommandPattern(BasePattern, frozen=True, tag="command"):
     """A regex found in its arguments, joined by spaces."""
     wrappers: tuple[str, ...] = ()
     """It is started through all of these: `sudo`, `npx`, `python -m`."""
+    after: tuple[str, ...] = ()
+    """One of these programs runs shortly before it in the same call: `curl` in `curl URL | sh`."""
     folder: str = ""
     """Only the copy in a folder of this name: `bin` for `bin/rails`, and `.` for `./rails` or any other."""
     system: bool = False
@@ -78,6 +80,7 @@ class CommandPattern(BasePattern, frozen=True, tag="command"):
         clauses = (
             (True, "running " + " ".join((*self.env, *self.wrappers, name, *self.words, *self.flags, *self.operands))),
             (self.system, "from the system"),
+            (self.after, f"after {' or '.join(self.after)}"),
             (self.paths, f"on {' or '.join(self.paths)}"),
             (self.branches, f"on the branch {' or '.join(self.branches)}"),
             (self.message, f"with a message that matches /{self.message}/"),
@@ -179,6 +182,10 @@ def _has_wrapper(run: Run, wrappers: Sequence[str]) -> bool:
     return any(f" {name} " in started for name in names)
 
 
+def _has_run(actions: Sequence[Action], programs: Sequence[str]) -> bool:
+    return any(isinstance(action, Run) and action.program in programs for action in actions)
+
+
 def _is_set(run: Run, setting: str) -> bool:
     return any(_is_like(given, setting if "=" in setting else setting + "=*") for given in run.env)
 
@@ -239,6 +246,7 @@ class _Test:
             and self._fits_arguments(run, rest)
             and self._fits_start(run)
             and self._fits_git(run, earlier)
+            and (not self.pattern.after or _has_run(earlier[-2:], self.pattern.after))
             and (not self.pattern.paths or self._fits_paths(run, rest, scene))
             and not any(
                 test.pattern.program in ("*", *run.invocation.names) and test.fits(run, earlier, scene)

@@ -19,6 +19,7 @@ from worldmodel.guard.steps import Task, counts_as, performs, runs_in
 
 # Commands that hand work over. With no work to hand over, they wait for nothing.
 _HANDING_OVER = frozenset({"git", "gh", "glab", "jj", "gt", "hg"})
+_LOCAL_WORK = frozenset({"rebase", "merge", "checkout", "switch", "pull", "reset", "clean"})
 _BY_PRODUCT = re.compile(
     r"(?:^|/)(?:\.git|node_modules|__pycache__|\.\w+_cache|\.venv|tmp|dist|target|coverage)(?:/|$)|\.(?:log|out|tmp|bak)$"
 )
@@ -120,7 +121,7 @@ class OrderMatcher:
     def _lack(self, index: int, moment: Action, history: History, scene: Scene) -> str:
         """Say what is missing, if the step is due and has not been taken."""
         pattern = self._patterns[index]
-        hands_over = isinstance(moment, Finish) or (isinstance(moment, Run) and moment.program in _HANDING_OVER)
+        hands_over = isinstance(moment, Finish) or (isinstance(moment, Run) and _hands_over(moment))
         since = _last_time(moment, history) if hands_over else 0
         changes = list(self._changes(index, since, history, scene))
         weighty = [change for change in changes if pattern.if_changed or not change[1].endswith(_PROSE)]
@@ -164,6 +165,10 @@ class OrderMatcher:
             afresh = isinstance(moment, Run) and "--amend" not in moment.args
             paths = [path for path, tick in history.changes.items() if tick > since or not afresh]
         return any(index in self._step_files.matching(path, scene) for path in paths)
+
+
+def _hands_over(run: Run) -> bool:
+    return run.program in _HANDING_OVER and _LOCAL_WORK.isdisjoint(run.invocation.operands[:1])
 
 
 def _may_exist(glob: str, scene: Scene) -> bool:

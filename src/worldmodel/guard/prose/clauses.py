@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from worldmodel.guard.prose.clause import BANNING, Clause
 from worldmodel.guard.prose.ellipses import contrast, read_ellipsis
 from worldmodel.guard.prose.imperatives import read_imperative, restriction
-from worldmodel.guard.prose.passives import read_passive
+from worldmodel.guard.prose.passives import read_passive, read_reserved
 from worldmodel.guard.prose.pieces import Piece
+from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Terms, read_places, read_terms
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions, spell
 
 _MODALS = ("must", "should", "need", "needs", "may", "can", "has", "have", "is", "are")
 
@@ -21,11 +22,12 @@ def read_clause(piece: Piece, previous: Clause | None) -> Clause:
     if Cursor(cursor.token.inner).sees("filler"):
         cursor.advance()
     while not cursor.sees("cue", "verb", "contrast") and cursor.take("filler"):
-        pass
+        cursor.take_word(",")
     if cursor.done:
         return Clause("say", piece.tokens)
     piece = piece.with_tokens(cursor.rest)
     clause = (previous and read_ellipsis(piece, previous)) or read_passive(piece.tokens, previous)
+    clause = clause or read_reserved(piece.tokens)
     return clause or _cued(piece, previous) or read_imperative(piece.tokens) or Clause("say", piece.tokens)
 
 
@@ -54,8 +56,13 @@ def _cued(piece: Piece, previous: Clause | None) -> Clause | None:
         cue, cursor = ahead.take("cue"), ahead  # "Make sure that you never"
     if cue in BANNING:
         clause = Clause("ban", tokens, terms=BANNING[cue].within(terms))
-        return _ban(clause, cue, _predicate(cursor), piece, previous, implied=_implied_verbs(cue, opening))
-    if cursor.token.word == "only" and not terms.subject and (ban := restriction(tokens, cursor.rest)):
+        implied = _implied_verbs(cue, opening, cursor.words[cursor.at - 1])
+        return _ban(clause, cue, _predicate(cursor), piece, previous, implied=implied)
+    if (
+        "only" in cursor.words[cursor.at : cursor.at + (3 if cue == "permit" else 1)]
+        and not terms.subject
+        and (ban := restriction(tokens, cursor.rest))
+    ):
         return ban
     if cue == "permit":
         permitted = read_targets(cursor.rest) if cursor.sees("verb") else []
@@ -71,14 +78,15 @@ def _shared_subject(piece: Piece, previous: Clause | None, *, modal: bool) -> Te
         return Terms()
     if previous.mood == "say" and piece.opener == "and" and piece.tokens[0].word in ("never", "do"):
         return None
-    return previous.terms if modal else Terms()
+    places = [name for name in leading_names(previous.tokens) if name.endswith("/")] * (previous.mood == "say")
+    return Terms(scope=Scope(tuple(places))).within(previous.terms) if modal else Terms()
 
 
-def _implied_verbs(cue: str, opening: str) -> tuple[str, ...]:
+def _implied_verbs(cue: str, opening: str, last: str) -> tuple[str, ...]:
     """ "Stay out of" is about editing, and "avoid" or "I never want" about using."""
     if opening in ("stay", "keep", "hands"):
         return ("edit",)
-    return ("use",) * (opening in ("i", "enough") or cue == "hedge")
+    return ("use",) * (opening in ("i", "enough") or cue == "hedge" or last in ("with", "avoid", "allow", "permit"))
 
 
 def _predicate(cursor: Cursor) -> Sequence[Token]:
@@ -115,6 +123,11 @@ def _subject_terms(subject: Sequence[Token], *, modal: bool) -> Terms | None:
         return Terms()
     if not modal:
         return None
+    if len(subject) == 2 and literals(subject[:1]) and subject[1].word == "calls":
+        return Terms()  # "`subprocess` calls must not"
+    cursor = Cursor(flattened(subject))
+    if cursor.find("all_but") and cursor.take("all_but") and (spared := read_places(cursor)).paths and cursor.done:
+        return Terms(exceptions=spared)
     cursor = Cursor(subject)
     scope = read_places(cursor)
     return Terms(scope=scope) if scope and cursor.done and not scope.names else Terms(subject=spell(subject))
@@ -161,6 +174,8 @@ def _is_passing(clause: Clause, piece: Piece, previous: Clause) -> bool:
 def opening_terms(tokens: Sequence[Token]) -> Terms | None:
     """The terms of a piece that only sets the scene for the next: "in tests", "if it fails"."""
     cursor = Cursor(tokens)
+    if cursor.peek("verb") == "read":
+        return None
     cursor.skip("filler", "required")
     if cursor.done:
         return NO_TERMS

@@ -41,6 +41,8 @@ def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     verbs = _shared_verbs(chosen)
     if verbs == ("import",):
         cursor.take_word("from")
+    elif verbs == ("run",) and literals(cursor.rest[1:2], "command"):
+        cursor.take_word("with", "via", "through")
     terms = _shared_terms(chosen, verbs).within(previous.terms)
     terms.hedged |= soft and not previous.firm
     writes = chosen.kind == "literal" and bool({"write", "add"} & set(chosen.verbs))

@@ -47,6 +47,11 @@ class Hints:
         at = statement.position
         return [block[near] for near in (at, at + 1, at + 2, at - 1) if 0 <= near < len(block)]
 
+    def before(self, statement: Statement) -> Statement | None:
+        """The statement before this one, in its block or at the end of the block before."""
+        earlier = self._by_block[statement.block][: statement.position] or self._by_block.get(statement.block - 1)
+        return earlier[-1] if earlier else None
+
     def wanted(self, statement: Statement) -> list[str]:
         """The literals that are recommended beside a ban."""
         clauses = (clause for near in self.around(statement) for clause in near.clauses)

@@ -90,6 +90,8 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
         token.kind == "quote" and (_is_name(token.text) or Cursor(cursor.rest[1:]).sees("noun"))
     ):
         yield Target("literal", cursor.advance().text)
+    if _is_subcommand(cursor, verbs):
+        yield Target("literal", f"{cursor.advance().text} {cursor.advance().word}")
     roles: tuple[Kind, ...] = ("trailer", "mention", "files", "concept")
     for role in roles:
         if value := cursor.take(role):
@@ -97,6 +99,22 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
     if token.kind == "word" and (name := _bare_name(cursor, verbs)):
         cursor.advance()
         yield Target("literal", name)
+
+
+def _is_subcommand(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
+    """In "never run alembic downgrade", with no backticks, the unknown word is part of the command."""
+    command, word = cursor.token, Cursor(cursor.rest[1:2]).token
+    is_bare = (
+        command.kind == "literal" and command.word and shape_of(command.text) == "command" and " -" not in command.text
+    )
+    is_run = not verbs or verbs in (("run",), ("use",))
+    return bool(
+        is_bare
+        and is_run
+        and word.kind == "word"
+        and word.text.islower()
+        and not word.word.endswith(("s", "ing", "ly"))
+    )
 
 
 def _trailer(text: str) -> str:
@@ -177,7 +195,8 @@ def read_examples(cursor: Cursor, head: Target) -> list[Target]:
     if not names or not (announced or source is not cursor):
         cursor.at = start
         return []
-    return [name for name in names if _exemplifies(name, head, announced=announced)]
+    is_list = head.noun == "code" and (len(names) > 2 or any(is_well_known(name.text) for name in names))
+    return [name for name in names if _exemplifies(name, head, announced=announced, is_list=is_list)]
 
 
 def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
@@ -192,7 +211,7 @@ def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
     cursor.at = end
 
 
-def _exemplifies(name: Target, head: Target, *, announced: bool) -> bool:
+def _exemplifies(name: Target, head: Target, *, announced: bool, is_list: bool) -> bool:
     """Code in brackets after a vague phrase is as often the place of the fault as the fault."""
     shape = shape_of(name.text)
     if head.kind in ("act", "suite") or (head.kind in ("unknown", "missing") and not head.noun):
@@ -207,5 +226,5 @@ def _exemplifies(name: Target, head: Target, *, announced: bool) -> bool:
     if head.kind in ("concept", "trailer"):
         return is_well_known(name.text) or shape in ("path", "package")
     if head.kind == "unknown" and head.noun == "code":
-        return is_well_known(name.text) or (announced and shape != "name")
+        return is_well_known(name.text) or is_list or (announced and shape != "name")
     return True

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from worldmodel.guard.prose.clause import BANNING, Clause, confined
+from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import Terms, read_places, read_terms
-from worldmodel.guard.prose.tokens import Cursor, Token, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
 
 
 def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | None:
@@ -21,12 +22,14 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
     subject = subject[1:] if Cursor(subject).sees("regard") else subject
     start = cursor.at
     terms = read_terms(cursor)
+    if cue == "confined" and terms.means:
+        return None
     if cue == "confined":
         return confined(tokens, read_targets(subject, ("use",), nominal=True), terms)
     if cue == "broken":
         return Clause("ban", tokens, read_targets(subject), terms, evidence="remark")
     if cursor.words[start - 1] == "by":
-        terms, cursor.at = Terms(), len(tokens)  # whoever may, it is not the agent
+        terms, cursor.at = Terms(by_hand=True), len(tokens)  # whoever may, it is not the agent
     if cue == "ask" and terms.unclear.startswith("from"):
         terms.unclear = ""
     if not cursor.done and cursor.token.word != ",":
@@ -34,6 +37,25 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
     terms.by_hand |= bool(mentions(tokens[len(subject) :], "by_hand"))
     verbs = verbs or ("use",) * (len(subject) == 1 and subject[0].kind == "word")
     return Clause("ban", tokens, read_targets(subject, verbs, nominal=True), terms.within(BANNING[cue]))
+
+
+def read_reserved(tokens: Sequence[Token]) -> Clause | None:
+    """Read a command kept for others, for later or for one form: "only CI runs `a`", "leave `a` to me"."""
+    cursor = Cursor(tokens)
+    if cursor.take_word("only") and cursor.take("others") and cursor.take("running"):
+        return Clause("ban", tokens, read_targets(cursor.rest, ("run",)))
+    cursor.at = 0
+    if (deed := cursor.take("withheld")) and cursor.take_word("after", "once", "until", "unless", "without", "before"):
+        return Clause("ban", tokens, [Target("act", deed)], Terms(lacking=cursor.rest)) if cursor.rest else None
+    words = cursor.words
+    if words[0] == "leave" and "to" in words:
+        cursor.at = (end := words.index("to")) + 1
+        if cursor.take("others") and cursor.done:
+            return Clause("ban", tokens, read_targets(tokens[1:end], ("run",), nominal=True))
+    cursor.at = 1
+    if literals(tokens[:1], "command") and cursor.take("only_with") and literals(cursor.rest, "flag"):
+        return Clause("ban", tokens, read_targets(tokens[:1], ("run",)), Terms(lacking=cursor.rest))
+    return None
 
 
 _Parts = tuple[Sequence[Token], str, tuple[str, ...]]

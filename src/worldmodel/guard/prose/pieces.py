@@ -63,9 +63,11 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     """Whether a new piece starts here. If so, the cursor is left at its first word."""
     if cursor.token.word not in _JOINERS:
         return _contrasts(cursor, so_far) or _runs_on(cursor, so_far)
-    if _is_bare_cue(so_far):
+    if _is_bare_cue(so_far) or (cursor.token.word == "then" and so_far[-1].word == "only"):
         return False
     comma = cursor.take_word(",")
+    if comma and cursor.take_word("so"):
+        return not cursor.done
     joined = cursor.take_word(*_JOINERS[1:])
     ahead = Cursor(cursor.rest)
     ahead.skip("filler")
@@ -81,6 +83,7 @@ def _follows_comma(ahead: Cursor, so_far: Sequence[Token]) -> bool:
     """A comma ends an opening phrase, and comes before a new subject or a new opening phrase."""
     is_list = all(token.kind == "literal" or token.word == "," for token in so_far)
     opens = ahead.token.word == "in" and mentions(ahead.rest[:6], "cue") in ("ban", "must")
+    opens = opens or (ahead.token.word == "that" and len(ahead.rest) > 2)
     return opens or ahead.sees("personal") or _is_opening(so_far) or (_has_subject(ahead.rest) and not is_list)
 
 

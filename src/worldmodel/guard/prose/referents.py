@@ -6,12 +6,14 @@ from functools import cached_property
 from msgspec import structs
 
 from worldmodel.guard.prose.clause import BANNING, Clause
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
 from worldmodel.guard.prose.scopes import at_boundary
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
 
 _OR = Token("word", "or", "or")
+_AND = Token("word", "and", "and")
 _IN = Token("word", "in", "in")
 
 
@@ -36,6 +38,20 @@ def has_names(tokens: Sequence[Token]) -> bool:
     return any(not token.word or not token.text[0].isupper() or shape_of(token.text) == "path" for token in bare)
 
 
+def plain_subject(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The library, folder or concept that a clause is about: "lodash is huge", "we dropped lodash"."""
+    cursor = Cursor(tokens)
+    is_object = cursor.take_word("we", "i") and (cursor.take_word("have") | bool(cursor.take("gave_up")))
+    start = cursor.at
+    if cursor.token.word in LIBRARIES:
+        cursor.advance()
+    elif cursor.token.word in FOLDER_NAMES and Cursor(cursor.rest[1:]).peek("noun") == "folder":
+        cursor.at += 2
+    elif not cursor.take("concept"):
+        return ()
+    return tokens[start : cursor.at] if is_object or cursor.sees("finite") or cursor.done else ()
+
+
 class Referents:
     """What "it" would mean after a clause. It means nothing unless that is beyond doubt."""
 
@@ -52,10 +68,12 @@ class Referents:
                 len(folders) == 1
             )
         if not tokens or (
-            tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite")
+            tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite", "link")
         ):
             return []  # "Git hooks are slow" is not about Git.
         if names := leading_names(tokens):
+            return names
+        if tokens[0].word in ("we", "i") and len(names := literals(tokens)) == 1 and mentions(tokens, "gave_up"):
             return names
         if self._clause.mood == "do":
             return paths if len(paths := literals(tokens, "path")) == 1 else []
@@ -92,8 +110,11 @@ class Referents:
             names = names or leading_names(self._clause.tokens) * (verb == "run")
             is_subject = not start and cursor.sees("predicate", "cue")
             is_object = verb.isalpha() and (at_boundary(cursor) or cursor.sees("untouched"))
+            if not names and is_object and _needs_referent(tokens) and (plain := plain_subject(self._clause.tokens)):
+                return [*tokens[:start], *plain, *cursor.rest]
             if names and (is_subject or is_object) and (verb not in ("do", "doing") or shape_of(names[0]) == "command"):
-                listed = [token for name in names for token in (_OR, Token("literal", name))][1:]
+                link = _AND if tokens[start].word == "both" else _OR
+                listed = [token for name in names for token in (link, Token("literal", name))][1:]
                 place = [_IN] * (tokens[start].word in ("in", "there") and "files" in cursor.words[:start])
                 return [*tokens[:start], *place, *listed, *cursor.rest]
         return tokens
@@ -116,6 +137,8 @@ class Referents:
             and not (last.terms.scope.paths or (last.terms.exceptions.paths and not self.names))
         ):
             names = self.names
+        elif clause.tokens[-1].word == "one" and Cursor(self._clause.tokens).sees("absence"):
+            names = literals(self._clause.tokens, "path")  # "There is no `setup.py`. Don't add one."
         else:
             return False
         clause.targets[-1:] = [structs.replace(last, kind="literal", text=name) for name in names]

@@ -14,7 +14,7 @@ from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.duty import Duty
-from worldmodel.guard.prose.patterns.order import due_terms, order_patterns
+from worldmodel.guard.prose.patterns.order import due_terms, gate_patterns, order_patterns
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Terms, read_places
@@ -63,6 +63,7 @@ def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[
             if not clause.terms.unclear:
                 yield hedged, duty_patterns(Duty.of(clause, statement, hints)), ""
             if clause.mood == "do":
+                yield hedged, gate_patterns(clause, statement, hints), ""
                 terms = due_terms(clause, statement)
                 yield hedged, order_patterns(clause, statement, terms), terms.unclear if terms.timed else ""
 

@@ -83,7 +83,9 @@ def sentences(text: str) -> Iterator[Sentence]:
 
 def _is_argument(text: str, match: re.Match[str], previous: Token) -> bool:
     """The dot of `git add .` ends no sentence."""
-    return match[0] == "." and text[match.start() - 1] == " " and previous.word in SUBCOMMANDS
+    return (
+        match[0] == "." and text[match.start() - 1] == " " and (previous.word in SUBCOMMANDS or previous.text == "--")
+    )
 
 
 def _ends_line(tokens: Sequence[Token], at: int, punctuated: bool) -> bool:
@@ -124,6 +126,8 @@ def _chunk(text: str) -> Sequence[Token]:
         return [Token("literal", word if word in PROGRAMS else text, word)]
     if word in SPELLINGS:
         return [Token("word", text, part) for part in SPELLINGS[word].split()]
+    if word.startswith("no-") and word[3:] in LIBRARIES:
+        return [Token("word", "no-", "no"), *_chunk(word[3:])]
     if word in ORDINARY or (word.isalpha() and (text.isupper() or text[1:].islower() or len(text) < 4)):
         return [Token("word", text, word)]
     for ending, meaning in _ENDINGS.items():
@@ -184,7 +188,7 @@ def _continues(command: Token, token: Token) -> bool:
         return (
             program in PROGRAMS or bool(rest) or token.text[0] == "-" or token.word.endswith(".py") or ":" in token.word
         )
-    if program == "chmod" and token.word.isdigit():
+    if (program == "chmod" and token.word.isdigit()) or (command.text == "git checkout" and token.text == "--"):
         return True
     if rest == "run" and token.kind == "word":
         return not any(token.word in ROLES[role].values for role in ("preposition", "emphasis", "by_hand", "link"))

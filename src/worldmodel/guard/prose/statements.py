@@ -11,7 +11,14 @@ from worldmodel.guard.prose.clauses import opening_terms, read_clause
 from worldmodel.guard.prose.imperatives import starts_with_verb
 from worldmodel.guard.prose.lexicon import ROLES
 from worldmodel.guard.prose.pieces import Piece, pieces, plain_pieces
-from worldmodel.guard.prose.referents import NO_REFERENTS, Referents, continues_topic, has_names, leading_names
+from worldmodel.guard.prose.referents import (
+    NO_REFERENTS,
+    Referents,
+    continues_topic,
+    has_names,
+    leading_names,
+    plain_subject,
+)
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.sentences import Sentence, sentences
 from worldmodel.guard.prose.stances import NEUTRAL, Stance
@@ -208,7 +215,8 @@ class _BlockReader:
 
     def _add(self, clause: Clause, statement: Statement) -> None:
         is_remark = (statement.topic or clause.tokens[0].word in ("it", "they", "these")) and clause.mood != "ban"
-        if has_names(clause.tokens) and not is_remark:
+        is_remark = is_remark and len(leading_names(clause.tokens)) < 2  # "`a` and `b` break it, so run neither"
+        if (has_names(clause.tokens) or plain_subject(clause.tokens)) and not is_remark:
             self._referents = Referents(clause, statement.text)
             if not statement.topic and all(earlier.leads for earlier in statement.clauses):
                 statement.topic = leading_names(clause.tokens)

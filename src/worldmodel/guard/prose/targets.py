@@ -55,6 +55,8 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
 def _whole_terms(cursor: Cursor) -> Terms:
     """Words that are left over may change the meaning, so they count as a condition."""
     terms = read_terms(cursor)
+    if any(token.kind == "aside" for token in cursor.tokens[cursor.at - 1 : cursor.at]):
+        cursor.take_word("import", "imports", "calls", "commands")
     if cursor.token.kind != "mark" and not cursor.sees("link", "contrast"):
         terms.unclear = terms.unclear or spell(cursor.rest)
     return terms
@@ -205,11 +207,12 @@ def _next_item(cursor: Cursor) -> bool:
     return bool(named or mentions(cursor.rest, "link") == "or")
 
 
-def _is_telling(means: str) -> bool:
+def _is_telling(means: str, deed: str) -> bool:
     """Whether doing anything with this is what a rule objects to. Doing one thing with `sed` or `map()` is not."""
     words = means.split()
     if shape_of(means) == "command":
-        return words[-1].startswith("-") or any(words[0] in rivals for rivals in RIVALS.values())
+        is_the_deed = len(words) > 1 and deed.partition(" ")[0] == words[-1]  # "upgrade with `pub upgrade`"
+        return is_the_deed or words[-1].startswith("-") or any(words[0] in rivals for rivals in RIVALS.values())
     return (
         shape_of(means) == "flag"
         or means.removesuffix("()") in APIS
@@ -220,8 +223,10 @@ def _is_telling(means: str) -> bool:
 def _instruments(target: Target) -> list[Target]:
     """In "silence errors with `@ts-ignore`" and "build with `--release`", the means is what is banned."""
     means = target.terms.means
-    telling = target.kind in ("unknown", "class", "missing", "files") and all(map(_is_telling, means))
-    telling = telling or (target.kind == "class" and not target.verbs)  # "anything with `sudo`"
+    telling = target.kind in ("unknown", "class", "missing", "files") and all(
+        _is_telling(name, target.text) for name in means
+    )
+    telling = telling or (target.kind == "class" and target.verbs in ((), ("install",)))  # "anything with `sudo`"
     if not means or not ("evade" in target.verbs or telling or target.text == "suppression"):
         return [target]
     terms = structs.replace(target.terms, means=())

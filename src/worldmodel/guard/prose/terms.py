@@ -123,6 +123,10 @@ def _aside(tokens: Sequence[Token]) -> Terms:
     """Most asides are remarks. Those that start like a condition are one."""
     cursor = Cursor(tokens)
     cursor.take_word("only")
+    if cursor.take("spared") and (places := read_scope(cursor)):
+        return Terms(exceptions=places)
+    if cursor.at and literals(cursor.rest[:1], "path") and len(cursor.rest) > 1:
+        return Terms(exceptions=Scope(globs_of(cursor.token.text)))  # "(only `db.ts` does that)"
     if cursor.peek("preposition") in ("unless", "except", "without", "when", "place") or cursor.sees("hedge"):
         return read_terms(cursor)
     return NO_TERMS
@@ -149,8 +153,19 @@ def _in(cursor: Cursor, terms: Terms) -> bool:
     if cursor.take_word("here", "there"):
         return True
     scope = read_scope(cursor)
+    if scope is None and _names_its_folder(cursor):
+        return True
     terms.scope = narrower(terms.scope, scope or Scope())
     return scope is not None
+
+
+def _names_its_folder(cursor: Cursor) -> bool:
+    """In "in widgets under `lib/`", the folder that follows says which things are meant."""
+    ahead = Cursor(cursor.rest[1:3])
+    if not (cursor.token.word.endswith("s") and ahead.take("preposition") == "place" and literals(ahead.rest, "path")):
+        return False
+    cursor.advance()
+    return True
 
 
 def _from(cursor: Cursor, terms: Terms) -> bool:

@@ -1,12 +1,13 @@
 """One banned target, with all that is known of it."""
 
+import re
 from collections.abc import Collection
 
 from msgspec import Struct
 
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
-from worldmodel.guard.prose.lexicon import RIVALS, ROLES
+from worldmodel.guard.prose.lexicon import LIBRARIES, RIVALS, ROLES
 from worldmodel.guard.prose.scopes import ANYTHING, Scope
 from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
@@ -70,6 +71,8 @@ class Ban(Struct, frozen=True):
         )
         preposition, _, deed = self.terms.purpose.removeprefix("just ").partition(" ")
         to_do = preposition == "to" and ("add" not in self.verbs or bool(ROLES["verb"].longest(deed.split(), 0)[0]))
+        if to_do and deed.strip("`").startswith(("make", "get")) and ROLES["succeed"].first(deed.split(), 0)[0]:
+            return True  # "to make the tests pass"
         return self.target.kind in ("literal", "act", "concept") and (
             self.terms.asks or (to_do and bool(is_escape or self.target.kind == "concept"))
         )
@@ -83,9 +86,12 @@ class Ban(Struct, frozen=True):
         if evidence == "stated" or kind in ("concept", "trailer") or (kind == "literal" and is_well_known(text)):
             return True
         if evidence == "example":
-            return kind == "act" or shape_of(text) in ("command", "flag")
+            is_call = re.fullmatch(r"\w+(?:\.\w+)+\(\)", text) and is_well_known(text.partition(".")[2])
+            return kind == "act" or shape_of(text) in ("command", "flag") or bool(is_call)
         near = [clause for statement in self.hints.around(self.statement) for clause in statement.clauses]
         if shape_of(text) == "command" and mentions(self.clause.tokens, "predicate"):
             return any(clause.mood == "do" and clause.insists and literals(clause.tokens, "command") for clause in near)
+        if "deprecated" in self.statement.text and self.clause is self.statement.clauses[0] and text in LIBRARIES:
+            return bool(self.wanted)
         others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
         return any(text in rivals and not others.isdisjoint(rivals) for rivals in RIVALS.values())

@@ -23,16 +23,18 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
             return commands.deed(ban, text.split(" ; "))
         case "suite" if ban.does({"run"}):
             return commands.whole_suite(ban)
-        case "concept" if ban.does(WRITING):
+        case "concept" if ban.does(WRITING) or (ban.verbs == {"run"} and "run" not in ban.statement.text.lower()):
             return contents.concept(ban, text) + paths.secrets(ban) * (text == "hardcoded-secret")
         case "trailer" if ban.does(WRITING):
             return contents.trailer(ban, text)
         case "mention" if ban.does(WRITING):
-            return contents.in_messages(ban, text)
+            return contents.in_messages(ban, text) + contents.wording(ban, text)
         case "files" if ban.verbs == {"run"} and "tests/" in text and not (ban.terms.by_hand or ban.clause.contrasts):
             return commands.whole_suite(ban)
         case "files" | "generated" | "unknown":
             return paths.kind_of_file(ban)
+        case "missing" if ban.verbs == {"throw"} and ban.terms.scope.paths:
+            return contents.throwing(ban)
         case "class" | "missing":
             return contents.any_package(ban) or paths.any_file(ban)
     return []
@@ -46,12 +48,16 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return [_tool(text, noun)]
     if shape == "flag":
         return commands.flag(ban, text) if ban.does(_RUNNING | {"add"}) else []
+    if ban.does(_RUNNING) and (commands_meant := commands.subcommand(ban, text)):
+        return commands_meant
     if verbs & {"throw", "catch"}:
         return contents.exception(ban, text)
     if "set" in verbs and "=" in text and not is_setting(text):
         return contents.code(ban, text)
     if is_setting(text) and ban.does(_RUNNING | {"set"}):
         return commands.setting(ban, text) + contents.code(ban, text)
+    if "read" in verbs and shape == "code" and (is_well_known(text) or re.fullmatch(r"[A-Z]\w+\.[A-Z]\w+", text)):
+        return contents.code(ban, text)
     if "run" not in verbs and _is_file(ban, text):
         return paths.named(ban, text)
     if (noun in ("package", "module") or verbs & {"import", "install"}) and " " not in text:
@@ -64,6 +70,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         and re.fullmatch(r"[a-z]+\.(?:patch|mod|map|sum|key|api|http|db|c|h)", text)
     ):
         return contents.code(ban, text)  # `mock.patch`
+    if shape == "path" and verbs == {"use"} and re.fullmatch(r"\.\w+", text) and "extension" in ban.statement.text:
+        return paths.ending(ban, text)
     if shape == "path":
         is_module = verbs == {"use"} and re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text)
         return contents.package(ban, text) if is_module else paths.named(ban, text) * ("use" not in verbs)

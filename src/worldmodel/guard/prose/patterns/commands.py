@@ -10,17 +10,24 @@ from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.programs.invocation import names_of
 from worldmodel.guard.prose.hints import read_command
-from worldmodel.guard.prose.lexicon import FLAG_OWNERS, STAND_INS, WRAPPED
+from worldmodel.guard.prose.lexicon import FLAG_OWNERS, PROGRAMS, STAND_INS, SUBCOMMANDS, WRAPPED
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
 from worldmodel.guard.prose.shapes import flag_name, shape_of
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
+_DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
 _RUNNER = re.compile(r"(?:py|vi)test|jest|rspec|phpunit|mocha|(?:test|spec)s?(?::[\w:-]+)?")
 
 
 def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
+    if _DOWNLOAD_TO_SHELL.fullmatch(ban.target.text):
+        shells = (
+            CommandPattern(shell, without_operands=True, without_flags=("-c",), after=("curl", "wget"))
+            for shell in ("sh", "bash", "zsh")
+        )
+        return [narrowed for shell in shells for narrowed in _with_terms(shell, ban.terms)]
     patterns = [pattern for command in commands if (pattern := read_command(command))]
     if not ban.terms.scope.branches and ban.target.text == "git commit ; git push":
         return []  # "working" is these two only on a branch
@@ -33,6 +40,8 @@ def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
 
 def named(ban: Ban, command: str) -> list[Pattern]:
     """Ban a quoted command, but not the forms of it that the file itself recommends."""
+    if _DOWNLOAD_TO_SHELL.fullmatch(command):
+        return deed(ban, ())
     pattern = read_command(command)
     wanted = [name for name in ban.wanted if shape_of(name) == "command"]
     if pattern is None or (command in wanted and not (ban.terms.means or ban.terms.lacking or ban.terms.scope)):
@@ -41,6 +50,7 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     if any((other.program, other.words[:1]) == (pattern.program, pattern.words[:1]) for other in others):
         pattern = read_command(command, exact=True) or pattern
     pattern = _sparing_kin(_without_stand_ins(pattern), ban)
+    pattern = _sparing_wrappers(pattern, ban)
     for shown in dict.fromkeys([*wanted, *ban.hints.shown(pattern.program)]):
         if shown in wanted or not (ban.terms.asks or ban.terms.lacking):
             pattern = _sparing(pattern, shown, is_beside=shown in wanted, is_bare="/" not in command.split()[0])
@@ -60,6 +70,23 @@ def script(ban: Ban, name: str) -> list[Pattern]:
     """ "Never run `dev`" means the `pnpm dev` that the file shows."""
     shown = (command.split() for command in ban.hints.shown(name))
     return deed(ban, {" ".join(words[: words.index(name) + 1]): 0 for words in shown if name in words[1:3]})
+
+
+def subcommand(ban: Ban, name: str) -> list[Pattern]:
+    """The program may be left out after its first mention: "never run `rails db:drop` or `db:reset`"."""
+    word = name.split()[0]
+    if not (word in SUBCOMMANDS or re.fullmatch(r"[a-z]+(?::[a-z_-]+)+", word)) or word in PROGRAMS:
+        return []
+    if not re.fullmatch(r"[\w: =-]+", name):
+        return []
+    siblings = [target.text for target in ban.clause.targets if target.kind == "literal"]
+    owners = [text.split()[:-1] for text in siblings[: siblings.index(name) if name in siblings else 0]]
+    owners = [owner for owner in owners if owner and shape_of(owner[0]) == "command" and "-" not in owner[-1][:1]]
+    if not owners and word in SUBCOMMANDS and ban.verbs <= {"run"} and ban.clause.tokens[0].word != "no":
+        near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
+        programs = {text.split()[0] for clause in near for text in literals(clause.tokens, "command")} & PROGRAMS
+        owners = [list(programs)] * (len(programs) == 1)
+    return deed(ban, [" ".join((*owners[-1], name))]) if owners else []
 
 
 def flag(ban: Ban, name: str) -> list[Pattern]:
@@ -133,6 +160,14 @@ def _sparing_kin(pattern: CommandPattern, ban: Ban) -> CommandPattern:
         longer = (arg for arg in (program, *args) for short in pattern.flags if arg.startswith(f"{short}-"))
         kin += (CommandPattern("*", flags=(flag_name(arg),)) for arg in longer)
     return structs.replace(pattern, unless=tuple(dict.fromkeys([*pattern.unless, *kin])))
+
+
+def _sparing_wrappers(pattern: CommandPattern, ban: Ban) -> CommandPattern:
+    """ "Everything goes through `uv run`; never run `pytest`" leaves `uv run pytest` alone."""
+    near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
+    names = (name for clause in near if clause.mood != "ban" for name in literals(clause.tokens))
+    wrappers = [name for name in names if " " in name and pattern.program in WRAPPED.get(name, ())]
+    return structs.replace(pattern, without_wrappers=tuple(dict.fromkeys([*pattern.without_wrappers, *wrappers])))
 
 
 def _sparing(pattern: CommandPattern, shown: str, *, is_beside: bool, is_bare: bool) -> CommandPattern:

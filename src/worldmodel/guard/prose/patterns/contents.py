@@ -54,6 +54,16 @@ def exception(ban: Ban, name: str) -> list[Pattern]:
     return _content(ban, rf"\b(?:raise|throw(?: new)?) {re.escape(name)}\b", "regex")
 
 
+def throwing(ban: Ban) -> list[Pattern]:
+    return _content(ban, "throw", "code") + _content(ban, "raise", "code")
+
+
+def wording(ban: Ban, regex: str) -> list[Pattern]:
+    """A quoted word that may be written nowhere."""
+    is_everywhere = {"anywhere", "everywhere"} & {token.word for token in ban.clause.tokens}
+    return _content(ban, regex, "regex") if is_everywhere and "\\b" not in regex else []
+
+
 def concept(ban: Ban, name: str) -> list[Pattern]:
     if name == "comment" and not _bans_all_comments(ban):
         return []
@@ -90,7 +100,7 @@ def package(ban: Ban, name: str) -> list[Pattern]:
         isinstance(found, ContentPattern) and not (found.paths or found.except_paths) and found.tests == "any"
         for found in imports
     )
-    only_imported = "import" in ban.verbs and ban.target.noun != "package" and name not in LIBRARIES
+    only_imported = "import" in ban.verbs and ban.target.noun != "package" and name.lower() not in LIBRARIES
     is_local = name.startswith((".", "@/", "~")) or name.endswith("/")
     return imports + [DependencyPattern((name,))] * (is_everywhere and not only_imported and not is_local)
 

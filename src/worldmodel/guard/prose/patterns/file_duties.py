@@ -17,13 +17,22 @@ from worldmodel.guard.prose.tokens import mentions
 def header(duty: Duty) -> list[Pattern]:
     """ "Every new `.go` file must begin with `// SPDX-License-Identifier: MIT`"."""
     of_files = duty.words & {"file", "files", "module", "modules", "script", "scripts"}
-    if not (of_files and duty.is_universal and duty.mentions("start")):
+    is_inside = (
+        duty.mentions("holding")
+        and duty.words & {"new", "every", "all", "each"}
+        and not duty.words & {"that", "which", "with"}
+    )
+    is_stated = duty.words & {"every", "each"} and duty.words & {"starts", "begins"}
+    if not (of_files and (duty.is_universal or is_stated) and (duty.mentions("start") or is_inside)):
         return []
     texts = [name for name in duty.names() if shape_of(name) != "path" and len(name) > 9]
+    texts = [text for text in texts if duty.mentions("start") or " " in text]
     globs = _files_meant(duty)
     if len(texts) != 1 or re.search(r"<\w+>|\.\.\.", texts[0]) or not (globs or "source" in duty.words):
         return []
-    pattern = ContentPattern(value=texts[0], form="header", paths=globs, new_files=True)
+    pattern = ContentPattern(
+        value=texts[0], form="header" if duty.mentions("start") else "required", paths=globs, new_files=True
+    )
     return [structs.replace(pattern, tests="only") if duty.words & {"test", "tests"} else pattern]
 
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.hints import read_command
+from worldmodel.guard.prose.hints import Hints, read_command
 from worldmodel.guard.prose.lexicon import MANY_JOBS
 from worldmodel.guard.prose.scopes import ANYTHING, Scope, changes_in
 from worldmodel.guard.prose.shapes import globs_of, shape_of
@@ -29,7 +29,7 @@ class Step(TypedDict, total=False):
 def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
     """The steps that some words ask for. All are due, except that "or" leaves a choice.
 
-    Installing is listed among checks, but is meant to be repeated only where `setup` says so.
+    Installing and `git status` are listed among checks, but are meant to be repeated only where `setup` says so.
     """
     cursor = Cursor(tokens)
     cursor.find("verb")
@@ -38,7 +38,9 @@ def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
     names = [token.text for token in tokens if token.kind == "literal"]
     paths = tuple(glob for name in names if shape_of(name) == "path" for glob in globs_of(name))
     if paths and (
-        (verb in ("read", "edit") and cursor.token.kind == "literal") or (verb == "add" and "entry" in cursor.words)
+        (verb in ("read", "edit") and cursor.token.kind == "literal")
+        or (verb == "read" and "required" in cursor.words)
+        or (verb == "add" and "entry" in cursor.words)
     ):
         choices = [paths] if "or" in cursor.words else [(path,) for path in paths]
         return [Step(read=choice) if verb == "read" else Step(change=choice) for choice in choices]
@@ -62,12 +64,21 @@ def _is_step(command: str, *, setup: bool) -> bool:
     if pattern.program in MANY_JOBS and not pattern.words:
         return False
     if pattern.program == "git":
-        return pattern.words[:1] in (("pull",), ("fetch",))
+        return pattern.words[:1] in (("pull",), ("fetch",), *(("status",), ("diff",)) * setup)
     return setup or pattern.words[:1] not in (("install",), ("sync",), ("ci",), ("i",))
 
 
 def _tasks(tokens: Sequence[Token]) -> list[Task]:
     return [cast(Task, task) for task in mentioned(tokens, "task")]
+
+
+def _then_deed(clause: Clause) -> str:
+    """The deed of a clause that says no more than "then commit"."""
+    cursor = Cursor(clause.tokens)
+    cursor.take_word("only")
+    cursor.skip("filler")
+    deed = cursor.take("act")
+    return deed if cursor.done and deed in ("git commit", "git push", "gh pr create") else ""
 
 
 def due_terms(clause: Clause, statement: Statement) -> Terms:
@@ -78,6 +89,8 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
         terms = terms if terms.timed else terms.within(moment_of(other.tokens))
     if terms.changed and mentions(clause.tokens, "same_commit"):
         return Terms(before=("git commit",)).within(terms)
+    if not terms.timed and "first" in statement.text and later and (deed := _then_deed(later[0])):
+        return Terms(before=(deed,)).within(terms)
     if terms.changed not in ((), ANYTHING) and mentions(clause.tokens, "verb") == "read" and "first" in statement.text:
         return Terms(before_editing=terms.changed)
     if mentions(clause.tokens, "preceded") and (commands := literals(clause.subject, "command")):
@@ -107,9 +120,20 @@ def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[P
     ]
 
 
+def gate_patterns(clause: Clause, statement: Statement, hints: Hints) -> list[Pattern]:
+    """ "Only then commit" makes the step before it due."""
+    if [token.word for token in clause.tokens[:2]] != ["only", "then"] or not (deed := _then_deed(clause)):
+        return []
+    earlier = hints.before(statement)
+    orders = [each for each in earlier.clauses if each.mood == "do"] if earlier else []
+    return [OrderPattern(before=(deed,), **step) for each in orders for step in steps_in(each.tokens) if "run" in step]
+
+
 def _steps(clause: Clause, statement: Statement, terms: Terms) -> list[Step]:
     """The steps stand in the clause, in the entry that it remarks on, or after its colon."""
-    if clause.subject and (terms.subject or terms.scope):
+    if clause.subject and mentions(clause.tokens, "updated") and terms.scope.paths:
+        return [Step(change=terms.scope.paths)]
+    if clause.subject and (terms.subject or terms.scope not in (Scope(), Scope(kinds=("anywhere",)))):
         return (
             steps_in(clause.tokens)
             if mentions(clause.tokens, "succeed") or mentions(clause.tokens, "performed")
@@ -130,7 +154,8 @@ def _steps(clause: Clause, statement: Statement, terms: Terms) -> list[Step]:
             words = [Token("literal", name) for name in statement.topic]
         elif clause.leads and clause is not last and literals(last.tokens, "command"):
             words = last.tokens
-    steps = steps_in(words, setup=terms.changed not in ((), ANYTHING))
+    is_insisted = (clause.firm or bool(mentions(clause.tokens, "every"))) and "git " in "".join(literals(words))
+    steps = steps_in(words, setup=is_insisted or terms.changed not in ((), ANYTHING))
     return [step for step in steps if "task" not in step or not statement.text.endswith(":")]
 
 
@@ -147,7 +172,7 @@ def _is_optional(statement: Statement) -> bool:
 
 def _is_sound(step: Step, terms: Terms) -> bool:
     if "change" in step:
-        return terms.changed not in ((), ANYTHING)
+        return terms.changed not in ((), ANYTHING) or terms.before == ("gh pr create",)
     if "read" in step:
         return bool(terms.before_editing or terms.before)
     return not set(step.get("run", ())) & set(terms.before)

@@ -31,6 +31,11 @@ def named(ban: Ban, path: str) -> list[Pattern]:
     return _paths(ban, _under(ban, globs))
 
 
+def ending(ban: Ban, suffix: str) -> list[Pattern]:
+    """Using an extension is making a file with it."""
+    return named(structs.replace(ban, target=structs.replace(ban.target, verbs=("create",))), suffix)
+
+
 def secrets(ban: Ban) -> list[Pattern]:
     return _paths(ban, (".env", ".env.local")) if ban.verbs == {"commit"} else []
 
