@@ -74,10 +74,10 @@ def test_what_passes(command):
 def test_a_new_command_is_the_users_until_it_is_listed_here():
     harmless = (
         "backup candidates check completion decay demo doctor explain export health heatmap history impact list log "
-        "mcp plan predict prove query reflect replay resume reviews seed show status status-watch statusline symbol "
+        "mcp plan predict query reflect replay resume reviews seed show status status-watch statusline symbol "
         "timeline tree"
     )
-    by_subcommand = "constraints contradictions daemon projects proposals service telemetry world"
+    by_subcommand = "constraints contradictions daemon model projects proposals service telemetry theorems verify world"
     unasked = {name for name in command_names() if not asked(f"worldmodel {name} a")}
     assert unasked <= {*harmless.split(), *by_subcommand.split()}
 
