@@ -111,6 +111,9 @@ _DO_THAT = re.compile(
     r"|(?:^|(?<=, )|(?<=so )|(?<=please ))(?:stop(?: it| that)?|don'?t|cut (?:it|that) out|knock it off)(?=[.!]*$)"
 )
 _PLAIN_ORDER = re.compile(r"(?i)(^|rule, |\b(?:on|forward|future),? )(?=(?:use|pass) )")
+_AFTER_PREAMBLE = re.compile(
+    r"(?i),?(?: is| here is)? (?:that |to )?(?=(?:you|we|no|not to|never|do ?n[o']?t|always|stop)\b)| that "
+)
 _NOBODY = re.compile(r"(?i)^(?:nobody|no one)(?: ever)? (\w+?)(?:(?<=[sc]h)e)?s\b")
 _COMPLAINT = re.compile(
     r"(?i)\b(?:why (?:did|do|would|are) you|did you|you(?:'ve|'re| have| are)?)(?: just| keep| still)* "
@@ -151,12 +154,9 @@ def without_preamble(utterance: Utterance) -> str:
     colon = utterance.find(":")
     for sign in utterance.signs:
         if sign.name in ("announced", "again"):
-            if colon and sign.end <= colon.start:
+            if colon and sign.end <= colon.start and not utterance.text[: colon.start].endswith(" type"):
                 return utterance.text[colon.end :].strip() or utterance.text
-            rest = re.match(
-                r"(?i),?(?: is| here is)? (?:that |to )?(?=(?:you|we|no|not to|never|do ?n[o']?t|always|stop)\b)",
-                utterance.text[sign.end :],
-            )
+            rest = _AFTER_PREAMBLE.match(utterance.text[sign.end :])
             if rest and not re.search(r"(?i)\b(?:if|when|never|not|no|don'?t)\b", utterance.text[: sign.start]):
                 return re.sub(r"(?i)^not to\b", "never", utterance.text[sign.end + rest.end() :])
     return utterance.text

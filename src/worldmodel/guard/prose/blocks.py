@@ -134,10 +134,16 @@ def _rows(stream: Iterator[Markup]) -> Iterator[tuple[int, str]]:
             rows.append((markup.map[0] if markup.map else 0, []))
         elif markup.type == "inline":
             rows[-1][1].append(_plain(markup.content))
-    headers = [(header, _column_role(header)) for header in rows[0][1]]
+    headers = [(header, _column_role(header)) for header in map(_gist, rows[0][1])]
     for line, cells in rows[1:]:
         said = (_cell(cell, header, role) for cell, (header, role) in zip(cells, headers, strict=False) if cell)
         yield line, "; ".join(said)
+
+
+def _gist(header: str) -> str:
+    """In "Old (do not use)", what counts is in the brackets."""
+    aside = header.partition("(")[2].rstrip(")")
+    return aside if aside and _column_role(aside) == "label" else header
 
 
 def _column_role(header: str) -> str:

@@ -49,6 +49,10 @@ def _cued(piece: Piece, previous: Clause | None) -> Clause | None:
     terms = _subject_terms(subject, modal=modal) if subject else _shared_subject(piece, previous, modal=modal)
     if terms is None:
         return Clause("say", tokens)
+    if mentions(subject[-1:], "product") and cursor.peek("verb") in ("write", "read", "run", "delete", "edit"):
+        terms = Terms(subject=spell(subject))  # what the program does when it runs
+    if cue == "ban" and cursor.token.word == "skip" and literals(cursor.rest[1:2]) and "before" in cursor.words:
+        cue = "must"  # "never skip `make lint` before pushing"
     ahead = Cursor(cursor.rest)
     ahead.take_word("that")
     ahead.take_word("you")
@@ -86,7 +90,9 @@ def _implied_verbs(cue: str, opening: str, last: str) -> tuple[str, ...]:
     """ "Stay out of" is about editing, and "avoid" or "I never want" about using."""
     if opening in ("stay", "keep", "hands"):
         return ("edit",)
-    return ("use",) * (opening in ("i", "enough") or cue == "hedge" or last in ("with", "avoid", "allow", "permit"))
+    return ("use",) * (
+        opening in ("i", "enough") or cue == "hedge" or last in ("with", "avoid", "allow", "permit", "against", "on")
+    )
 
 
 def _predicate(cursor: Cursor) -> Sequence[Token]:
@@ -153,7 +159,8 @@ def _ban(
     if previous and cue in ("ban", "none") and not Cursor(predicate).sees("verb", "act", "by_hand", "filler"):
         if previous.mood == "do" and cue == "ban" and predicate:
             return contrast(predicate, previous)
-        if _is_passing(clause, piece, previous):
+        is_bare = not (predicate or piece.in_aside or piece.opener == ";")  # "`a` skips the checks, so don't"
+        if not (implied or is_bare) and _is_passing(clause, piece, previous):
             clause.evidence = "remark"
     clause.targets = read_targets(predicate, implied, nominal=cue == "none")
     return clause
@@ -174,9 +181,10 @@ def _is_passing(clause: Clause, piece: Piece, previous: Clause) -> bool:
 def opening_terms(tokens: Sequence[Token]) -> Terms | None:
     """The terms of a piece that only sets the scene for the next: "in tests", "if it fails"."""
     cursor = Cursor(tokens)
-    if cursor.peek("verb") == "read":
+    if cursor.peek("verb") == "read" or (cursor.token.word == "following" and Cursor(tokens[1:]).sees("noun")):
         return None
-    cursor.skip("filler", "required")
+    while not cursor.sees("cue") and (cursor.take("filler") or cursor.take("required")):
+        pass
     if cursor.done:
         return NO_TERMS
     if cursor.token.word == "pre" and not mentions(tokens, "checklist"):

@@ -58,6 +58,8 @@ def _shared_verbs(chosen: Target) -> tuple[str, ...]:
     """ "Put tests in `tests/`, not `src/`" is no ban on putting things in `src/`, so not every verb carries over."""
     if any(shape_of(name) == "command" for name in chosen.terms.means):
         return ("run",)
+    if chosen.kind == "missing" and chosen.terms.means:
+        return ("use",)  # "log with `a`, not `b`"
     return tuple(verb for verb in chosen.verbs if verb in ("use", "run", "import", "install", "edit"))
 
 

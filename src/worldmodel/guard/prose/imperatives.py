@@ -51,6 +51,9 @@ def _is_noun(tokens: Sequence[Token]) -> bool:
 
 def _left_alone(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause | None:
     cursor = Cursor(predicate)
+    if cursor.take("omit") and (targets := read_targets(cursor.rest, ("add",)))[0].kind == "trailer":
+        return Clause("ban", tokens, targets)
+    cursor.at = 0
     if not cursor.take_word("leave", "keep") or not cursor.find("untouched"):
         return None
     things, verb = predicate[1 : cursor.at], cursor.take("untouched")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from worldmodel.guard.prose.shapes import is_path, shape_of
 
 _BRANCHES = re.compile(r"[\s│├└─|`+]*+(?:-- )?")
-_REMARK = re.compile(r"(?<!\s)(?:\s++(?:#++|//|<--?|←|→|—|--?(?= ))\s*+|\s\s++(?=[A-Za-z]+ ))")
+_REMARK = re.compile(r"(?<!\s)(?:\s++(?:#++|//|<--?|←|→|—|--?(?= ))\s*+|\s\s++(?=[A-Za-z]+[:,]? ))")
 
 
 def listing_lines(listing: str) -> Iterator[tuple[int, bool, str]]:

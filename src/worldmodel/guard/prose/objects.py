@@ -50,9 +50,14 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
             terms.hedged = True
         elif language := cursor.take("language"):
             terms.scope = Scope(languages=(language,))
-        elif not cursor.take("determiner"):
+        elif not (cursor.take("determiner") or _skip_appositive(cursor)):
             cursor.at = start
             return _unknown(cursor)
+
+
+def _skip_appositive(cursor: Cursor) -> bool:
+    """Pass over the noun of "the string `[skip ci]`"."""
+    return Cursor(cursor.rest[1:2]).token.kind in ("literal", "quote") and bool(cursor.take("appositive"))
 
 
 def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:

@@ -117,6 +117,8 @@ def _runs_on(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     """People leave out the comma: "use uv never pip", "in tests do not sleep"."""
     if cursor.token.word in ("we", "you", "it") and so_far[0].word in ("in", "on", "around", "for"):
         return Cursor(cursor.rest[1:]).sees("cue", "verb", "finite") and Cursor(so_far[-1:]).sees("place", "emphasis")
+    if cursor.token.word == "you" and so_far[0].word in ("when", "whenever", "if", "after", "before"):
+        return len(so_far) > 1 and Cursor(cursor.rest[1:]).peek("cue") in ("must", "should", "modal_ban")
     cue = cursor.peek("cue")
     if cue == "must" and cursor.token.word == "always":
         return _is_opening(so_far) and so_far[0].word not in ("if", "when", "where")

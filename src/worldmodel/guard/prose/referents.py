@@ -77,6 +77,8 @@ class Referents:
             return names
         if self._clause.mood == "do":
             return paths if len(paths := literals(tokens, "path")) == 1 else []
+        if (cursor := Cursor(tokens[:12])).find("examples") and cursor.at < 5 and cursor.take("examples"):
+            return leading_names(cursor.rest)  # "Blocking calls such as `a` are slow"
         names = literals(tokens)
         if any(token.kind == "aside" and leading_names(token.inner) == names for token in tokens[1:4]):
             return names
@@ -95,6 +97,13 @@ class Referents:
         only_holds_it = before & {"in", "inside", "to", "of", "at"} and not mentions(self._clause.tokens, "generated")
         return [] if only_holds_it and not whole else self._named
 
+    @property
+    def _command(self) -> list[str]:
+        """The command that the clause starts with, unless it may go on in words that we do not know."""
+        tokens = self._clause.tokens
+        is_cut = len(tokens) > 2 and tokens[0].word.isalpha() and Cursor(tokens[2:]).sees("finite")
+        return [] if is_cut else leading_names(tokens)
+
     def _before(self, name: str) -> set[str]:
         texts = [token.text for token in self._clause.tokens]
         return {token.word for token in self._clause.tokens[: texts.index(name) if name in texts else None]}
@@ -107,15 +116,19 @@ class Referents:
             cursor.take("pronoun")
             names = self._named if cursor.at - start > 1 else self.names if _needs_referent(tokens) else []
             verb = tokens[start - 1].word if start else ""
-            names = names or leading_names(self._clause.tokens) * (verb == "run")
+            names = names or self._command * (verb == "run")
             is_subject = not start and cursor.sees("predicate", "cue")
+            if tokens[cursor.at - 1].word == "file" and len(paths := literals(self._clause.tokens, "path")) == 1:
+                names, is_subject = names or paths, is_subject or cursor.sees("change")
             is_object = verb.isalpha() and (at_boundary(cursor) or cursor.sees("untouched"))
             if not names and is_object and _needs_referent(tokens) and (plain := plain_subject(self._clause.tokens)):
                 return [*tokens[:start], *plain, *cursor.rest]
             if names and (is_subject or is_object) and (verb not in ("do", "doing") or shape_of(names[0]) == "command"):
                 link = _AND if tokens[start].word == "both" else _OR
                 listed = [token for name in names for token in (link, Token("literal", name))][1:]
-                place = [_IN] * (tokens[start].word in ("in", "there") and "files" in cursor.words[:start])
+                place = [_IN] * (
+                    tokens[start].word in ("in", "there") and not {"files", "new"}.isdisjoint(cursor.words[:start])
+                )
                 return [*tokens[:start], *place, *listed, *cursor.rest]
         return tokens
 

@@ -36,7 +36,7 @@ def at_boundary(cursor: Cursor) -> bool:
     """Whether a noun phrase may end here."""
     token = cursor.token
     return token.kind in ("mark", "aside") or cursor.sees(
-        "link", "preposition", "emphasis", "by_hand", "hedge", "examples", "unasked", "contrast"
+        "link", "preposition", "emphasis", "by_hand", "hedge", "examples", "unasked", "contrast", "on_its_own"
     )
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from worldmodel.guard.prose.lexicon import (
+    APIS,
     ARTICLES,
     COMMON_PROGRAMS,
     FILE_NAMES,
@@ -38,11 +39,11 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W{_CJK}]"
 _TOKEN = re.compile(
     rf"""(?P<word>[A-Za-z][a-z]*+(?=[ ,\n]))
-    | ``[ ]?(?P<long_code>[^\n]{{1,300}}?)[ ]?`` | `(?P<code>[^`]{{1,300}}+)`
+    | ``[ ]?(?P<long_code>[^\n]{{1,300}}?)[ ]?`` | `(?P<code>[^`]{{1,300}}+)`(?:s\b)?
     | "(?P<quote>[^"]{{1,400}}+)" | (?<!\w)'(?P<short_quote>[^'\n]{{1,200}}+)'(?!\w)
     | (?P<abbreviation>(?i:e\.g|i\.e|etc(?=\.[^ ]|\.\ [a-z])|vs|incl)\b\.?)
     | (?P<comment>(?:\#|//)[ ]?(?:type:[ ]?ignore|noqa|nolint|TODO|FIXME|pragma:[ ]no[ ]cover)|</?[a-zA-Z]\w*+[ ]?/?>
-        |(?:e?println|panic|todo|dbg|unimplemented|unreachable)!(?!\())
+        |\btype:[ ]?ignore\b|(?:e?println|panic|todo|dbg|unimplemented|unreachable)!(?!\())
     | (?<=[`@)])-(?P<suffix>[a-z]++)
     | (?P<cjk>[{_CJK}]++)
     | (?P<chunk>(?:--?|[@!$]|\#(?=\w)|[.~*/_]{{1,6}}+)?{_LETTER}
@@ -122,7 +123,7 @@ def _chunk(text: str) -> Sequence[Token]:
     word = text.lower()
     if word in ARTICLES or len(word) > MAX_WORD:
         return []
-    if word in PROGRAMS or text in FILE_NAMES:
+    if word in PROGRAMS or text in FILE_NAMES or text in APIS:
         return [Token("literal", word if word in PROGRAMS else text, word)]
     if word in SPELLINGS:
         return [Token("word", text, part) for part in SPELLINGS[word].split()]

@@ -23,7 +23,9 @@ _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ]\S+)?(?: --?[A-Za-z]\S*)*")
 _ASSIGNMENTS = re.compile(r"(?:[A-Z][A-Z0-9_]*=\S* +)*")
 _SCRIPT = re.compile(r"(?:\./|(?:vendor/|\.venv/)?bin/)[\w./-]*\w|script/[\w-]+|[\w./-]+\.(?:sh|ps1|bat)")
 _PATH = re.compile(r"[\w.*~@/<>{},\[\]$+-]+")
-_PACKAGE = re.compile(r"@[\w.-]+/[\w.*/-]+|(?:[a-z]+\.)+(?:com|org|in|io|dev)/[\w./-]+|node:\w+")
+_PACKAGE = re.compile(
+    r"@[\w.-]+/[\w.*/-]+|(?:[a-z]+\.)+(?:com|org|in|io|dev)/[\w./-]+|node:\w+|(?:org|com|javax)(?:\.[a-z]\w*){2,}"
+)
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*")
 _ARGUMENTS = re.compile(r"[a-z][\w-]*(?: +[\w<.\[\"'-][^\s(){};]*)+")
 _MEMBERS = frozenset({"process.env", "import.meta.env", ".map", ".lock", ".key", ".api", ".local", "Array.map"})
@@ -100,7 +102,7 @@ def globs_of(text: str) -> tuple[str, ...]:
     path = re.sub(r"<[\w -]+>|\{\w+\}", "*", text).removeprefix("./").replace("/...", "/**")
     if path.startswith("@/"):
         path = "**/" + path[2:]
-    if path.startswith(("/etc/", "/usr/", "/var/", "/opt/", "/tmp")):
+    if f"{path}/".startswith(("/etc/", "/usr/", "/var/", "/opt/", "/tmp")):
         path = "/" + path
     ending = path.rpartition(".")[2] in EXTENSIONS and "/" not in path and "*" not in path
     if ending and re.match(r"_[a-z]|\.(?!env|eslint|prettier|git|pre-|golangci|mcp|rubocop|travis)", path):

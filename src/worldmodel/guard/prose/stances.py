@@ -170,11 +170,19 @@ def is_required(clause: Clause, *, has_topic: bool) -> bool:
     return has_topic if cursor.at == 0 else cursor.words[cursor.at - 1] in ("is", "are") and "before" in cursor.words
 
 
+def on_request(entry: Sequence[Clause]) -> Clause | None:
+    """The ban in an entry that goes on "only when asked": "`make bench` — only when asked"."""
+    if not entry or len(entry[0].tokens) > 1 or not literals(entry[0].tokens, "command"):
+        return None
+    return Clause("ban", entry[0].tokens, read_targets(entry[0].tokens, ("run",)), Terms(asks=True))
+
+
 def occasion(label: Clause) -> Terms:
     """A long label is a condition: "Updating a branch once its pull request is open:"."""
     words = [token.word for token in label.tokens]
     is_occasion = len(words) > 3 and (
-        (words[0].endswith("ing") and not words[0].endswith("thing")) or not {"when", "once", "if"}.isdisjoint(words)
+        (words[0].endswith("ing") and not words[0].endswith(("thing", "following")))
+        or not {"when", "once", "if"}.isdisjoint(words)
     )
     return Terms(unclear=spell(label.tokens) * is_occasion)
 

@@ -180,7 +180,9 @@ class _BlockReader:
         terms = opening_terms(piece.tokens)
         if terms is None or (statement.topic and terms.timed and mentions(piece.tokens, "required")):
             return False
-        if statement.clauses and (is_last or piece.opener == "—") and piece.closer != ":":
+        if terms.asks and piece.tokens[0].word == "only" and (ban := stances.on_request(statement.clauses)):
+            statement.clauses.append(ban)
+        elif statement.clauses and (is_last or piece.opener == "—") and piece.closer != ":":
             _qualify(statement.clauses[-1], terms)
         elif is_last and Cursor(piece.tokens).peek("preposition") in ("except", "unless"):
             statement.clauses.append(Clause("permit", piece.tokens, terms=Terms(terms.exceptions, asks=terms.asks)))

@@ -22,7 +22,7 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
 
     `nominal` says that nouns are expected, so that "log statements" does not start with a verb.
     """
-    cursor = Cursor(tokens)
+    cursor = Cursor(_flag_first(tokens))
     targets: list[Target] = []
     qualified = 0
     manner, last_verb = Terms(), END
@@ -50,6 +50,16 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
     for target in targets:
         target.terms = target.terms.within(manner)
     return [instrument for target in [*targets, *_trailers(targets, tokens)] for instrument in _instruments(target)]
+
+
+def _flag_first(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "give `make` the `-j` flag" as "pass `-j` to `make`"."""
+    cursor = Cursor(tokens)
+    if not (cursor.take_word("give", "pass") and literals(tokens[1:2], "command") and literals(tokens[2:3], "flag")):
+        return tokens
+    cursor.at = 3
+    cursor.skip("noun")
+    return [Token("word", "pass", "pass"), tokens[2], Token("word", "to", "to"), tokens[1], *cursor.rest]
 
 
 def _whole_terms(cursor: Cursor) -> Terms:
@@ -84,7 +94,7 @@ def _adverbs(cursor: Cursor) -> Terms:
 def _item(cursor: Cursor, verbs: tuple[str, ...], *, nominal: bool, last_verb: Token) -> tuple[Target, tuple[str, ...]]:
     """Read one item, and give the verbs that the next inherits."""
     start = cursor.at
-    if deed := _deed(cursor) or (last_verb is not END and _deed(cursor, last_verb)):
+    if deed := _deed_in_list(cursor) or _deed(cursor) or (last_verb is not END and _deed(cursor, last_verb)):
         return deed, ()
     named = read_named(cursor, verbs)
     is_noun = (named and (cursor.at - start > 1 or ("use" in verbs and not cursor.sees("link")))) or (
@@ -135,6 +145,17 @@ def _deed(cursor: Cursor, *verb: Token) -> Target | None:
     return None
 
 
+def _deed_in_list(cursor: Cursor) -> Target | None:
+    """In "create or push tags" the first verb takes its object from the last."""
+    ahead = Cursor(cursor.rest[1:10])
+    while cursor.token.kind == "word" and ahead.take_word(",") | ahead.skip("link") and ahead.advance().kind == "word":
+        if not at_boundary(ahead):
+            deed = _deed(ahead, cursor.token)
+            cursor.at += bool(deed)
+            return deed
+    return None
+
+
 def _verbs(cursor: Cursor) -> tuple[str, ...]:
     verbs: list[str] = []
     end = cursor.at
@@ -155,6 +176,7 @@ def _unlisted_verb(cursor: Cursor, *, follows_verb: bool) -> str:
     if (
         cursor.token.kind != "word"
         or cursor.sees("act", "concept", "noun", "files")
+        or re.search("[^s]s$", cursor.token.word)
         or not (follows_verb or leads_verb)
     ):
         return ""
@@ -227,7 +249,7 @@ def _instruments(target: Target) -> list[Target]:
         _is_telling(name, target.text) for name in means
     )
     telling = telling or (target.kind == "class" and target.verbs in ((), ("install",)))  # "anything with `sudo`"
-    if not means or not ("evade" in target.verbs or telling or target.text == "suppression"):
+    if not means or not ("evade" in target.verbs or telling or target.text in ("suppression", "skipped-test")):
         return [target]
     terms = structs.replace(target.terms, means=())
     return [Target("literal", name, verbs=("use",), terms=terms) for name in means]

@@ -68,9 +68,11 @@ def read_terms(cursor: Cursor) -> Terms:
             terms.hedged = True
         elif cursor.take("unasked"):
             terms.asks = True
+        elif cursor.take("on_its_own"):
+            terms.lacking = cursor.tokens[start : cursor.at]
         elif cursor.take("by_hand"):
             terms.by_hand = True
-        elif cursor.take("emphasis"):
+        elif cursor.peek("preposition") != "unless" and cursor.take("emphasis"):
             cursor.skip("noun")
         elif not _phrase(cursor, terms):
             cursor.at = start
@@ -229,6 +231,8 @@ def _except(cursor: Cursor, terms: Terms) -> bool:
 
 
 def _before(cursor: Cursor, terms: Terms) -> bool:
+    if literals(cursor.rest[:1], "command") and Cursor(cursor.rest[1:]).sees("succeed"):
+        return _unless(cursor, terms)  # "never deploy before `make check` has passed"
     understood = False
     while True:
         start = cursor.at

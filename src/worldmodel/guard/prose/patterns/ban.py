@@ -13,7 +13,7 @@ from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_supp
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import literals, mentions
+from worldmodel.guard.prose.tokens import literals, mentioned, mentions
 
 WRITING = frozenset({"use", "access", "add", "write", "create", "commit", "import"})
 
@@ -39,6 +39,8 @@ class Ban(Struct, frozen=True):
             terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
         if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
             terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
+        if terms.unclear.startswith(("if ", "when ")) and shape_of(target.text) == "flag" and _evades(clause):
+            terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
         if clause.contrasts and shape_of(target.text) == "command" and terms.scope.kinds == ("tests",):
             terms.scope = Scope()  # running tests is what both commands are for
         return cls(target, terms, clause, statement, hints)
@@ -90,8 +92,17 @@ class Ban(Struct, frozen=True):
             return kind == "act" or shape_of(text) in ("command", "flag") or bool(is_call)
         near = [clause for statement in self.hints.around(self.statement) for clause in statement.clauses]
         if shape_of(text) == "command" and mentions(self.clause.tokens, "predicate"):
-            return any(clause.mood == "do" and clause.insists and literals(clause.tokens, "command") for clause in near)
+            orders = (clause for clause in near if clause.mood == "do" and literals(clause.tokens, "command"))
+            return any(clause.insists for clause in orders) or _has_rival(text, self.wanted)
         if "deprecated" in self.statement.text and self.clause is self.statement.clauses[0] and text in LIBRARIES:
             return bool(self.wanted)
         others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
-        return any(text in rivals and not others.isdisjoint(rivals) for rivals in RIVALS.values())
+        return _has_rival(text, others)
+
+
+def _evades(clause: Clause) -> bool:
+    return "evade" in mentioned(clause.tokens, "verb")
+
+
+def _has_rival(name: str, others: Collection[str]) -> bool:
+    return any(name in rivals and any(other in rivals for other in others) for rivals in RIVALS.values())

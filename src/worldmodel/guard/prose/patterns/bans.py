@@ -52,6 +52,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return commands_meant
     if verbs & {"throw", "catch"}:
         return contents.exception(ban, text)
+    if verbs == {"hardcode"}:
+        return contents.value(ban, text)
     if "set" in verbs and "=" in text and not is_setting(text):
         return contents.code(ban, text)
     if is_setting(text) and ban.does(_RUNNING | {"set"}):
@@ -73,8 +75,9 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     if shape == "path" and verbs == {"use"} and re.fullmatch(r"\.\w+", text) and "extension" in ban.statement.text:
         return paths.ending(ban, text)
     if shape == "path":
-        is_module = verbs == {"use"} and re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text)
-        return contents.package(ban, text) if is_module else paths.named(ban, text) * ("use" not in verbs)
+        may_be_module = verbs == {"use"} or not (verbs or text.partition("/")[0] in FOLDER_NAMES)
+        is_module = may_be_module and bool(re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text))
+        return contents.package(ban, text) * is_module + paths.named(ban, text) * ("use" not in verbs)
     if not ban.does(WRITING):
         return []
     if shape == "package" and noun != "code":

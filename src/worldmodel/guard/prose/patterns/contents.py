@@ -4,7 +4,7 @@ import re
 
 from msgspec import structs
 
-from worldmodel.guard.content.concepts import TOKENS
+from worldmodel.guard.content.concepts import CONCEPTS, TOKENS
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.content import ContentPattern, Form
@@ -34,9 +34,13 @@ def code(ban: Ban, text: str) -> list[Pattern]:
         without_arguments = structs.replace(ban, terms=structs.replace(ban.terms, lacking=()))
         return _content(without_arguments, rf"\b{re.escape(text.lstrip('.')[:-2])}\(\s*\)", "regex")
     is_everywhere = text in KEYWORDS and not (text in TOKENS or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
+    if is_everywhere and ban.target.noun == "code" and text in CONCEPTS:
+        return concept(ban, text)
     is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in TOKENS
-    is_naming = text.isidentifier() and any(
-        mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses
+    is_naming = (
+        text.isidentifier()
+        and text not in BARE_KEYWORDS
+        and any(mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses)
     )
     text = re.sub(r"^([A-Z]\w+)\[.*\]$", r"\1[...]", text)  # `List[str]` stands for any `List`
     if is_everywhere or is_label or is_naming or text in NAMING_STYLES or (text in ban.wanted and not ban.terms.scope):
@@ -52,6 +56,12 @@ def exception(ban: Ban, name: str) -> list[Pattern]:
     if "catch" in ban.verbs:
         return _content(ban, rf"\b(?:except|rescue|catch\s*\()\s*{re.escape(name)}\b", "regex")
     return _content(ban, rf"\b(?:raise|throw(?: new)?) {re.escape(name)}\b", "regex")
+
+
+def value(ban: Ban, text: str) -> list[Pattern]:
+    """A hard-coded address stands in a string. A plain word or a number could stand anywhere."""
+    found = _content(ban, text, "code") if re.fullmatch(r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)", text) else []
+    return [structs.replace(pattern, where="strings") for pattern in found if isinstance(pattern, ContentPattern)]
 
 
 def throwing(ban: Ban) -> list[Pattern]:
@@ -96,7 +106,8 @@ def package(ban: Ban, name: str) -> list[Pattern]:
     if not ban.does(WRITING | {"install"}):
         return []
     imports = _content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
-    is_everywhere = any(
+    is_unlimited = bool(ban.verbs & {"install", "add"}) and not (ban.terms.scope or ban.terms.exceptions)
+    is_everywhere = (is_unlimited and bool(imports)) or any(
         isinstance(found, ContentPattern) and not (found.paths or found.except_paths) and found.tests == "any"
         for found in imports
     )

@@ -16,6 +16,10 @@ _MAX_BAD_LINES = 2
 """In a longer example, the call may be there by the way."""
 
 
+def _calls(code: str, name: str) -> bool:
+    return re.search(rf"(?<![\w.]){name}\(", code) is not None
+
+
 def example_rule(code: str, lead_in: str) -> Rule | None:
     markers = list(_MARKER.finditer(code))
     ends = [marker.start() for marker in markers[1:]] + [len(code)]
@@ -25,6 +29,9 @@ def example_rule(code: str, lead_in: str) -> Rule | None:
     good = "\n".join(text for is_bad, text in parts if not is_bad)
     bad = "\n".join(text for is_bad, text in parts if is_bad and text.count("\n") < _MAX_BAD_LINES)
     banned = sorted(api for api in APIS if api in bad and api not in good) if good else []
+    banned += [
+        f"{name}()" for name in ("fetch", "print", "eval") if good and _calls(bad, name) and not _calls(good, name)
+    ]
     if not banned:
         return None
     tokens = [token for sentence in sentences(lead_in) for token in sentence.tokens]

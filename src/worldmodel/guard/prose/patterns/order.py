@@ -40,7 +40,7 @@ def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
     if paths and (
         (verb in ("read", "edit") and cursor.token.kind == "literal")
         or (verb == "read" and "required" in cursor.words)
-        or (verb == "add" and "entry" in cursor.words)
+        or (verb == "add" and not {"entry", "update", "change", "note"}.isdisjoint(cursor.words))
     ):
         choices = [paths] if "or" in cursor.words else [(path,) for path in paths]
         return [Step(read=choice) if verb == "read" else Step(change=choice) for choice in choices]
@@ -63,6 +63,8 @@ def _is_step(command: str, *, setup: bool) -> bool:
         return False
     if pattern.program in MANY_JOBS and not pattern.words:
         return False
+    if pattern.program in ("make", "just", "task") and pattern.words[:1] == ("ci",):
+        return True
     if pattern.program == "git":
         return pattern.words[:1] in (("pull",), ("fetch",), *(("status",), ("diff",)) * setup)
     return setup or pattern.words[:1] not in (("install",), ("sync",), ("ci",), ("i",))
@@ -97,7 +99,7 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
         return Terms(before=tuple(commands))
     if changed := changes_in(clause.subject):
         return Terms(changed=changed).within(structs.replace(terms, subject="", scope=Scope()))
-    if clause.subject and "that" in (token.word for token in clause.subject) and mentions(clause.subject, "moment"):
+    if mentions(clause.subject, "touching") and mentions(clause.subject, "moment"):
         changed = tuple(glob for path in literals(clause.subject, "path") for glob in globs_of(path))
         return Terms(before=(mentions(clause.subject, "moment"),), changed=changed, unclear="" if changed else "that")
     return terms

@@ -60,6 +60,8 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
         return _paths(by_hand, folders or (*guessed, *ban.hints.generated[:50] * bool(guessed)))
     globs = tuple(target.text.split())
+    if target.new and folders and globs[0] == "tests/":
+        return _paths(ban, folders)
     if (
         globs[0] == "tests/"
         and target.noun != "folder"
