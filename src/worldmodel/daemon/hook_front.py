@@ -19,7 +19,7 @@ from worldmodel.errors import UserError
 from worldmodel.guard.actions import Opaque
 from worldmodel.guard.canary import CANARY_SESSION
 from worldmodel.hooks_cli.replies import Answer
-from worldmodel.runtimes.hooks import BeforeCall, Hook, PromptSubmitted, Reply, SessionStarted, ToolHook
+from worldmodel.runtimes.hooks import BeforeCall, Hook, PromptSubmitted, Reply, SessionEnded, SessionStarted, ToolHook
 from worldmodel.runtimes.registry import runtime_named
 from worldmodel.store.actor import StoreError
 from worldmodel.workers.telemetry import Telemetry
@@ -68,6 +68,7 @@ async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool =
     context.seconds = time.perf_counter() - started
     yield answer
     if hook.session != CANARY_SESSION:
+        context.session.ended = isinstance(hook, SessionEnded)
         if relay:
             context.session.state(Route).awaits_relay = False
         name, outcome = ("check", reply.decision) if isinstance(hook, BeforeCall) else (type(hook).__name__, "")

@@ -6,12 +6,15 @@ from typing import Any, TypeVar
 
 S = TypeVar("S")
 
-LIMIT = 1000
+# A long session holds about 0.2 MB.
+LIMIT = 200
+ENDED_LIMIT = 16
 
 
 class Session:
     def __init__(self, runtime: str, id: str) -> None:
         self.runtime, self.id = runtime, id
+        self.ended = False
         self._state: dict[Callable[[], Any], Any] = {}
 
     def state(self, kind: Callable[[], S]) -> S:
@@ -33,6 +36,8 @@ class Sessions:
             self._recent.move_to_end(key)
         else:
             self._recent[key] = Session(runtime, id)
+            for old in [old for old, session in self._recent.items() if session.ended][:-ENDED_LIMIT]:
+                del self._recent[old]
             if len(self._recent) > LIMIT:
                 self._recent.popitem(last=False)
         return self._recent[key]
