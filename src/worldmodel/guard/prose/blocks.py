@@ -34,6 +34,7 @@ _ELEMENT = re.compile(r"^[ \t]*+<([\w-]++)>(.*)</\1>[ \t]*+$", re.MULTILINE)
 _BULLET = re.compile(r"^([ \t]*+)[•◦▪●‣·–—][ \t\u00a0]", re.MULTILINE)
 _MARKUP = re.compile(r"[*\\&]|\]\(|~~|(?<!\w)_")
 _CODE_SPAN = re.compile(r"`[^`\n]*+`")
+_LISTINGS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "make", "text", "txt", "plaintext", "tree")
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 
 
@@ -98,7 +99,7 @@ class _Builder:
         language = fence.info.strip().lower().partition(" ")[0]
         if language in ("constraint", "constraints"):
             self._add(Block("declaration", line, fence.content))
-        elif language in ("", "bash", "sh", "shell", "zsh", "fish", "console", "text", "txt", "plaintext", "tree"):
+        elif language in _LISTINGS:
             parent = introducer
             for offset, is_comment, text in listing_lines(fence.content):
                 if is_comment:

@@ -11,6 +11,7 @@ from worldmodel.guard.prose.lexicon import (
     COMMON_PROGRAMS,
     FOLDER_NAMES,
     LIBRARIES,
+    RIVALS,
     WITH_SUBCOMMANDS,
 )
 from worldmodel.guard.prose.scopes import Scope, at_boundary
@@ -21,6 +22,7 @@ from worldmodel.guard.prose.tokens import Cursor, Token
 
 
 def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
+    _skip_appositive(cursor)
     start = cursor.at
     terms, new, generated, located = Terms(), False, False, False
     while True:
@@ -50,14 +52,15 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
             terms.hedged = True
         elif language := cursor.take("language"):
             terms.scope = Scope(languages=(language,))
-        elif not (cursor.take("determiner") or _skip_appositive(cursor)):
+        elif not cursor.take("determiner"):
             cursor.at = start
             return _unknown(cursor)
 
 
-def _skip_appositive(cursor: Cursor) -> bool:
+def _skip_appositive(cursor: Cursor) -> None:
     """Pass over the noun of "the string `[skip ci]`"."""
-    return Cursor(cursor.rest[1:2]).token.kind in ("literal", "quote") and bool(cursor.take("appositive"))
+    if cursor.sees("appositive") and Cursor(cursor.rest[1:2]).token.kind in ("literal", "quote"):
+        cursor.advance()
 
 
 def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
@@ -153,6 +156,8 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
         return word if word != "requests" or {"use", "import", "install"} & set(verbs) or noun == "package" else ""
     if "use" in verbs and word in BARE_KEYWORDS and (word != "any" or not noun):
         return word
+    if not verbs and not noun and word in COMMON_PROGRAMS and any(word in rivals for rivals in RIVALS.values()):
+        return word
     return word if word in COMMON_PROGRAMS and verbs in (("use",), ("run",)) and noun in ("", "command") else ""
 
 
@@ -180,7 +185,10 @@ def _unknown(cursor: Cursor) -> Target:
     """Pass over a phrase that is not understood, keeping its last noun in case examples follow."""
     start = cursor.at
     if cursor.token.kind == "quote" and at_boundary(Cursor(cursor.rest[1:])):
-        return Target("mention", f"(?i){re.escape(cursor.advance().text)}")
+        text = cursor.advance().text
+        return Target(
+            "mention", rf"(?i)\b{text}s?\b" if text.isascii() and text.isalpha() else f"(?i){re.escape(text)}"
+        )
     while True:
         if not (noun := cursor.take("noun")):
             cursor.advance()

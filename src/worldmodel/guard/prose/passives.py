@@ -42,7 +42,12 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
 def read_reserved(tokens: Sequence[Token]) -> Clause | None:
     """Read a command kept for others, for later or for one form: "only CI runs `a`", "leave `a` to me"."""
     cursor = Cursor(tokens)
-    if cursor.take_word("only") and cursor.take("others") and cursor.take("running"):
+    if (
+        cursor.take_word("only")
+        and cursor.take("others")
+        and cursor.take("running")
+        and cursor.words[-1] != "automatically"
+    ):
         return Clause("ban", tokens, read_targets(cursor.rest, ("run",)))
     cursor.at = 0
     if (deed := cursor.take("withheld")) and cursor.take_word("after", "once", "until", "unless", "without", "before"):
@@ -67,6 +72,8 @@ def _predicate(cursor: Cursor) -> _Parts | None:
         return None
     subject = cursor.tokens[: cursor.at]
     cue, *verbs = cursor.take("predicate").split()
+    if not subject and cursor.token.kind == "literal":
+        return None  # "hands off `a`"
     if cursor.token.word in ("to", "from") and cue not in ("confined", "ask") and not cursor.sees("emphasis"):
         return None
     return (

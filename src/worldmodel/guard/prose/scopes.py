@@ -87,7 +87,7 @@ def _place_word(cursor: Cursor) -> Scope | None:
         return Scope(languages=(language,))
     if token.kind == "literal" or (token.kind == "quote" and " " not in token.text):
         cursor.advance()
-        if name in ("main", "master", "develop", "trunk") or following.peek("noun") == "branch":
+        if name in ("main", "master", "develop", "trunk", "staging") or following.peek("noun") == "branch":
             return Scope(branches=(name,))
         if shape_of(token.text) == "path" or following.peek("noun") == "folder" or name in FOLDER_NAMES:
             return Scope(paths=globs_of(token.text))

@@ -94,7 +94,9 @@ def _ends_line(tokens: Sequence[Token], at: int, punctuated: bool) -> bool:
     before, after = Cursor(tokens[at - 1 : at]), Cursor(tokens[at + 1 : at + 5])
     if after.token.word in ("❌", "✅"):
         return True
-    if before.sees("link", "preposition", "cue", "subject", "verb", "contrast") or before.token.word == ",":
+    if before.sees("link", "preposition", "cue", "subject", "contrast") or before.token.word == ",":
+        return False
+    if before.peek("verb") not in ("", "other"):
         return False
     return after.sees("cue", "verb", "label") and (after.token.text[:1].isupper() or not punctuated)
 

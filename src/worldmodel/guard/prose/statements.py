@@ -172,7 +172,7 @@ class _BlockReader:
         if piece.opener == "✅" or (piece.opener == "❌" and not self._stance.forbids):
             self._stance = Stance("bad" if piece.opener == "❌" else "good")
         is_label = piece.closer == ":" or (not statement.clauses and (piece.leads or (is_last and self._introduces)))
-        if (is_label or is_heading) and _may_lead(piece) and (stance := stances.label_stance(piece.tokens)):
+        if (is_label or is_heading) and _may_lead(piece, statement) and (stance := stances.label_stance(piece.tokens)):
             self._stance = self._lead = stance
             self.passes_on &= stance.forbids
             statement.is_exception |= stance.mood == "exception"
@@ -201,7 +201,7 @@ class _BlockReader:
             clause.mood = "do"
         clause.terms, clause.leads = clause.terms.within(self._opening), piece.leads
         points_on = piece.closer == ":" or self._block.kind == "heading" or bool(mentions(piece.tokens[-4:], "pointer"))
-        points_on &= clause.mood != "ban" or _may_lead(piece)
+        points_on &= clause.mood != "ban" or _may_lead(piece, statement)
         self._lead = stances.stance_after(clause, waiting, points_on=points_on, is_item=self._is_listed)
         if points_on:
             self._stance = self._lead or NEUTRAL
@@ -228,8 +228,10 @@ class _BlockReader:
         self.passes_on = self.passes_on and not (self._outer.stance.forbids and stances.turns_to_wanted(clause))
 
 
-def _may_lead(piece: Piece) -> bool:
+def _may_lead(piece: Piece, statement: Statement) -> bool:
     """ "Generated files (never edit)" bans what it lists. "Set-up script (do not run)" only explains its steps."""
+    if statement.topic and len(statement.clauses) == 1 and piece.tokens[-1].word == "run":
+        return False  # "`make release` — do not run: it publishes"
     return not piece.in_aside or mentions(piece.tokens, "verb") == "edit"
 
 

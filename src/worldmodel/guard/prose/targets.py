@@ -11,7 +11,7 @@ from worldmodel.guard.prose.lexicon import (
 )
 from worldmodel.guard.prose.objects import read_examples, read_named, read_object
 from worldmodel.guard.prose.scopes import at_boundary
-from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.target import TRANSITIVE_ACTS, Target
 from worldmodel.guard.prose.terms import NO_TERMS, Terms, read_terms
 from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentioned, mentions, spell
@@ -249,6 +249,7 @@ def _instruments(target: Target) -> list[Target]:
         _is_telling(name, target.text) for name in means
     )
     telling = telling or (target.kind == "class" and target.verbs in ((), ("install",)))  # "anything with `sudo`"
+    telling = telling or (target.kind == "concept" and all(map(is_well_known, means)))
     if not means or not ("evade" in target.verbs or telling or target.text in ("suppression", "skipped-test")):
         return [target]
     terms = structs.replace(target.terms, means=())

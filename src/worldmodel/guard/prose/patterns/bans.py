@@ -8,6 +8,7 @@ from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
 from worldmodel.guard.prose.patterns import commands, contents, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
+from worldmodel.guard.prose.tokens import literals
 
 _RUNNING = frozenset({"use", "run"})
 
@@ -121,6 +122,9 @@ def _plain_word(ban: Ban, name: str) -> list[Pattern]:
         return []
     if any(shape_of(wanted) == "name" for wanted in ban.wanted) and not ban.clause.insists:
         return []  # "Use `err`, not `error`" is about what things are called.
+    near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
+    if any(other in LIBRARIES for clause in near for other in literals(clause.tokens)):
+        return commands.named(ban, name) + contents.package(ban, name)  # among libraries, it is no function
     code = name + "()" if name.isalnum() else name
     return commands.named(ban, name) + contents.package(ban, name) + contents.code(ban, code)
 

@@ -70,8 +70,9 @@ def throwing(ban: Ban) -> list[Pattern]:
 
 def wording(ban: Ban, regex: str) -> list[Pattern]:
     """A quoted word that may be written nowhere."""
+    is_quoted = any(token.kind == "quote" for token in ban.clause.tokens)
     is_everywhere = {"anywhere", "everywhere"} & {token.word for token in ban.clause.tokens}
-    return _content(ban, regex, "regex") if is_everywhere and "\\b" not in regex else []
+    return _content(ban, regex, "regex") if is_everywhere and is_quoted else []
 
 
 def concept(ban: Ban, name: str) -> list[Pattern]:
@@ -111,7 +112,8 @@ def package(ban: Ban, name: str) -> list[Pattern]:
         isinstance(found, ContentPattern) and not (found.paths or found.except_paths) and found.tests == "any"
         for found in imports
     )
-    only_imported = "import" in ban.verbs and ban.target.noun != "package" and name.lower() not in LIBRARIES
+    is_package = ban.target.noun == "package" or name.lower() in LIBRARIES or "depend on" in ban.statement.text
+    only_imported = "import" in ban.verbs and not is_package
     is_local = name.startswith((".", "@/", "~")) or name.endswith("/")
     return imports + [DependencyPattern((name,))] * (is_everywhere and not only_imported and not is_local)
 

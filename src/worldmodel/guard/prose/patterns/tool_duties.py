@@ -17,7 +17,8 @@ def flag(duty: Duty) -> list[Pattern]:
     """ "Always commit with `-s`", "always pass `--locked` to `cargo build`"."""
     if (target := duty.only_target) is None:
         return []
-    named = [target.text] * (target.kind in ("literal", "act")) + [*target.terms.means, *target.terms.scope.names]
+    deed = next((command for command in target.text.split(" ; ") if command.startswith("git ")), target.text)
+    named = [deed] * (target.kind in ("literal", "act")) + [*target.terms.means, *target.terms.scope.names]
     flags = tuple(flag_name(name) for name in named if shape_of(name) == "flag")
     settings = tuple(filter(is_setting, named))
     owners = [name for name in (*named, *literals(duty.clause.subject)) if shape_of(name) == "command"]
