@@ -51,7 +51,7 @@ def under(folder: str) -> tuple[str, str]:
 class IndexReader:
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(
-            f"{path.as_uri()}?mode=rw", 60, uri=True, isolation_level=None, check_same_thread=False
+            f"{path.as_uri()}?mode=rw", timeout=60, uri=True, isolation_level=None, check_same_thread=False
         )
         # Reading once also keeps the log open, so that no writer that leaves has to fold it in and lock readers out.
         self._db.executescript("PRAGMA cache_size = -512; SELECT 1 FROM sqlite_master")

@@ -131,7 +131,7 @@ def _gather(
     kept = np.flatnonzero(places.take(posted) < len(rows))
     matches = np.zeros((len(rows) + 1, len(query.terms)), np.float32)
     matches[places[posted[kept]], which[kept]] = weights[kept]
-    before, after = (np.append(places[index[side][rows]], len(rows)) for side in ("before", "after"))
+    before, after = (np.append(places[index[side][rows]], np.intp(len(rows))) for side in ("before", "after"))
     return _Candidates(rows, matches, np.append(index.similarity(query.vector, rows), np.float32(0)), before, after)
 
 
