@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN = .venv/bin
+INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 
 .PHONY: demo test lint agents
 
-demo: .venv/.ready
+demo: .venv/.base
 	$(BIN)/worldmodel demo
 
 test: .venv/.ready
@@ -18,9 +19,13 @@ lint: .venv/.ready
 agents:
 	npm install --no-audit --no-fund --no-package-lock --prefix .tools/agents $(AGENTS)
 
-.venv/.ready: pyproject.toml constraints.txt
+.venv/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) .
+	touch $@
+
+.venv/.ready: .venv/.base
+	$(INSTALL) '.[dev]'
 	touch $@
 
 -include make/*.mk
