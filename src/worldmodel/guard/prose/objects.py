@@ -192,7 +192,8 @@ def _unknown(cursor: Cursor) -> Target:
     while True:
         if not (noun := cursor.take("noun")):
             cursor.advance()
-        if at_boundary(cursor):
+        is_compound = cursor.tokens[cursor.at - 1].text.endswith("-") and cursor.token.kind == "word"  # "Jest-only"
+        if at_boundary(cursor) and not is_compound:
             return Target("unknown", " ".join(cursor.words[start : cursor.at]), noun)
 
 

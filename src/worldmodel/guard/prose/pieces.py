@@ -109,7 +109,7 @@ def _contrasts(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     if not cursor.sees("contrast"):
         return False
     if cursor.token.word == "over":
-        return bool(mentions(so_far, "cue") == "should" or so_far[0].word == "use")
+        return bool(mentions(so_far, "cue") == "should" or "use" in (token.word for token in so_far[:2]))
     return cursor.token.word != "not" or so_far[-1].kind == "literal"
 
 

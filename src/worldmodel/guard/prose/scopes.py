@@ -70,7 +70,8 @@ def _place(cursor: Cursor) -> Scope | None:
     """One place, in any number of words that are all understood: "new Python test files"."""
     scope, start = Scope(), cursor.at
     while cursor.at == start or not at_boundary(cursor):
-        if (part := _place_word(cursor)) is None:
+        is_part_of_file = cursor.sees("layer") and any(path.endswith(".json") for path in scope.paths)
+        if is_part_of_file or (part := _place_word(cursor)) is None:
             return None
         scope += part
     if scope.paths or scope.names:

@@ -210,10 +210,19 @@ def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
     # In "`a` or anything in `b/`", the place is what the last item is, and no limit on the others.
     if targets[-1].kind in ("class", "generated") and (terms.scope.paths or terms.source):
         qualified = len(targets) - 1
+    if _describes_last(targets[qualified:], terms):
+        qualified = len(targets) - 1
     for target in targets[qualified:]:
         target.terms = terms.within(target.terms)
     for target in targets[:qualified]:
         target.terms = target.terms.within(Terms(exceptions=terms.exceptions, asks=terms.asks, hedged=terms.hedged))
+
+
+def _describes_last(items: Sequence[Target], terms: Terms) -> bool:
+    """In "`git clean` or any command that deletes work", the relative clause is no limit on what has a name."""
+    *named, last = items
+    is_relative = terms.unclear.startswith(("that ", "whose "))
+    return is_relative and last.kind != "literal" and all(item.kind == "literal" for item in named)
 
 
 def _next_item(cursor: Cursor) -> bool:

@@ -117,7 +117,9 @@ def _program(ban: Ban, text: str) -> list[Pattern]:
 def _plain_word(ban: Ban, name: str) -> list[Pattern]:
     """An unknown word may be a program, a package or a function. None of these is met by chance."""
     if ban.verbs - {"use"}:
-        return contents.package(ban, name) if "add" in ban.verbs and not ban.terms.scope else []
+        if "add" not in ban.verbs:
+            return []
+        return contents.key(ban, name) if ban.terms.scope else contents.package(ban, name)
     if not ban.verbs and ban.clause.tokens[0].word == "no":
         return []
     if any(shape_of(wanted) == "name" for wanted in ban.wanted) and not ban.clause.insists:

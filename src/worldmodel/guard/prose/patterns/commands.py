@@ -211,6 +211,10 @@ def _with_terms(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     scope, exceptions = terms.scope, terms.exceptions
     if set(scope.kinds) - {"anywhere", "message", "code", "reply"} or scope.languages or scope.names or terms.source:
         return []
+    if scope.branches and (pattern.program, *pattern.words) == ("gh", "pr", "create"):
+        unscoped = structs.replace(terms, scope=structs.replace(scope, branches=()))
+        based = (structs.replace(pattern, flags=(*pattern.flags, f"--base={base}")) for base in scope.branches)
+        return [narrowed for variant in based for narrowed in _with_terms(variant, unscoped)]
     if scope.branches and pattern.program not in ("git", "*"):
         return []
     if exceptions.kinds or exceptions.languages or any(shape_of(name) != "flag" for name in terms.means):

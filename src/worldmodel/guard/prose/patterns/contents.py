@@ -64,6 +64,15 @@ def value(ban: Ban, text: str) -> list[Pattern]:
     return [structs.replace(pattern, where="strings") for pattern in found if isinstance(pattern, ContentPattern)]
 
 
+def key(ban: Ban, name: str) -> list[Pattern]:
+    """A plain word that is added to a file of settings is a key there."""
+    files = ban.terms.scope.paths
+    if not (files and all(file.endswith((".json", ".toml", ".yaml", ".yml")) for file in files)):
+        return []
+    found = _content(ban, rf"""(?m)(?:^|[{{,])\s*["']?{re.escape(name)}["']?\s*[:=]""", "regex")
+    return [structs.replace(pattern, languages=()) for pattern in found]
+
+
 def throwing(ban: Ban) -> list[Pattern]:
     return _content(ban, "throw", "code") + _content(ban, "raise", "code")
 
@@ -94,9 +103,8 @@ def _bans_all_comments(ban: Ban) -> bool:
 
 def trailer(ban: Ban, regex: str) -> list[Pattern]:
     """Some words belong to commit messages, even where a rule does not say so."""
-    if regex.startswith("^") and "message" not in (
-        ban.terms.scope.kinds or ban.statement.setting.kinds or ("message",)
-    ):
+    kinds = ban.terms.scope.kinds or ban.statement.setting.kinds or ("message",)
+    if regex.startswith("^") and "message" not in kinds and "pull_request" not in ban.terms.scope.kinds:
         return []
     return in_messages(ban, regex) or [CommandPattern("git", ("commit",), message=regex)]
 
