@@ -139,3 +139,9 @@ def test_any_text_gives_rules_that_can_be_checked(text):
     rules = [line.rule for line in lines if line.rule]
     assert all(rule.patterns and rule.severity != "inviolable" for rule in rules)
     Snapshot([Constraint(id="a", rule=rule, origin=Origin("file")) for rule in rules])
+
+
+@pytest.mark.parametrize("moment", ["marking the work ready", "you consider the code complete", "handing the PR off"])
+def test_a_step_is_due_however_finishing_is_put(moment):
+    [(_, _, [pattern])] = summary(f"Run `make lint` before {moment}.")
+    assert (pattern.run, pattern.before_finishing) == (("make lint",), True)
