@@ -1,9 +1,21 @@
+"""The manual is true. `support/examples.py` says how a page's examples are written and run."""
+
 import re
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+import pytest
+
+from tests.support.examples import OWN_HOME, ROOT, Reader, steps
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(steps(page))], ids=lambda page: page.stem)
+def test_examples_do_what_they_say(page, request):
+    reader = Reader(request.getfixturevalue("own_box" if OWN_HOME in page.read_text() else "box"), page.stem)
+    for step in steps(page):
+        reader.follow(*step)
 
 
 def test_the_reference_is_current():
@@ -13,8 +25,7 @@ def test_the_reference_is_current():
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
-    pages = sorted((ROOT / "docs").glob("*.md"))
-    for page in [ROOT / "README.md", *pages]:
+    for page in PAGES:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
-    assert [page.name for page in pages if f"docs/{page.name}" not in (ROOT / "README.md").read_text()] == []
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in (ROOT / "README.md").read_text()] == []
