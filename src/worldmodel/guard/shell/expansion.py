@@ -1,7 +1,7 @@
 """What words stand for, as far as the call's own text tells."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from worldmodel.guard.programs.invocation import UNKNOWN
@@ -23,16 +23,7 @@ class Expander:
         """Expand without splitting, as for an assignment or a redirect."""
         return word if isinstance(word, str) else "".join([self._value(part) for part in word])
 
-    def fields(self, words: Iterable[Word]) -> list[str]:
-        fields = []
-        for word in words:
-            if isinstance(word, str):
-                fields.append(word)
-            else:
-                fields += self._split(word)
-        return fields
-
-    def _split(self, parts: tuple[Part, ...]) -> list[str]:
+    def fields(self, parts: tuple[Part, ...]) -> list[str]:
         results: list[list[str]] = [[]]
         for part in parts:
             if isinstance(part, Braces):

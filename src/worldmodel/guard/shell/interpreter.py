@@ -1,6 +1,7 @@
 """Following a script through every branch, keeping track of its folder, its variables and what flows through pipes."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ from worldmodel.guard.shell.launches import Launch, Source, launches_of
 from worldmodel.guard.shell.ledger import Ledger, absolute
 from worldmodel.guard.shell.output import output_of
 from worldmodel.guard.shell.reader import read_script
-from worldmodel.guard.shell.syntax import Block, Command, Compound, Script
+from worldmodel.guard.shell.syntax import Command, Compound, Redirect, Script, Word
 from worldmodel.guard.shell.words import ITEM_SEPARATOR
 
 _DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
@@ -26,7 +27,7 @@ class _Scope(Struct):
     variables: dict[str, str]
     """`PWD` is the working folder, and `@` the arguments."""
     exported: dict[str, str] = {}
-    functions: dict[str, tuple[Block, Script]] = {}
+    functions: dict[str, Script] = {}
     folders: tuple[str, ...] = ()
     wrappers: tuple[str, ...] = ()
 
@@ -61,89 +62,98 @@ class Interpreter:
         script, problem = read_script(text, self._budget)
         if problem:
             self._ledger.actions.append(Opaque(f"the command could not be read: {problem}"))
-        return self._block(script.steps, script, scope, stdin)
+        return self._script(script, scope, stdin)
 
-    def _block(self, block: Block, script: Script, scope: _Scope, stdin: str) -> str:
-        output = [self._step(step, script, scope, stdin) for step in block]
-        self._budget.spend(text=sum(map(len, output)))
+    def _script(self, script: Script, scope: _Scope, stdin: str) -> str:
+        output = [self._step(step, scope, stdin) for step in script]
+        self._budget.spend(len(script), text=sum(map(len, output)))
         return "".join(output)
 
-    def _step(self, step: int | Compound, script: Script, scope: _Scope, stdin: str) -> str:
-        if isinstance(step, int):
-            return self._command(script.commands[step], scope, stdin)
+    def _step(self, step: Command | Compound, scope: _Scope, stdin: str) -> str:
+        if isinstance(step, Command):
+            return self._command(step, scope, stdin)
         with self._budget:
-            if step.kind in ("pipeline", "function_definition") or step.end not in script.commands:
-                return self._compound(step, script, scope, stdin)
             cwd = scope.variables["PWD"]
-            stdin, targets = self._open(script.commands[step.end], self._expander(scope), cwd, stdin)
-            return self._deliver(self._compound(step, script, scope, stdin), targets, cwd, generated=False)
+            stdin, targets = self._open(step.redirects, scope, stdin)
+            return self._deliver(self._compound(step, scope, stdin), targets, cwd, generated=False)
 
-    def _compound(self, compound: Compound, script: Script, scope: _Scope, stdin: str) -> str:
-        match compound.kind, compound.steps:
-            case "pipeline", stages:
-                for stage in stages:
-                    stdin = self._step(stage, script, self._subshell(scope), stdin)
+    def _compound(self, compound: Compound, scope: _Scope, stdin: str) -> str:
+        match compound.kind:
+            case "pipeline":
+                self._budget.spend(len(compound.steps))
+                for stage in compound.steps:
+                    stdin = self._step(stage, self._subshell(scope), stdin)
                 return stdin
-            case "subshell", steps:
-                return self._block(steps, script, self._subshell(scope), stdin)
-            case "for_statement", (int(header), *body):
-                return self._loop(script.commands[header], tuple(body), script, scope, stdin)
-            case "function_definition", (int(header), *body):
-                scope.functions[" ".join(map(str, script.commands[header].words))] = tuple(body), script
+            case "subshell":
+                scope = self._subshell(scope)
+            case "loop":
+                return self._loop(compound, scope, stdin)
+            case "function":
+                scope.functions[str(compound.words[0])] = compound.steps
                 return ""
-        return self._block(compound.steps, script, scope, stdin)
+        return self._script(compound.steps, scope, stdin)
 
     def _subshell(self, scope: _Scope) -> _Scope:
         self._budget.spend((len(scope.variables) + len(scope.functions)) // 64)
         return scope.copy()
 
+    def _substitute(self, script: Script, scope: _Scope) -> str:
+        with self._budget:
+            return self._script(script, self._subshell(scope), UNKNOWN)
+
     def _expander(self, scope: _Scope) -> Expander:
-        def substitute(script: Script) -> str:
-            with self._budget:
-                return self._block(script.steps, script, self._subshell(scope), UNKNOWN)
+        return Expander(scope.variables, partial(self._substitute, scope=scope), self._budget)
 
-        return Expander(scope.variables, substitute, self._budget)
+    def _expanded(self, word: Word, scope: _Scope) -> str:
+        return word if isinstance(word, str) else self._expander(scope).text(word)
 
-    def _loop(self, header: Command, body: Block, script: Script, scope: _Scope, stdin: str) -> str:
-        fields = self._expander(scope).fields(header.words)
+    def _fields(self, words: list[Word], scope: _Scope) -> list[str]:
+        fields = []
+        for word in words:
+            if isinstance(word, str):
+                fields.append(word)
+            else:
+                fields += self._expander(scope).fields(word)
+        return fields
+
+    def _loop(self, loop: Compound, scope: _Scope, stdin: str) -> str:
+        fields = self._fields(loop.words, scope)
         values = [match for field in fields[2:] for match in self._ledger.glob(field, scope.variables["PWD"])]
         if len(values) > 8 and all(map(str.isdigit, values)):  # A count of rounds, each like the last.
             values = [UNKNOWN]
         output = []
         for value in values or [UNKNOWN]:
             scope.assign(fields[0] if fields else "", value)
-            output.append(self._block(body, script, scope, stdin))
+            output.append(self._script(loop.steps, scope, stdin))
         return "".join(output)
 
     def _command(self, command: Command, scope: _Scope, stdin: str) -> str:
-        self._budget.spend()
-        expander = self._expander(scope)
-        cwd = scope.variables["PWD"]
-        argv = expander.fields(command.words)
-        env = scope.exported
+        cwd, env = scope.variables["PWD"], scope.exported
+        argv = self._fields(command.words, scope)
         for name, word in command.assignments:
+            self._budget.spend(1 + len(env) // 64)
             if argv:
-                self._budget.spend(len(env) // 64)
-                env = env | {name: expander.text(word)}
+                env = env | {name: self._expanded(word, scope)}
             else:
-                scope.assign(name, expander.text(word))
+                scope.assign(name, self._expanded(word, scope))
         if not command.redirects:
             return self._start(Launch(argv, cwd, scope.wrappers, env, stdin), scope) if argv else ""
-        stdin, targets = self._open(command, expander, cwd, stdin)
+        stdin, targets = self._open(command.redirects, scope, stdin)
         output = self._start(Launch(argv, cwd, scope.wrappers, env, stdin), scope) if argv else ""
         generated = output == UNKNOWN and argv[0].rpartition("/")[2] not in tables.TEXT_TOOLS
         return self._deliver(output, targets, cwd, generated=generated) if targets or argv else stdin
 
-    def _open(self, command: Command, expander: Expander, cwd: str, stdin: str) -> tuple[str, list[tuple[str, ...]]]:
+    def _open(self, redirects: list[Redirect], scope: _Scope, stdin: str) -> tuple[str, list[tuple[str, ...]]]:
         """Give the input after redirects, and the descriptor, operator and path of each that writes."""
         targets: list[tuple[str, ...]] = []
-        for redirect in command.redirects:
-            target = expander.text(redirect.target)
+        for redirect in redirects:
+            self._budget.spend()
+            target = self._expanded(redirect.target, scope)
             if redirect.operator.startswith("<<"):
                 stdin = target + "\n" * (redirect.operator == "<<<")
             elif redirect.operator == "<":
-                self._ledger.read(target, cwd)
-                stdin = self._ledger.content(target, cwd)
+                self._ledger.read(target, scope.variables["PWD"])
+                stdin = self._ledger.content(target, scope.variables["PWD"])
             elif not (redirect.operator.endswith("&") and (target.rstrip("-").isdigit() or target == "-")):
                 targets.append((redirect.descriptor, redirect.operator, target))
         return stdin, targets
@@ -185,13 +195,13 @@ class Interpreter:
 
     def _call(self, name: str, args: Sequence[str], scope: _Scope, stdin: str) -> str:
         # While it runs its name is free, so `git() { command git "$@"; }` and recursion both come to an end.
-        body, script = definition = scope.functions.pop(name)
+        body = scope.functions.pop(name)
         outer = {key: scope.variables.get(key, UNKNOWN) for key in "@*123456789"}
         scope.set_arguments(args)
         with self._budget:
-            output = self._block(body, script, scope, stdin)
+            output = self._script(body, scope, stdin)
         scope.variables |= outer
-        scope.functions[name] = definition
+        scope.functions[name] = body
         return output
 
     def _change(self, scope: _Scope, builtin: str, args: Sequence[str]) -> None:

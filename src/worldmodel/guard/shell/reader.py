@@ -1,90 +1,82 @@
-"""Reading a script.
+"""Reading a script into commands and the compounds that hold them.
 
-tree-sitter-bash is sound on structure but not on words. With no error it loses the command after a long pipeline,
-after `<<EOF;` or in a second pair of backquotes, and it refuses valid text such as `grep a$|wc`. So words and heredocs
-are read first, and the grammar is given an outline in which a letter stands for each command: `if c ; then c | c ; fi`.
+No library will do. tree-sitter-bash loses commands from valid shell with no error (after a long pipeline, after
+`<<EOF;`, in a second pair of backquotes), and refuses valid text such as `grep a$|wc`.
 """
 
 import re
 
-from worldmodel.guard.shell.structure import structure_of
-from worldmodel.guard.shell.syntax import Budget, Command, Redirect, Script, Unreadable, Word
+from worldmodel.guard.shell.syntax import Budget, Command, Compound, Redirect, Script, Unreadable, Word
 from worldmodel.guard.shell.words import WordReader
 
-_BLANKS = r"(?:[ \t\r]++|\\\r?\n)*+"
+_BLANKS = r"[ \t\r]*+(?:\\\r?\n[ \t\r]*+)*+"
 _ENDS = r"(?=[\s|&;()<>]|\Z)"
-_STRUCTURE = re.compile(
+_TOKEN = re.compile(
     rf"""{_BLANKS}(?:\#.*)?(?:
-        (?P<end>\Z) | (?P<newline>\n) | (?P<arithmetic>(?=\(\())
-      | (?P<operator>&&|\|\||\|&?|;;&?|;&?|&(?!>)|[()])
-      | (?P<keyword>if|then|elif|else|fi|while|until|do|done|for|select|case|esac|\[\[|[{{}}]){_ENDS}
+        (?P<closer>\Z|\)|;;&?|;&|(?:then|elif|else|fi|do|done|esac|}}){_ENDS})
+      | (?P<joiner>&&|\|\||\|&?) | (?P<separator>[;\n]|&(?!>))
+      | (?P<opener>\(|(?:if|while|until|for|select|case|\[\[|{{){_ENDS})
       | (?P<prefix>!|time(?:[ ]+-p)?(?![ ]+-)|coproc){_ENDS}
       | function[ \t]+(?P<function>[^\s(){{]+)(?:[ \t]*\([ \t]*\))? | (?P<short_function>[\w:.+-]++)[ \t]*\([ \t]*\)
       | (?P<command>)
     )""",
     re.VERBOSE,
 )
-_PLAIN_WORD = r"""[^\s|&;()<>"'`$\\{~\#]++(?=[ \t\n|&;)]|\Z)"""
+_WORD_ENDS = r"(?=[ \t\n|&;)]|\Z)"
+_PLAIN_WORD = rf"""[^\s|&;()<>"'`$\\{{~\#]++{_WORD_ENDS}"""
+# Words with nothing to expand, or a redirect, and then whether the command ends. Any other word matches no group.
 _ELEMENT = re.compile(
     rf"""{_BLANKS}(?:
-        (?P<plain>{_PLAIN_WORD}(?:[ ]{_PLAIN_WORD}){{0,999}})
-      | (?P<quoted>'[^']*+'|"[^"$`\\]*+")(?=[ \t\n|&;)]|\Z)
-      | (?P<descriptor>\d*+|\{{\w+\}})(?P<redirect><<<|<<-?|&>>?|>>|>\||<>|[<>]&|[<>](?!\()){_BLANKS}
-      | (?P<end>(?=[\n|&;()\#])|\Z)
-      | (?P<word>)
-    )""",
+        ({_PLAIN_WORD}(?:[ ]{_PLAIN_WORD}){{0,999}})
+      | ('[^']*+'|"[^"$`\\]*+(?:\\.[^"$`\\]*+){{0,999}}+"){_WORD_ENDS}
+      | (\d*+|\{{\w+\}})(<<<|<<-?|&>>?|>>|>\||<>|[<>]&|[<>](?!\()){_BLANKS}({_PLAIN_WORD})?
+    )?({_BLANKS}(?=[\n|;()\#]|&(?!>)|\Z))?""",
     re.VERBOSE,
 )
+_ESCAPED_IN_QUOTES = re.compile(r'\\([$`\\"])')
 _ASSIGNMENT = re.compile(rf"{_BLANKS}([A-Za-z_]\w*+(?:\[[^]\n]{{0,200}}])?\+?)=", re.ASCII)
 _DELIMITER = re.compile(r"""(?:[^\s|&;()<>"'\\]++|'[^']*'|"[^"]*"|\\.)++""")
+_QUOTING = str.maketrans("", "", "'\"\\")
+_INDENT = re.compile(r"(?m)^\t+")
 _GAP = re.compile(rf"{_BLANKS}(?:\#.*)?")
 _LOOP_WITHOUT_LIST = re.compile(r"[ \t]+\w+[ \t]+(?=do\s)")
+_LOOP_BODY = re.compile(rf"(?:do|{{){_ENDS}")
+_SEMICOLON = re.compile(rf"{_BLANKS};")
 _IN = re.compile(rf"in{_ENDS}")
 _LINE_END = re.compile(r"\r?\n")
 _ESAC = re.compile(rf"esac{_ENDS}")
 _TEST_OPERATORS = re.compile(r"(?:[\s|&()]|[<>](?!\()|\\\n|(?<=\s)\#.*)*+")
 _TEST_END = re.compile(rf"]]{_ENDS}")
-_CLOSERS = frozenset({"fi", "done", "esac", "}", ")"})
-_COMMAND_ENDS = _CLOSERS | {"c", "for c in x"}
-
-
-class _Outline:
-    """A command's key is the offset of its letter. A compound's redirects are kept at the offset of its end."""
-
-    def __init__(self) -> None:
-        self.pieces: list[str] = []
-        self.length = 0
-        self.last = ""
-        self.open_parentheses = 0
-        self.commands: dict[int, Command] = {}
-
-    def add(self, piece: str, command: Command | None = None, offset: int = 0) -> None:
-        if command is not None:
-            self.commands[self.length + offset] = command
-        self.pieces.append(piece)
-        self.length += len(piece) + 1
-        self.last = piece
-
-    def end_command(self) -> None:
-        if self.last in _COMMAND_ENDS:
-            self.add(";")
-
-    def parsed(self) -> tuple[Script, bool]:
-        steps, is_valid = structure_of(" ".join(self.pieces))
-        return Script(steps, self.commands), is_valid
+# What may close the commands that follow each word. The text's end is "".
+_CLOSERS = {
+    "(": (")",),
+    "{": ("}",),
+    "if": ("then",),
+    "elif": ("then",),
+    "then": ("fi", "elif", "else"),
+    "else": ("fi",),
+    "while": ("do",),
+    "until": ("do",),
+    "do": ("done",),
+}
+_CASE_CLOSERS = ("esac", ";;", ";&", ";;&")
+_INVALID = "it is not valid shell"
 
 
 def read_script(text: str, budget: Budget) -> tuple[Script, str]:
     """Give as much as could be read and, if that is not all, why. A shell too runs the lines before a bad one."""
     budget.spend(text=len(text))
-    outline = _Outline()
+    script: Script = []
     try:
-        return _Reader(text, budget).fill(outline, closed=False), ""
+        _Reader(text, budget).fill(script, ("",))
     except Unreadable as problem:
-        return outline.parsed()[0], str(problem)
+        return script, str(problem)
+    return script, ""
 
 
 class _Reader(WordReader):
+    """A step joins its script before it is filled, so that a fault loses nothing that came before."""
+
     def __init__(self, text: str, budget: Budget) -> None:
         super().__init__(text, budget)
         self._heredocs: list[tuple[Redirect, str]] = []
@@ -92,96 +84,103 @@ class _Reader(WordReader):
     def script(self, *, closed: bool) -> Script:
         # A heredoc that is due does not start at a line end inside `$(...)`.
         outer, self._heredocs = self._heredocs, []
+        script: Script = []
         with self.budget:
-            script = self.fill(_Outline(), closed=closed)
+            self.fill(script, (")" if closed else "",))
         self._heredocs = outer + self._heredocs
         return script
 
-    def fill(self, outline: _Outline, *, closed: bool) -> Script:
-        while (token := self.take(_STRUCTURE)) and (kind := token.lastgroup) and kind != "end":
+    def fill(self, script: Script, closers: tuple[str, ...]) -> str:
+        """Read steps up to one of the closers, and give that."""
+        steps = script  # Where the next goes: into the script itself, a pipeline or a function.
+        after_step = is_step_due = False
+        while (token := _TOKEN.match(self.text, self.at)) and (kind := token.lastgroup):
+            self.at, word = token.end(), token[kind]
             self.budget.spend()
-            if kind == "command":
-                self._add_command(outline)
-            elif kind == "newline":
+            if kind == "command" and after_step:
+                self._add_redirects(steps[-1])
+            elif kind in ("command", "opener") and not after_step:
+                steps.append(self._command()) if kind == "command" else self._add_compound(word, steps)
+                after_step, is_step_due = True, False
+            elif kind == "closer" and not is_step_due and word in closers:
+                return word
+            elif word == "\n":
                 self._read_heredocs()
-                outline.end_command()
-            elif token[kind] == ")" and closed and not outline.open_parentheses:
-                closed = False
-                break
-            elif kind == "operator":
-                self._add_operator(token[kind], outline)
-            elif kind == "keyword":
-                self._add_keyword(token[kind], outline)
-            elif kind == "arithmetic":
-                self._add_arithmetic(outline)
-            elif kind != "prefix":
-                outline.add("c ( )", Command([token[kind]]))
-        script, is_valid = outline.parsed()
-        if closed or not is_valid:
-            raise Unreadable("a closing ) is missing" if closed else "it is not valid shell")
-        return script
+                steps, after_step = steps if is_step_due else script, False
+            elif kind in ("joiner", "separator") and after_step:
+                if word not in ("|", "|&"):
+                    steps = script
+                elif steps is script:
+                    script.append(Compound("pipeline", steps := [script.pop()]))
+                after_step, is_step_due = False, kind == "joiner"
+            elif kind.endswith("function") and not after_step:
+                steps.append(function := Compound("function", words=[word]))
+                steps, is_step_due = function.steps, True
+            elif kind != "prefix" or after_step:
+                raise Unreadable(_INVALID if word or is_step_due else f"a closing {closers[0] or 'word'} is missing")
+        raise Unreadable(_INVALID)
 
-    def _add_command(self, outline: _Outline) -> None:
-        command = self._command()
-        if outline.last in _CLOSERS and not command.words:
-            outline.commands[outline.length - 1] = command
-        elif outline.last in _COMMAND_ENDS:
-            raise Unreadable("it is not valid shell")
-        else:
-            outline.add("c", command)
+    def _add_redirects(self, step: Command | Compound) -> None:
+        trailing = self._command()
+        if trailing.words or not trailing.redirects:
+            raise Unreadable(_INVALID)
+        step.redirects += trailing.redirects
 
-    def _add_operator(self, operator: str, outline: _Outline) -> None:
-        outline.open_parentheses += (operator == "(") - (operator == ")")
-        if operator in (";;", ";&", ";;&"):
-            outline.add(";;")
-            self._add_case_pattern(outline)
-        else:
-            outline.add(operator)
-
-    def _add_arithmetic(self, outline: _Outline) -> None:
-        if parts := self.arithmetic():
-            outline.add("c", Command([":", tuple(parts)]))
-        else:
+    def _add_compound(self, opener: str, steps: Script) -> None:
+        if opener == "[[":
+            return steps.append(self._test())
+        if opener == "(" and self.text.startswith("(", self.at):
+            self.at -= 1
+            if parts := self.arithmetic():
+                return steps.append(Command([":", tuple(parts)]))
             self.at += 1
-            self._add_operator("(", outline)
+        is_loop = opener in ("for", "select")
+        steps.append(compound := Compound("loop" if is_loop else "subshell" if opener == "(" else "block"))
+        with self.budget:
+            if is_loop:
+                compound.words, opener = self._loop_header(), self._loop_opener()
+            elif opener == "case":
+                self._fill_case(compound.steps)
+            while opener in _CLOSERS:
+                opener = self.fill(compound.steps, _CLOSERS[opener])
 
-    def _add_keyword(self, keyword: str, outline: _Outline) -> None:
-        if keyword in ("for", "select"):
-            outline.add("for c in x", self._loop_header(), 4)
-        elif keyword == "case":
-            self.take(_GAP)
-            subject = self.word()
-            self._skip_lines()
-            if subject is None or not self.take(_IN):
-                raise Unreadable("a `case` has no `in`")
-            outline.add("case c in", Command([":", subject]), 5)
-            self._add_case_pattern(outline)
-        elif keyword == "[[":
-            outline.add("c", self._test())
-        else:
-            if keyword not in ("if", "while", "until", "{"):
-                outline.end_command()
-            outline.add(keyword)
+    def _fill_case(self, steps: Script) -> None:
+        self.take(_GAP)
+        subject = self.word()
+        self._skip_lines()
+        if subject is None or not self.take(_IN):
+            raise Unreadable("a `case` has no `in`")
+        steps.append(Command([":", subject]))
+        while self._skip_case_pattern() and self.fill(steps, _CASE_CLOSERS) != "esac":
+            pass
 
-    def _loop_header(self) -> Command:
+    def _loop_header(self) -> list[Word]:
         if self.take(_LOOP_WITHOUT_LIST):
-            return Command()
+            return []
         self.take(_GAP)
         if self.text.startswith("((", self.at):
-            return Command(["", "in", tuple(self.arithmetic() or ())])
-        return self._command()
+            return ["", "in", tuple(self.arithmetic() or ())]
+        return self._command().words
 
-    def _add_case_pattern(self, outline: _Outline) -> None:
+    def _loop_opener(self) -> str:
+        self.take(_SEMICOLON)
         self._skip_lines()
-        if _ESAC.match(self.text, self.at):
-            return
+        if not (opener := self.take(_LOOP_BODY)):
+            raise Unreadable("a `for` has no `do`")
+        return opener[0]
+
+    def _skip_case_pattern(self) -> bool:
+        """False if the `case` ends instead."""
+        self._skip_lines()
+        if self.take(_ESAC):
+            return False
         while self.text.startswith(("(", "|"), self.at) or self.word() is not None:
             self.budget.spend()
             self.take(_GAP)
             self.at += self.text.startswith(("(", "|"), self.at)
             self.take(_GAP)
         self.expect(")")
-        outline.add("x)")
+        return True
 
     def _test(self) -> Command:
         words: list[Word] = [":"]
@@ -192,36 +191,39 @@ class _Reader(WordReader):
         return Command(words)
 
     def _command(self) -> Command:
-        command = Command()
-        while assignment := self.take(_ASSIGNMENT):
-            value = tuple(self.array()) if self.text.startswith("(", self.at) else self.word()
-            command.assignments.append((assignment[1], value or ""))
-        while (element := self.take(_ELEMENT)) and (kind := element.lastgroup) != "end":
-            if kind == "plain":
-                words = element[kind].split(" ")
-                self.budget.spend(len(words))
-                command.words += words
-            elif kind == "quoted":
-                self.budget.spend()
-                command.words.append(element[kind][1:-1])
-            elif kind == "redirect":
-                command.redirects.append(self._redirect(element["descriptor"], element[kind]))
-                if not command.words:  # `>log CI=1 make`
-                    with self.budget:
-                        rest = self._command()
-                    rest.assignments[:0], rest.redirects[:0] = command.assignments, command.redirects
-                    return rest
-            elif (word := self.word()) is not None:
-                command.words.append(word)
-        return command
+        command, text = Command(), self.text
+        words = command.words
+        while True:
+            if not words and (assignment := _ASSIGNMENT.match(text, self.at)):
+                self.at = assignment.end()
+                value = tuple(self.array()) if text.startswith("(", self.at) else self.word()
+                command.assignments.append((assignment[1], value or ""))
+                continue
+            element = _ELEMENT.match(text, self.at)
+            assert element, "every part of the pattern is optional"
+            plain, quoted, descriptor, operator, target, end = element.groups()
+            self.at = element.end()
+            if plain:
+                words += plain.split(" ")
+                self.budget.spend(1 + plain.count(" "))
+            elif quoted:
+                self.budget.spend(1 + quoted.count("\\") // 16)
+                has_escapes = quoted[0] == '"' and "\\" in quoted
+                words.append("".join(_ESCAPED_IN_QUOTES.split(quoted[1:-1])) if has_escapes else quoted[1:-1])
+            elif operator:
+                command.redirects.append(self._redirect(descriptor, operator, target))
+            elif end is None and (word := self.word()) is not None:
+                words.append(word)
+            if end is not None:
+                return command
 
-    def _redirect(self, descriptor: str, operator: str) -> Redirect:
-        if operator in ("<<", "<<-") and (delimiter := self.take(_DELIMITER)):
-            self.budget.spend()
+    def _redirect(self, descriptor: str, operator: str, plain_target: str | None) -> Redirect:
+        self.budget.spend()
+        if operator in ("<<", "<<-") and (delimiter := plain_target or (self.take(_DELIMITER) or [""])[0]):
             redirect = Redirect(descriptor, operator, "")
-            self._heredocs.append((redirect, delimiter[0]))
+            self._heredocs.append((redirect, delimiter))
             return redirect
-        if (target := self.word()) is None:
+        if (target := plain_target or self.word()) is None:
             raise Unreadable(f"nothing follows a {operator}")
         return Redirect(descriptor, operator, target)
 
@@ -233,10 +235,10 @@ class _Reader(WordReader):
 
     def _read_heredocs(self) -> None:
         for redirect, written in self._heredocs:
-            delimiter = re.sub(r"""['"\\]""", "", written)
+            delimiter = written.translate(_QUOTING)
             body = self._lines_before(delimiter, indent="\t" if redirect.operator == "<<-" else "")
             if redirect.operator == "<<-":
-                body = re.sub(r"(?m)^\t+", "", body)
+                body = _INDENT.sub("", body)
             redirect.target = body if delimiter != written else _Reader(body, self.budget).heredoc_body()
         self._heredocs.clear()
 

@@ -1,5 +1,7 @@
 """The pieces of a script, as they are written."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 
@@ -43,28 +45,22 @@ class Redirect(Struct):
 
 
 class Command(Struct):
-    """A simple command, or the words that a `for`, `case`, function or block carries."""
-
     words: list[Word] = []
     assignments: list[tuple[str, Word]] = []
     redirects: list[Redirect] = []
 
 
-class Compound(Struct, frozen=True):
-    kind: str
-    """The grammar's name for it. The first step of a `for_statement` or a `function_definition` is its header."""
-    steps: "Block"
-    end: int
-    """The key of the command that holds its redirects, if it has any."""
+class Compound(Struct):
+    kind: Literal["pipeline", "subshell", "loop", "function", "block"]
+    """A `block` is any other: braces, `if`, `while` or `case`."""
+    steps: "Script" = []
+    words: list[Word] = []
+    """A function's name, or a loop's variable, `in` and values."""
+    redirects: list[Redirect] = []
 
 
-Block = tuple[int | Compound, ...]
-"""Steps that happen in turn. A number is the key of a command."""
-
-
-class Script(Struct, frozen=True):
-    steps: Block
-    commands: dict[int, Command]
+Script = list[Command | Compound]
+"""Steps that happen in turn."""
 
 
 # A script of 3,000 lines has about 20,000 words. Past these limits a call is not read, and so the user is asked.

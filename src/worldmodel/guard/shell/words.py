@@ -24,6 +24,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*|[0-9@*#?$!-]", re.ASCII)
 _BRACED_NAME = re.compile(r"([#!]?(?:\w+|[@*#?$!-])?)(\[[@*]])?(:?[-=+?]|%%?|##?)?")
 _ANSI_QUOTED = re.compile(r"'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
 _BACKQUOTED = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
+_ESCAPED_IN_BACKQUOTES = re.compile(r"\\([$`\\])")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0?[0-7]{1,3})|([ntr\\'\"]))")
 _BETWEEN_ITEMS = re.compile(r"(?:\s+|\\\n|#.*)*+")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
@@ -191,4 +192,4 @@ class WordReader(ABC):
         found = self.take(_BACKQUOTED)
         if not found:
             raise Unreadable("a closing ` is missing")
-        return type(self)(re.sub(r"\\([$`\\])", r"\1", found[1]), self.budget).script(closed=False)
+        return type(self)("".join(_ESCAPED_IN_BACKQUOTES.split(found[1])), self.budget).script(closed=False)
