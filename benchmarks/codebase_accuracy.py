@@ -20,11 +20,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from worldmodel.codebase.languages import language_of
-from worldmodel.codebase.lookup import find_symbol
 from worldmodel.codebase.names import parts_of
+from worldmodel.codebase.questions.lookup import find_symbol
 from worldmodel.git import Git
 from worldmodel.store.index_reader import IndexReader
-from worldmodel.workers.indexing import update_code
+from worldmodel.workers.codebase.indexing import update_code
 
 KINDS = {"class", "function", "method", "func", "struct", "interface", "enum", "methodSpec", "alias", "typedef"}
 INVENTED = 1000

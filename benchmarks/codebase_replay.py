@@ -15,12 +15,12 @@ from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 
-from worldmodel.codebase.history import MAX_FILES_IN_COMMIT, read_commits
-from worldmodel.codebase.impact import impact
 from worldmodel.codebase.languages import is_test, language_of
+from worldmodel.codebase.questions.impact import impact
+from worldmodel.codebase.reading.history import MAX_FILES_IN_COMMIT, read_commits
 from worldmodel.git import Git
 from worldmodel.store.index_reader import IndexReader
-from worldmodel.workers.indexing import update_code, update_history
+from worldmodel.workers.codebase.indexing import update_code, update_history
 
 K = 5
 METHODS = ("worldmodel", "most often changed", "same folder")

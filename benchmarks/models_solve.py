@@ -20,7 +20,7 @@ from worldmodel.integrations.models.client import Message, send
 from worldmodel.integrations.models.gateway import parse, schema_of
 from worldmodel.ipc.messages.models import AskModel, GetModelStatus, ModelSettings, Subject
 from worldmodel.ipc.messages.worlds import SaveWorld
-from worldmodel.world.blocks import BLOCKS, BlocksSimulator, tower
+from worldmodel.world.learning.blocks import BLOCKS, BlocksSimulator, tower
 
 COLOURS = ("red", "green", "blue", "white", "black", "pink")
 ALONE = (

@@ -12,11 +12,11 @@ from statistics import median
 import msgspec
 
 from tests.support.box import Box
-from worldmodel.world.agents import ask
 from worldmodel.world.definition import Definition, merged
 from worldmodel.world.files import load_world
 from worldmodel.world.model import World
-from worldmodel.world.planner import plan
+from worldmodel.world.planning.planner import plan
+from worldmodel.world.reasoning.agents import ask
 
 MIGRATION = load_world(Path(__file__).parents[1] / "docs/examples/migration.toml").definition
 LARGEST_PLANNED = 100

@@ -3,11 +3,11 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.support.box import git, write_files
-from worldmodel.codebase.impact import impact
-from worldmodel.codebase.lookup import find_symbol
+from worldmodel.codebase.questions.impact import impact
+from worldmodel.codebase.questions.lookup import find_symbol
 from worldmodel.store.index_reader import IndexReader
-from worldmodel.workers.index_questions import import_graph
-from worldmodel.workers.indexing import update_code, update_history
+from worldmodel.workers.codebase.indexing import update_code, update_history
+from worldmodel.workers.codebase.questions import import_graph
 
 
 class Tree:

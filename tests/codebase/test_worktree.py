@@ -8,10 +8,10 @@ import anyio
 import pytest
 
 from tests.support.box import eventually, git, write_files
-from worldmodel.codebase import watch
+from worldmodel.codebase.reading import watch
 from worldmodel.ids import derived_id
 from worldmodel.ipc.messages.codebase import FindSymbol, GetCoEditSuggestions
-from worldmodel.workers.worktree import Worktree
+from worldmodel.workers.codebase.worktree import Worktree
 
 
 def answers(client, *names):

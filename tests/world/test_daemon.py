@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from tests.support.box import eventually
-from tests.world.test_mining import SHELF
+from tests.world.learning.test_mining import SHELF
 from tests.world.worlds import CIRCUIT, MEDICINE, MIGRATION
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages import worlds as m

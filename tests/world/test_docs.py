@@ -1,7 +1,7 @@
 import re
 
 from tests.world.worlds import MIGRATION, world
-from worldmodel.world.policy import policy
+from worldmodel.world.planning.policy import policy
 from worldmodel.world.slips import warnings
 
 DOCS = MIGRATION.parents[1]

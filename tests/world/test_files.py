@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from tests.world.worlds import LIBRARY, MIGRATION, world
 from worldmodel.errors import UserError
+from worldmodel.world.engine.statements import read_effect, spell
 from worldmodel.world.files import load_world, parse_world
-from worldmodel.world.statements import read_effect, spell
 
 YAML = """
 relations: [alice owns book]

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.world.planning.test_pddl import DOMAIN, PROBLEM
+from tests.world.strips.test_pddl import DOMAIN, PROBLEM
 from tests.world.worlds import MIGRATION
 
 

@@ -12,8 +12,8 @@ import msgspec
 
 from worldmodel.codebase.languages import is_test, topic_of
 from worldmodel.codebase.model import Commit, Import, Manifest, Outline, Source
-from worldmodel.codebase.modules import module_keys
 from worldmodel.codebase.names import spellings
+from worldmodel.codebase.reading.modules import module_keys
 from worldmodel.store.index_reader import SOURCE, IndexReader, under
 
 _SCHEMA = """

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from worldmodel.codebase.risk import ANY_TEST, Record
+from worldmodel.codebase.questions.risk import ANY_TEST, Record
 from worldmodel.store.sql import Sql, to_json
 
 # A prediction that no test run has met by then was about a change that was never made, or never tested.

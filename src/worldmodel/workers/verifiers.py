@@ -23,7 +23,7 @@ from worldmodel.memory.changes import VERIFIER, verified
 from worldmodel.memory.facts import Fact, Source
 from worldmodel.redaction import redact
 from worldmodel.store import verifiers as rows
-from worldmodel.workers.indexer import FOLDER, Indexer
+from worldmodel.workers.codebase.indexer import FOLDER, Indexer
 
 if TYPE_CHECKING:
     from worldmodel.workers.memory.writes import Writer

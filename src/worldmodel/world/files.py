@@ -10,10 +10,10 @@ import msgspec
 
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Definition, Snapshot, merged
-from worldmodel.world.heuristics import find_heuristic
+from worldmodel.world.engine.vocabulary import PlacedError, placed
 from worldmodel.world.model import World
-from worldmodel.world.planning.sources import FORMATS, Format, read_text
-from worldmodel.world.vocabulary import PlacedError, placed
+from worldmodel.world.planning.heuristics import find_heuristic
+from worldmodel.world.strips.sources import FORMATS, Format, read_text
 
 
 def _yaml(text: str) -> object:

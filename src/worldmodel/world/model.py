@@ -8,15 +8,15 @@ from typing import NamedTuple
 import msgspec
 
 from worldmodel.errors import UserError
-from worldmodel.world import dynamics
 from worldmodel.world.definition import Definition, Entry, Snapshot, Step, Value
-from worldmodel.world.effects import ARITHMETIC, Effects
-from worldmodel.world.laws import Laws, ReadyOperator
-from worldmodel.world.matching import Row
+from worldmodel.world.engine import dynamics
+from worldmodel.world.engine.effects import ARITHMETIC, Effects
+from worldmodel.world.engine.laws import Laws, ReadyOperator
+from worldmodel.world.engine.matching import Row
+from worldmodel.world.engine.state import IS, OWN_TYPE, Atom, State, is_property, is_relation, is_stamp, target
+from worldmodel.world.engine.statements import Call, Effect, read_call, spell, spell_atom
+from worldmodel.world.engine.vocabulary import unknown_name
 from worldmodel.world.reports import Change
-from worldmodel.world.state import IS, OWN_TYPE, Atom, State, is_property, is_relation, is_stamp, target
-from worldmodel.world.statements import Call, Effect, read_call, spell, spell_atom
-from worldmodel.world.vocabulary import unknown_name
 
 LONG_LIST = 100
 

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from worldmodel.codebase.languages import is_test
 from worldmodel.world.definition import Definition, Operator, Rule, Value, merged
-from worldmodel.world.statements import read_effect, spell
+from worldmodel.world.engine.statements import read_effect, spell
 
 LAWS = Definition(
     types={"module": "file", "test": "file"},

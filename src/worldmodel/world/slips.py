@@ -6,11 +6,11 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from worldmodel.world.definition import Value
+from worldmodel.world.engine.state import IS, OWN_TYPE, is_property, is_stamp
+from worldmodel.world.engine.statements import Link, Not, Part, Test, links, spell
 from worldmodel.world.model import World
-from worldmodel.world.planning.grounding import Variable
-from worldmodel.world.state import IS, OWN_TYPE, is_property, is_stamp
-from worldmodel.world.statements import Link, Not, Part, Test, links, spell
-from worldmodel.world.vetoes import forbidden_now
+from worldmodel.world.planning.vetoes import forbidden_now
+from worldmodel.world.strips.grounding import Variable
 
 
 def _kind(value: Value) -> str:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from worldmodel.errors import UserError
 from worldmodel.text import printable
-from worldmodel.world.planning.budget import DEFAULT_SECONDS, DEFAULT_STATES, Budget, OutOfBudget
-from worldmodel.world.planning.pddl import read_pddl
-from worldmodel.world.planning.sexpr import Source
-from worldmodel.world.planning.sources import FORMATS, read_text
-from worldmodel.world.planning.strips import solve
+from worldmodel.world.strips.budget import DEFAULT_SECONDS, DEFAULT_STATES, Budget, OutOfBudget
+from worldmodel.world.strips.pddl import read_pddl
+from worldmodel.world.strips.sexpr import Source
+from worldmodel.world.strips.solver import solve
+from worldmodel.world.strips.sources import FORMATS, read_text
 
 GROUP = "Code and plans"
 
@@ -57,9 +57,9 @@ def _plan_pddl(args: Namespace, budget: Budget) -> _Answer:
 def _plan_world(args: Namespace, budget: Budget) -> _Answer:
     # Importing the engine takes longer than solving most PDDL tasks.
     from worldmodel.world.files import load_world
-    from worldmodel.world.planner import plan
+    from worldmodel.world.planning.planner import plan
+    from worldmodel.world.planning.vetoes import Warden
     from worldmodel.world.slips import warnings
-    from worldmodel.world.vetoes import Warden
 
     world = load_world(*filter(None, (args.domain, args.problem)))
     for name in args.allow:

@@ -10,8 +10,8 @@ from worldmodel.errors import UserError
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages import worlds as m
 from worldmodel.text import counted, one_line
-from worldmodel.world.planning.sources import FORMATS, read_text
 from worldmodel.world.reports import Knowledge, Plan
+from worldmodel.world.strips.sources import FORMATS, read_text
 
 GROUP = "Code and plans"
 

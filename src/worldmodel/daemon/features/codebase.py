@@ -20,7 +20,7 @@ from worldmodel.ipc.messages.codebase import (
 from worldmodel.runtimes.hooks import PromptSubmitted, SessionStarted
 from worldmodel.runtimes.payload import absolute
 from worldmodel.text import one_line
-from worldmodel.workers.indexer import Indexer
+from worldmodel.workers.codebase.indexer import Indexer
 
 PROGRESS_SECONDS = 0.2
 

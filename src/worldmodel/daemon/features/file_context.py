@@ -4,7 +4,7 @@ import os
 
 import anyio
 
-from worldmodel.codebase.relevance import governs, most_related
+from worldmodel.codebase.questions.relevance import governs, most_related
 from worldmodel.codebase.reports import Bug, Past
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.facts import Facts, Told
@@ -23,8 +23,8 @@ from worldmodel.memory.dates import write_time
 from worldmodel.memory.facts import Fact
 from worldmodel.memory.packet import CLOSING, KINDS, OPENING, fact_line, quoted
 from worldmodel.runtimes.hooks import AfterCall, Reply, SessionStarted
-from worldmodel.workers.anchors import Anchors
-from worldmodel.workers.indexer import Indexer
+from worldmodel.workers.codebase.anchors import Anchors
+from worldmodel.workers.codebase.indexer import Indexer
 
 SHOWN = 5
 RULES_SHOWN = 20

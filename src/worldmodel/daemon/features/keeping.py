@@ -24,7 +24,7 @@ from worldmodel.ipc.messages.projects import (
 from worldmodel.ipc.request import Done
 from worldmodel.store import fact_counts, schema
 from worldmodel.text import counted
-from worldmodel.workers.anchors import Anchors
+from worldmodel.workers.codebase.anchors import Anchors
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.memory.purging import BACKUPS, reset
 from worldmodel.workers.processes import in_process

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from worldmodel.codebase import risk
-from worldmodel.codebase.relevance import most_related
+from worldmodel.codebase.questions import risk
+from worldmodel.codebase.questions.relevance import most_related
 from worldmodel.codebase.reports import Calibration
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
@@ -22,8 +22,8 @@ from worldmodel.ipc.messages.codebase import (
 from worldmodel.ipc.messages.learning import TestRun
 from worldmodel.store import predictions as rows
 from worldmodel.store.sql import Sql
+from worldmodel.workers.codebase.indexer import Indexer
 from worldmodel.workers.events import EventLog
-from worldmodel.workers.indexer import Indexer
 
 BUGS_SHOWN = 3
 # When more than this has changed, or failed, a run says little about any one file.

@@ -10,11 +10,11 @@ from worldmodel.errors import UserError
 from worldmodel.ipc.messages import verifiers as m
 from worldmodel.ipc.request import Done
 from worldmodel.store import verifiers as rows
-from worldmodel.workers.indexer import Indexer
+from worldmodel.workers.codebase.indexer import Indexer
 
 if TYPE_CHECKING:
+    from worldmodel.workers.codebase.worktree import Worktree
     from worldmodel.workers.verifiers import Commands, Prover
-    from worldmodel.workers.worktree import Worktree
 
 WORKER = "worldmodel.workers.verifiers"
 

@@ -19,9 +19,9 @@ from worldmodel.ipc.request import Done
 from worldmodel.store import journal
 from worldmodel.store.sql import to_json
 from worldmodel.text import one_line
-from worldmodel.workers.indexer import Indexer
-from worldmodel.workers.world_orders import LoadCode, SurveyWorld, encoded_graph
-from worldmodel.workers.worlds import Worlds, override_key
+from worldmodel.workers.codebase.indexer import Indexer
+from worldmodel.workers.worlds.orders import LoadCode, SurveyWorld, encoded_graph
+from worldmodel.workers.worlds.service import Worlds, override_key
 from worldmodel.world.reports import Gap, GapKind
 
 _BELIEFS = Selection(kinds=("fact", "observation", "hypothesis", "lesson"), limit=20)
@@ -57,7 +57,7 @@ async def remove_world(context: Context, request: m.RemoveWorld) -> Done:
 
 
 def _pass_to_worker(kind: type[m.OnWorld[Any]], *, read_only: bool, tools: str = "world") -> None:
-    """Declare an operation that `workers/world_answers.py` answers by itself."""
+    """Declare an operation that `workers/worlds/answers.py` answers by itself."""
 
     async def handler(context: Context, request: m.OnWorld[Any]) -> object:
         worlds = context.daemon.service(Worlds)

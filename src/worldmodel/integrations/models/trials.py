@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Definition, Snapshot, Step, losses, merged
-from worldmodel.world.improvement import Examiner, hits
+from worldmodel.world.learning.improvement import Examiner, hits
 from worldmodel.world.model import World, describe
 
 MAX_SURPRISES = 10

@@ -6,7 +6,7 @@ from worldmodel.errors import UserError
 from worldmodel.integrations.models.gateway import Gateway, Malformed
 from worldmodel.integrations.models.task import Task, block
 from worldmodel.integrations.models.world_tasks import SOLVE, Goal, english
-from worldmodel.world.statements import read_condition
+from worldmodel.world.engine.statements import read_condition
 
 PLAIN = "plain"
 VARIANTS = {

@@ -15,7 +15,7 @@ from worldmodel.integrations.models.worlds import CONDITIONS, EFFECTS
 from worldmodel.ipc.messages.models import CONFIDENCE_CAP, Findings, Solution, Subject, WorldAddition
 from worldmodel.ipc.messages.worlds import FindPlan
 from worldmodel.workers.processes import in_process
-from worldmodel.workers.worlds import Worlds
+from worldmodel.workers.worlds.service import Worlds
 from worldmodel.world.definition import Definition, Forbidden, Operator, Rule, Statements, Value
 
 

@@ -12,7 +12,7 @@ from worldmodel.redaction import redact
 from worldmodel.store import worlds as rows
 from worldmodel.store.sql import to_json
 from worldmodel.workers.processes import in_process
-from worldmodel.workers.worlds import Worlds
+from worldmodel.workers.worlds.service import Worlds
 from worldmodel.world.definition import Definition
 
 TRIALS = "worldmodel.integrations.models.trials"

@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 from worldmodel.belief.odds import Probability
 from worldmodel.ipc.request import Done, R, Request
 from worldmodel.world.definition import Definition, Step
-from worldmodel.world.planning.sources import Format
 from worldmodel.world.reports import (
     AgentModel,
     Alternative,
@@ -23,6 +22,7 @@ from worldmodel.world.reports import (
     Ruling,
     Shift,
 )
+from worldmodel.world.strips.sources import Format
 
 Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,63}$")]
 Word = Annotated[str, Meta(max_length=2000)]

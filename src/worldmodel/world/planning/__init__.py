@@ -1,1 +1,1 @@
-"""Classical planning, on the standard library alone. It knows nothing of worlds, which are translated into it."""
+"""Plans and policies for a world, and what vetoes them."""

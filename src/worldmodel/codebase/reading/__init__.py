@@ -1,0 +1,1 @@
+"""From a worktree and its git history to what the index holds."""

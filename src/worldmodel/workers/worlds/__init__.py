@@ -1,0 +1,1 @@
+"""The stored worlds: the service in the daemon, and its jobs in worker processes."""

@@ -1,0 +1,1 @@
+"""What a world learns from experience, and the tests that a change to it must pass."""
