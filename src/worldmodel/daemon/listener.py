@@ -7,7 +7,7 @@ operations and MCP traffic run beside them, and are cancelled if their client go
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import anyio
 import msgspec
@@ -96,11 +96,15 @@ class Listener:
         return None
 
     def _makes_way(self, version: str, build: str, python: str) -> bool:
-        """A client of our own build is never newer, whatever version it remembers from before a downgrade."""
-        if build == BUILD or launch.rank(version, build) < launch.rank(__version__, BUILD):
+        """For a newer copy, or for whatever has been installed over our own files, which a late import would mix in.
+
+        A client of our own build is never newer, whatever version it remembers from before a downgrade.
+        """
+        if build == BUILD or (launch.rank(version, build) < launch.rank(__version__, BUILD) and build != wire.build()):
             return False
-        log.info("making way for a newer version", version=version)
-        launch.note_newest(str(self._daemon.folder), version, build, python)
+        log.info("making way for another version", version=version)
+        with suppress(OSError):  # A full disk stops no upgrade.
+            launch.note_newest(str(self._daemon.folder), version, build, python)
         self._daemon.stopping.set()
         return True
 
