@@ -1,7 +1,7 @@
 import pytest
 
 from worldmodel.guard.actions import Shell
-from worldmodel.learning.capture import TEXT_LIMIT, Recorder, deeds_of, without_contents
+from worldmodel.learning.capture import TEXT_LIMIT, Recorder, deeds_of
 from worldmodel.runtimes.hooks import AfterCall, PromptSubmitted, TurnEnded
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 4
@@ -25,28 +25,6 @@ def test_showing_a_log_is_no_run_of_tests():
 
 def test_changed_files_are_named_from_the_root():
     assert ran("sed -i s/a/b/ src/a.py && echo x > /tmp/elsewhere")[0].body.changed == ("src/a.py",)
-
-
-def test_a_heredoc_is_dropped_unless_it_is_an_argument():
-    assert without_contents("cat <<-'END' > a\nsecret\n\tEND\nls <<< b\nls") == "cat <<-'END' > a\nEND\nls <<< b\nls"
-    assert without_contents("tee a <<X\nnever closed") == "tee a <<X\nX"
-    commit = "git commit -m \"$(cat <<'EOF'\nfix: rounding\nEOF\n)\""
-    assert without_contents(commit) == commit
-
-
-@pytest.mark.parametrize(
-    ("command", "kept"),
-    [
-        ("echo 'A=b; c' >> .env && make", "echo … >> .env && make"),
-        ('printf "%s\\n" "a \\" b" | sudo tee /etc/a', "printf … | sudo tee /etc/a"),
-        ("echo '" + "a\n" * 20_000 + "' > a", "echo … "),
-        ("echo done; echo no >&2; echo a | wc > b", "echo done; echo no >&2; echo a | wc > b"),
-        ('sh -c "echo a" && ls', 'sh -c "echo a" && ls'),
-    ],
-    ids=range(5),
-)
-def test_what_is_printed_into_a_file_is_dropped(command, kept):
-    assert without_contents(command) == kept
 
 
 @pytest.mark.parametrize(

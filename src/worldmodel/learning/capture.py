@@ -14,6 +14,7 @@ from worldmodel.guard.actions import Action, Delete, Read, Run, Shell, Write
 from worldmodel.guard.unfold import unfold
 from worldmodel.ids import derived_id, new_id
 from worldmodel.ipc.messages.learning import Did, Moment, Said, TestResult, TestRun
+from worldmodel.learning.contents import without_contents
 from worldmodel.learning.echo import Told, without_our_blocks
 from worldmodel.learning.errors import could_not_start, error_line
 from worldmodel.learning.runners import RESULT_LIMIT, read_tests
@@ -30,15 +31,6 @@ _MARGIN = 1000
 
 KINDS: dict[str, type[Moment]] = {"prompt": Said, "reply": Said, "call": Did, "test": TestRun}
 
-# One in `$(cat <<EOF` is an argument, such as a commit's message, and not the content of a file.
-_HEREDOC = re.compile(
-    r"""((?<!\$\(cat )(?<!<)<<-?[ \t]*['"\\]?(\w++)[^\n]{0,500}+\n).*?(?:^[ \t]*\2$|\Z)""", re.DOTALL | re.MULTILINE
-)
-_PRINTING = re.compile(
-    r"""\b(echo|printf)[ \t](?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^'"\\;&|<>\n])*+"""
-    r"""(?:(>(?!&|\s*/dev/)|\|\s*(?:sudo )?tee\b)|(['"].{500,}))?""",
-    re.DOTALL,
-)
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _MAY_TEST = re.compile(r"test|jest|spec|check|\b(?:tox|nox|make|just|task|ci|t)\b")
 _PAGERS = frozenset({"cat", "head", "tail", "less", "nl", "grep", "rg", "sed", "awk", "jq", "yq"})
@@ -59,19 +51,6 @@ class Captured(NamedTuple):
 
 def clean(text: str, limit: int, *, contacts: bool = False) -> str:
     return redact(text[: limit + _MARGIN], contacts=contacts)[:limit].replace("\0", "").strip()
-
-
-def without_contents(command: str) -> str:
-    """Less what its heredocs hold, and what it prints into a file."""
-    command = command[:OUTPUT_LIMIT]
-    command = _HEREDOC.sub(r"\1\2", command) if "<<" in command else command
-    return _PRINTING.sub(_elided, command) if "echo" in command or "printf" in command else command
-
-
-def _elided(printing: re.Match[str]) -> str:
-    """Where a long quotation is cut off, so is the place that it goes to."""
-    program, into, cut_off = printing.groups()
-    return f"{program} … {into or ''}" if into or cut_off else printing[0]
 
 
 def _error(output: str, actions: Sequence[Action]) -> str:

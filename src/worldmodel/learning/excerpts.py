@@ -7,7 +7,8 @@ from itertools import dropwhile, takewhile
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Shell
 from worldmodel.ipc.messages.learning import TranscriptLine
-from worldmodel.learning.capture import TEXT_LIMIT, clean, without_contents
+from worldmodel.learning.capture import TEXT_LIMIT, clean
+from worldmodel.learning.contents import without_contents
 from worldmodel.runtimes.hooks import AfterCall, PromptSubmitted, TurnEnded
 from worldmodel.runtimes.transcripts import READERS
 from worldmodel.runtimes.transcripts.base import Entry

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from worldmodel.guard.programs.tables import word_set
 from worldmodel.ipc.messages.learning import Did
+from worldmodel.learning.contents import ELIDED
 from worldmodel.learning.errors import could_not_start, signature
 from worldmodel.redaction import PLACEHOLDER
 
@@ -128,7 +129,7 @@ def _fits(pattern: Words, step: Words) -> bool:
 
 def _plain_steps(did: Did) -> list[list[str]]:
     """Without what only shapes its output, or goes to where it is already."""
-    if len(did.command) > COMMAND_LIMIT or any(mark in did.command for mark in ("\n", "`", PLACEHOLDER)):
+    if len(did.command) > COMMAND_LIMIT or any(mark in did.command for mark in ("\n", "`", PLACEHOLDER, ELIDED)):
         return []
     here = ["cd", f"{did.root}/{did.folder}".rstrip("/")]
     command = _DISPLAY.sub("", did.command)

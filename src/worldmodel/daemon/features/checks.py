@@ -14,7 +14,7 @@ from worldmodel.guard.canary import CANARY_SESSION
 from worldmodel.guard.verdict import Verdict
 from worldmodel.ipc.messages.daemon import RecordedReason, VerdictRecord
 from worldmodel.ipc.messages.guard import ValidateChange, Validation
-from worldmodel.learning.capture import without_contents
+from worldmodel.learning.contents import without_contents
 from worldmodel.redaction import redact
 from worldmodel.runtimes.hooks import AfterCall, BeforeCall, PromptSubmitted, Reply, SessionStarted
 from worldmodel.runtimes.payload import absolute
