@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -114,6 +115,11 @@ def _plain(inline: str) -> str:
     """Drop emphasis, link targets and what is struck out. Code keeps its backticks."""
     if len(inline) > MAX_BLOCK_CHARACTERS or not _MARKUP.search(_CODE_SPAN.sub("", inline)):
         return inline
+    return _without_markup(inline)
+
+
+@lru_cache(maxsize=8192)
+def _without_markup(inline: str) -> str:
     parts, struck = [], False
     for child in _INLINE.parseInline(inline)[0].children or ():
         if child.tag == "s":

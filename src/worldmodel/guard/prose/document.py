@@ -9,7 +9,6 @@ from worldmodel.guard.prose.blocks import TOP, Block, read_blocks
 from worldmodel.guard.prose.front_matter import split_front_matter
 from worldmodel.guard.prose.patterns.examples import example_rule
 from worldmodel.guard.prose.rules import lines_of
-from worldmodel.guard.prose.statements import read_statements
 from worldmodel.guard.reading import Line, Reading
 
 MAX_CHARACTERS = 1_000_000
@@ -29,7 +28,7 @@ def read_instructions(text: str, *, declared_only: bool = False) -> Reading:
     fences += [(front.constraints, front.constraints_line)] * bool(front.constraints.strip())
     lines = [line for yaml, number in fences for line in read_fence(yaml, number, _compile_description)]
     if not declared_only:
-        lines += [*lines_of(read_statements(blocks), blocks), *_examples(blocks)]
+        lines += [*lines_of(blocks), *_examples(blocks)]
     imports = () if declared_only else tuple(dict.fromkeys(_imports(blocks)))
     return Reading(tuple(sorted(lines, key=lambda line: line.number)), imports, front.globs)
 
@@ -40,8 +39,7 @@ def compile_text(text: str) -> list[Rule]:
 
 
 def _compile_description(text: str) -> list[Rule]:
-    blocks = [Block("paragraph", 1, text)]
-    return [line.rule for line in lines_of(read_statements(blocks), blocks) if line.rule]
+    return [line.rule for line in lines_of([Block("paragraph", 1, text)]) if line.rule]
 
 
 def _examples(blocks: Sequence[Block]) -> Iterator[Line]:

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 from worldmodel.errors import UserError
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
+from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of, shape_of
-from worldmodel.guard.prose.statements import Statement
+from worldmodel.guard.prose.statements import Passage, Statement
 from worldmodel.guard.prose.terms import until_reason
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
 
@@ -25,39 +27,66 @@ def read_command(text: str, *, exact: bool = False) -> CommandPattern | None:
         return None
 
 
+Index = dict[str, list[str]]
+"""What a file mentions: the commands that it shows, by each of their first words, and its generated files."""
+
+_GENERATED = ""
+_mentions: WeakKeyDictionary[Passage, list[tuple[str, str]]] = WeakKeyDictionary()
+
+
+def index_of(passages: Sequence[Passage]) -> Index:
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for passage in passages:
+        if (entries := _mentions.get(passage)) is None:
+            entries = _mentions[passage] = list(_entries(passage.statements))
+        for key, value in entries:
+            found[key][value] = None
+    return {key: list(values)[:_MAX_SHOWN] for key, values in found.items()}
+
+
+def _entries(statements: Sequence[Statement]) -> Iterator[tuple[str, str]]:
+    for statement in statements:
+        yield from ((_GENERATED, glob) for path in generated_paths(statement) for glob in globs_of(path))
+    for command in _shown(statements):
+        words = {part for arg in command.split()[:5] for part in (arg.rpartition("/")[2], *arg.split(":"))}
+        yield from ((word, command) for word in words if word)
+
+
 class Hints:
-    def __init__(self, statements: Sequence[Statement]) -> None:
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-        self._by_block: dict[int, list[Statement]] = defaultdict(list)
-        self.generated: list[str] = []
-        for statement in statements:
-            self._by_block[statement.block].append(statement)
-            self.generated += (glob for path in generated_paths(statement) for glob in globs_of(path))
-        for command in dict.fromkeys(command for block in self._by_block.values() for command in _shown(block)):
-            for word in {part for arg in command.split()[:5] for part in (arg.rpartition("/")[2], *arg.split(":"))}:
-                self._by_word[word].append(command)
+    """One passage's view of its file. It notes what was looked up, for rules stand for as long as those answers do."""
+
+    def __init__(self, passage: Passage, previous: Passage, index: Index) -> None:
+        self._statements, self._previous, self._index = passage.statements, previous.statements, index
+        self.answers: Index = {}
+        self.looked_back = False
 
     def shown(self, word: str) -> list[str]:
         """The commands that the file recommends or lists, with this word among their first."""
-        return self._by_word.get(word, [])[:_MAX_SHOWN]
+        return self.answers.setdefault(word, self._index.get(word, []))
+
+    @property
+    def generated(self) -> list[str]:
+        return self.shown(_GENERATED)
 
     def around(self, statement: Statement) -> list[Statement]:
         """The statement and its neighbours in the same block, nearest first."""
-        block = self._by_block[statement.block]
         at = statement.position
-        return [block[near] for near in (at, at + 1, at + 2, at - 1) if 0 <= near < len(block)]
+        return [self._statements[near] for near in (at, at + 1, at + 2, at - 1) if 0 <= near < len(self._statements)]
+
+    def clauses_around(self, statement: Statement) -> list[Clause]:
+        return [clause for near in self.around(statement) for clause in near.clauses]
 
     def before(self, statement: Statement) -> Statement | None:
         """The statement before this one, in its block or at the end of the block before."""
-        earlier = self._by_block[statement.block][: statement.position] or self._by_block.get(statement.block - 1)
+        self.looked_back = True
+        earlier = self._statements[: statement.position] or self._previous
         return earlier[-1] if earlier else None
 
     def wanted(self, statement: Statement) -> list[str]:
         """The literals that are recommended beside a ban."""
-        clauses = (clause for near in self.around(statement) for clause in near.clauses)
         wanted = [
             name
-            for clause in clauses
+            for clause in self.clauses_around(statement)
             if clause.mood in ("do", "permit")
             for name in literals(until_reason(clause.tokens))
         ]

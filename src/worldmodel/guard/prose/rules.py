@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
@@ -9,23 +10,33 @@ from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.prose.blocks import Block
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.hints import Hints
+from worldmodel.guard.prose.exceptions import with_exceptions
+from worldmodel.guard.prose.hints import Hints, Index, index_of
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.patterns.order import due_terms, gate_patterns, order_patterns
-from worldmodel.guard.prose.scopes import Scope
-from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.terms import Terms, read_places
-from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions, spell
+from worldmodel.guard.prose.statements import Passage, Statement, read_passages
+from worldmodel.guard.prose.terms import Terms
+from worldmodel.guard.prose.tokens import flattened, literals, mentions, spell
 from worldmodel.guard.reading import Line
 
+_known: WeakKeyDictionary[Passage, tuple[Index, list[Line]]] = WeakKeyDictionary()
+"""The lines of each passage that is remembered, and what they took from the rest of the file."""
 
-def lines_of(statements: Sequence[Statement], blocks: Sequence[Block]) -> list[Line]:
-    _grant_exceptions(statements, blocks)
-    hints = Hints(statements)
-    return [line for statement in statements for line in _lines(statement, blocks[statement.block], hints)]
+
+def lines_of(blocks: Sequence[Block]) -> Iterator[Line]:
+    passages = with_exceptions(read_passages(blocks), blocks)
+    index = index_of(passages)
+    for block, passage, previous in zip(blocks, passages, [Passage(), *passages], strict=False):
+        answers, lines = _known.get(passage, (None, []))
+        if answers is None or any(index.get(key, []) != answer for key, answer in answers.items()):
+            hints = Hints(passage, previous, index)
+            lines = [line for statement in passage.statements for line in _lines(statement, block, hints)]
+            if not hints.looked_back:
+                _known[passage] = hints.answers, lines
+        yield from (structs.replace(line, number=block.line + line.number) for line in lines)
 
 
 def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
@@ -92,37 +103,3 @@ def _as_written(clause: Clause, sentence: str) -> str:
         start = max(sentence.rfind(text, 0, start), 0)
     words = sentence[start - sentence[:start].endswith("`") : end + sentence[end:].startswith("`")]
     return words + ")" * (words.count("(") - words.count(")"))
-
-
-def _grant_exceptions(statements: Sequence[Statement], blocks: Sequence[Block]) -> None:
-    """Let "tests are exempt" narrow the bans just before it."""
-    bans: list[Clause] = []
-    banning_block = -2
-    for statement in statements:
-        parent = blocks[statement.block].parent
-        is_near = banning_block in (statement.block, parent)
-        for clause in statement.clauses:
-            if clause.mood == "ban" and not statement.is_exception:
-                bans = [*(bans[-8:] if statement.block == banning_block else ()), clause]
-                banning_block, is_near = statement.block, True
-            elif statement.is_exception and (is_near or banning_block + 1 in (statement.block, parent)):
-                _except(bans, _excepted_scope(clause), announced=True, asks=clause.terms.asks)
-                break
-            elif clause.mood == "permit" and is_near:
-                _except(bans, clause.terms.scope, announced=bool(mentions(clause.tokens, "exemption")))
-
-
-def _excepted_scope(clause: Clause) -> Scope:
-    if clause.mood == "permit":
-        return clause.terms.scope
-    return read_places(Cursor(clause.tokens))
-
-
-def _except(bans: Sequence[Clause], scope: Scope, *, announced: bool, asks: bool = False) -> None:
-    """An exception that is announced but not understood leaves the ban as a warning."""
-    places = Scope(scope.paths, branches=scope.branches, kinds=tuple(kind for kind in scope.kinds if kind == "tests"))
-    for clause in bans:
-        if places:
-            clause.terms = structs.replace(clause.terms, exceptions=clause.terms.exceptions + places)
-        elif announced:
-            clause.terms = Terms(asks=asks, hedged=not asks).within(clause.terms)

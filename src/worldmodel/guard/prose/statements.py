@@ -1,6 +1,7 @@
 """From blocks to statements: sentences read in the light of their heading, their lead-in and the words before."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct, field, structs
 
@@ -31,11 +32,15 @@ _SIGNALS = [
 ]
 
 
+_LONG_FILE = 200
+"""The blocks of a file with more than this many are remembered, so that an edit to it costs only what changed."""
+
+
 class Statement(Struct):
-    block: int
     position: int
     """Its place among the statements of its block."""
     line: int
+    """Counted from its block's first line."""
     text: str
     clauses: list[Clause]
     setting: Scope
@@ -47,7 +52,7 @@ class Statement(Struct):
     """No word in it could make a rule, so it was only skimmed. Most sentences are like this."""
 
 
-class _Frame(Struct):
+class _Frame(Struct, eq=False):
     """What a block hands down to the blocks that it introduces."""
 
     stance: Stance = NEUTRAL
@@ -56,26 +61,46 @@ class _Frame(Struct):
     text: str = ""
 
 
-def read_statements(blocks: Sequence[Block]) -> list[Statement]:
-    frames = {TOP: _Frame()}
+_OUTERMOST = _Frame()
+
+
+class Passage(Struct, eq=False, weakref=True):
+    """The statements of one block. It says nothing of where the block stands, and never changes once it is read."""
+
+    statements: Sequence[Statement] = ()
+
+
+def read_passages(blocks: Sequence[Block]) -> list[Passage]:
+    """One passage for each block."""
+    read = _read_remembering if len(blocks) > _LONG_FILE else _read_block
+    frames = {TOP: _OUTERMOST}
     parents = {block.parent for block in blocks}
-    statements: list[Statement] = []
+    passages = []
     for index, block in enumerate(blocks):
-        if block.kind in ("example", "declaration"):
-            continue
-        outer = frames[block.parent]
-        reader = _BlockReader(block, index, outer, introduces=index in parents)
-        statements += reader.read()
-        if index in parents:
-            frames[index] = reader.frame()
-        if block.kind == "paragraph" and outer.stance.forbids and not reader.passes_on:
-            frames[block.parent] = structs.replace(outer, stance=NEUTRAL)
-    return statements
+        passage, frames[index], frames[block.parent] = read(
+            Block(block.kind, 0, block.text), frames[block.parent], index in parents
+        )
+        passages.append(passage)
+    return passages
+
+
+def _read_block(block: Block, outer: _Frame, introduces: bool) -> tuple[Passage, _Frame, _Frame]:
+    """Give the passage, the frame of the blocks that it introduces, and that of the blocks after it."""
+    if block.kind in ("example", "declaration"):
+        return Passage(), outer, outer
+    reader = _BlockReader(block, outer, introduces=introduces)
+    passage = Passage(reader.read())
+    ends_list = block.kind == "paragraph" and outer.stance.forbids and not reader.passes_on
+    following = structs.replace(outer, stance=NEUTRAL) if ends_list else outer
+    return passage, reader.frame() if introduces else outer, following
+
+
+_read_remembering = lru_cache(maxsize=8192)(_read_block)
 
 
 class _BlockReader:
-    def __init__(self, block: Block, index: int, outer: _Frame, *, introduces: bool) -> None:
-        self._block, self._index, self._outer, self._introduces = block, index, outer, introduces
+    def __init__(self, block: Block, outer: _Frame, *, introduces: bool) -> None:
+        self._block, self._outer, self._introduces = block, outer, introduces
         self._is_listed = block.kind in ("item", "entry")
         self._stance = outer.stance if self._is_listed else NEUTRAL
         """The stance that waits for the next piece."""
@@ -94,7 +119,7 @@ class _BlockReader:
         if self._stance.mood == "sample":
             return []
         statements: list[Statement] = []
-        line, offset = self._block.line, 0
+        line = offset = 0
         for sentence in sentences(self._block.text):
             line += self._block.text.count("\n", offset, sentence.offset + 1)
             offset = sentence.offset + 1
@@ -102,7 +127,7 @@ class _BlockReader:
                 self._referents = Referents(Clause("say", sentence.tokens), sentence.text)
                 self._inherited = stances.question_terms(sentence.tokens).within(self._inherited)
             else:
-                statements.append(Statement(self._index, len(statements), line, sentence.text, [], self._setting))
+                statements.append(Statement(len(statements), line, sentence.text, [], self._setting))
                 self._read(sentence, statements[-1])
             self._stance, self._last = NEUTRAL, sentence
         return statements

@@ -9,7 +9,7 @@ from worldmodel.guard.prose.lexicon import ROLES
 from worldmodel.guard.prose.shapes import shape_of
 
 
-class Token(Struct, frozen=True):
+class Token(Struct, frozen=True, gc=False):
     kind: Literal["word", "mark", "literal", "quote", "aside"]
     """A literal names something, with or without backticks. An aside is what stands in brackets."""
     text: str

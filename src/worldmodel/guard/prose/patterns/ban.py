@@ -54,6 +54,10 @@ class Ban(Struct, frozen=True):
         return not self.target.verbs or any(verb in verbs for verb in self.target.verbs)
 
     @property
+    def near(self) -> list[Clause]:
+        return self.hints.clauses_around(self.statement)
+
+    @property
     def wanted(self) -> list[str]:
         return self.hints.wanted(self.statement)
 
@@ -90,7 +94,7 @@ class Ban(Struct, frozen=True):
         if evidence == "example":
             is_call = re.fullmatch(r"\w+(?:\.\w+)+\(\)", text) and is_well_known(text.partition(".")[2])
             return kind == "act" or shape_of(text) in ("command", "flag") or bool(is_call)
-        near = [clause for statement in self.hints.around(self.statement) for clause in statement.clauses]
+        near = self.near
         if shape_of(text) == "command" and mentions(self.clause.tokens, "predicate"):
             orders = (clause for clause in near if clause.mood == "do" and literals(clause.tokens, "command"))
             return any(clause.insists for clause in orders) or _has_rival(text, self.wanted)

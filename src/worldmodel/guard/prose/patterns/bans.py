@@ -124,8 +124,7 @@ def _plain_word(ban: Ban, name: str) -> list[Pattern]:
         return []
     if any(shape_of(wanted) == "name" for wanted in ban.wanted) and not ban.clause.insists:
         return []  # "Use `err`, not `error`" is about what things are called.
-    near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
-    if any(other in LIBRARIES for clause in near for other in literals(clause.tokens)):
+    if any(other in LIBRARIES for clause in ban.near for other in literals(clause.tokens)):
         return commands.named(ban, name) + contents.package(ban, name)  # among libraries, it is no function
     code = name + "()" if name.isalnum() else name
     return commands.named(ban, name) + contents.package(ban, name) + contents.code(ban, code)

@@ -83,8 +83,7 @@ def subcommand(ban: Ban, name: str) -> list[Pattern]:
     owners = [text.split()[:-1] for text in siblings[: siblings.index(name) if name in siblings else 0]]
     owners = [owner for owner in owners if owner and shape_of(owner[0]) == "command" and "-" not in owner[-1][:1]]
     if not owners and word in SUBCOMMANDS and ban.verbs <= {"run"} and ban.clause.tokens[0].word != "no":
-        near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
-        programs = {text.split()[0] for clause in near for text in literals(clause.tokens, "command")} & PROGRAMS
+        programs = {text.split()[0] for clause in ban.near for text in literals(clause.tokens, "command")} & PROGRAMS
         owners = [list(programs)] * (len(programs) == 1)
     return deed(ban, [" ".join((*owners[-1], name))]) if owners else []
 
@@ -106,8 +105,7 @@ def flag(ban: Ban, name: str) -> list[Pattern]:
 
 def whole_suite(ban: Ban) -> list[Pattern]:
     """Ban the file's test commands where nothing selects some of the tests."""
-    near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
-    beside = [name for clause in near for name in literals(clause.tokens)]
+    beside = [name for clause in ban.near for name in literals(clause.tokens)]
     shown = [command for word in ("test", "pytest", "rspec", "jest", "vitest") for command in ban.hints.shown(word)]
     runners = _runners([name for name in beside if shape_of(name) == "command"]) or _runners(shown)
     if ban.target.kind == "files":  # "do not run tests" spares none
@@ -164,8 +162,7 @@ def _sparing_kin(pattern: CommandPattern, ban: Ban) -> CommandPattern:
 
 def _sparing_wrappers(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     """ "Everything goes through `uv run`; never run `pytest`" leaves `uv run pytest` alone."""
-    near = (clause for statement in ban.hints.around(ban.statement) for clause in statement.clauses)
-    names = (name for clause in near if clause.mood != "ban" for name in literals(clause.tokens))
+    names = (name for clause in ban.near if clause.mood != "ban" for name in literals(clause.tokens))
     wrappers = [name for name in names if " " in name and pattern.program in WRAPPED.get(name, ())]
     return structs.replace(pattern, without_wrappers=tuple(dict.fromkeys([*pattern.without_wrappers, *wrappers])))
 

@@ -58,7 +58,7 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     if target.kind == "generated":
         by_hand = structs.replace(ban, terms=structs.replace(ban.terms, by_hand=True))
         guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
-        return _paths(by_hand, folders or (*guessed, *ban.hints.generated[:50] * bool(guessed)))
+        return _paths(by_hand, folders or (*guessed, *ban.hints.generated * bool(guessed)))
     globs = tuple(target.text.split())
     if target.new and folders and globs[0] == "tests/":
         return _paths(ban, folders)
