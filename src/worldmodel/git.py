@@ -54,9 +54,9 @@ class Git:
         settings = _SETTINGS | self._no_filters if command in _READS_WORK_TREE else _SETTINGS
         return self._run((command, *_FLAGS.get(command, ()), *args), settings, stdin, timeout)
 
-    def names(self, command: str, *args: str) -> list[str]:
+    def names(self, command: str, *args: str, timeout: float = TIMEOUT_SECONDS) -> list[str]:
         """Give the fields that `git COMMAND -z ARGS` prints."""
-        return os.fsdecode(self.run(command, "-z", *args)).split("\0")[:-1]
+        return os.fsdecode(self.run(command, "-z", *args, timeout=timeout)).split("\0")[:-1]
 
     @cached_property
     def _no_filters(self) -> dict[str, str]:

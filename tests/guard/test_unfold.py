@@ -3,6 +3,7 @@ import pytest
 from tests.support.box import write_files
 from tests.support.judging import HOME, ROOT, actions_of, files_of, is_opaque, runs_of
 from worldmodel.guard.actions import Read, Replacement, Run, Write
+from worldmodel.guard.programs.find import ANY_DEPTH
 from worldmodel.guard.programs.invocation import UNKNOWN
 
 RUNS_NPM = [
@@ -138,9 +139,9 @@ def test_users_can_declare_wrappers():
         ("cp a b; cp -t d e", ["write b", "read a", "write d/e", "read e"]),
         ("mv a d/; git -C d mv b c", ["write d/a", "delete a", "write d/c", "delete d/b"]),
         ("rm -rf -- {a,b}.o; git rm c; git rm --cached d", ["delete a.o", "delete b.o", "delete c"]),
-        ("find d -name '*.o' -delete; find e -delete", ["delete d/*.o", "delete e"]),
+        ("find d -name '*.o' -delete; find e -delete", [f"delete d{ANY_DEPTH}*.o", "delete e"]),
         ("find . -not -name a -delete", [f"delete {UNKNOWN}"]),
-        ("find d -name a | xargs rm; find e -name b -exec rm {} +", ["delete d/a", "delete e/b"]),
+        ("find d -name a | xargs rm; find e -name b -mtime 1 -exec rm {} +", [f"delete d{ANY_DEPTH}a", "delete e/b"]),
         ("dd if=a of=b; curl -sSo c url; truncate -s 0 d", ["read a", "write b", "write c", "write d"]),
         ("tar -xzf a -C d; tar -czf b -C e .; unzip c -d f", [f"write d/{UNKNOWN}", f"write f/{UNKNOWN}"]),
         ("head -n 5 a; grep -A 2 b c; source d; wc < e", ["read a", "read c", "read d", "read e"]),

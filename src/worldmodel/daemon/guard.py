@@ -3,12 +3,13 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import Literal
 
 import anyio
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worldmodel.checkout import Checkout
 from worldmodel.config import section
@@ -17,17 +18,20 @@ from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.rulebooks import Rulebooks, folders_down_to
 from worldmodel.files import is_within
-from worldmodel.guard.actions import Action, Call, Delete, Opaque, Patch, Read, Run, Shell, Write
+from worldmodel.guard.actions import Action, Call, Opaque, Patch, Run, Shell, Write, folder_of
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 from worldmodel.guard.constraints import Constraint
-from worldmodel.guard.hazards.loss import discards_nothing
 from worldmodel.guard.history import History
-from worldmodel.guard.intrinsic import INTRINSIC, KEEP_RULES, UNREADABLE
+from worldmodel.guard.intrinsic import INTRINSIC, UNREADABLE
+from worldmodel.guard.irreversible import is_irreversible
 from worldmodel.guard.narrowing import narrowed
 from worldmodel.guard.policy import Standing, decide
-from worldmodel.guard.rulebook import Rulebook, losses, pages_touched
-from worldmodel.guard.scene import Scene
+from worldmodel.guard.programs.git import checkout_of
+from worldmodel.guard.programs.invocation import prepare_grammars
+from worldmodel.guard.rulebook import Rulebook, rule_losses
+from worldmodel.guard.scene import NeedsTime, Scene
 from worldmodel.guard.snapshot import Snapshot, Violation
+from worldmodel.guard.tree import can_exist
 from worldmodel.guard.unfold import unfold
 from worldmodel.guard.verdict import Verdict
 from worldmodel.redaction import redact
@@ -38,8 +42,8 @@ from worldmodel.workers.events import EventLog
 LARGE = 200_000
 # So is a short one that turns out to need more steps than this, as a glob over thousands of files does.
 QUICK_STEPS = 1000
-# How long it may go unnoticed that a subfolder has become a repository of its own.
-NESTING_SECONDS = 30
+# The user may come back to a stopped call long after its project has gone quiet.
+STOPS_SECONDS = 86400
 
 
 class GuardSettings(Struct, frozen=True):
@@ -64,15 +68,22 @@ class Conduct:
         """Which advice each agent or subagent has had."""
 
 
-def _size(steps: Sequence[Call] | Sequence[Action]) -> int:
-    size = 0
+def _is_large(steps: Sequence[Call] | Sequence[Action]) -> bool:
+    size = 100 * len(steps)
     for step in steps:
-        match step:
-            case Shell(command=text) | Patch(text=text):
-                size += 10 * len(text)
-            case Write():
-                size += len(step.content or "") + sum(len(change.new) for change in step.replacements)
-    return size + 100 * len(steps)
+        if isinstance(step, Write):
+            size += len(step.content or "") + sum([len(change.new) for change in step.replacements])
+        elif isinstance(step, (Shell, Patch)):
+            size += 10 * len(step.command if isinstance(step, Shell) else step.text)
+    return size > LARGE
+
+
+class _Reach(Struct):
+    """The part of a call that one checkout judges."""
+
+    checkout: Checkout
+    actions: list[Action] = []
+    folders: set[str] = set()
 
 
 @cache
@@ -90,6 +101,7 @@ class Guard:
         self.rulebooks = Rulebooks(daemon.home, self._journal_files)
         self.last_stopped: defaultdict[str, dict[str, tuple[str, Constraint]]] = defaultdict(dict)
         """By project and id, each constraint that has stopped a call, with the session in which it last did."""
+        self._last_stop: dict[str, float] = {}
 
     @property
     def settings(self) -> GuardSettings:
@@ -98,12 +110,32 @@ class Guard:
     def builtins(self) -> Sequence[Constraint]:
         return _builtin_snapshot(self.settings.safety).constraints
 
-    async def unfold(self, calls: Sequence[Call]) -> list[Action]:
-        if _size(calls) <= LARGE:
-            actions = unfold(calls, self._daemon.home, self.settings.wrappers, QUICK_STEPS)
-            if not any(isinstance(action, Opaque) for action in actions):
+    async def run(self) -> None:
+        """Build the tables that are made on first use, which would cost some check several milliseconds."""
+        await anyio.to_thread.run_sync(prepare_grammars)
+        await anyio.to_thread.run_sync(is_irreversible, Run("true", (), "/"))
+
+    def unload(self, before: float) -> int:
+        """Forget what has not been used since this monotonic time, and say how many folders are still held."""
+        held = self.rulebooks.unload(before)
+        for project in [project for project, at in self._last_stop.items() if at < before - STOPS_SECONDS]:
+            del self._last_stop[project], self.last_stopped[project]
+        return held
+
+    def note_stop(self, context: Context, violations: Sequence[Violation]) -> None:
+        self.last_stopped[context.project.id] |= {
+            v.constraint.id: (context.session_id, v.constraint) for v in violations
+        }
+        self._last_stop[context.project.id] = time.monotonic()
+
+    async def unfold(self, calls: Sequence[Call], root: str = "") -> list[Action]:
+        """`root` is a real path, if one is known, that the calls are likely to stay under."""
+        home, wrappers = self._daemon.home, self.settings.wrappers
+        if not _is_large(calls):
+            actions = unfold(calls, home, wrappers, QUICK_STEPS, root)
+            if Opaque not in map(type, actions):
                 return actions
-        return await anyio.to_thread.run_sync(unfold, calls, self._daemon.home, self.settings.wrappers)
+        return await anyio.to_thread.run_sync(unfold, calls, home, wrappers)
 
     async def judge(self, context: Context, actions: Sequence[Action], *, attended: bool = False) -> Verdict:
         """A dry run: nothing is counted, recorded or used up."""
@@ -126,57 +158,78 @@ class Guard:
         return decide(narrowed(violations, standing.overrides, scene), standing)
 
     async def violations(self, context: Context, actions: Sequence[Action]) -> list[Violation]:
-        """The session's project judges every action. Another checkout judges those that reach into it."""
         history = context.session.state(Conduct).history
         found = [Violation(UNREADABLE, a, f"cannot be checked: {a.why}") for a in actions if isinstance(a, Opaque)]
-        for checkout, (folders, own_actions) in self._reach(context.checkout, actions).items():
-            if context.vet and not is_within(checkout.root, context.checkout.root):
-                continue  # A token that is tied to this project must not be told another's rules.
-            books = await self.books(checkout, folders)
-            snapshots = await self.snapshots(checkout, books)
-            scene = Scene(checkout.root, self._daemon.home, history)
-            if _size(own_actions) > LARGE:
-                found += await anyio.to_thread.run_sync(_violations, snapshots, own_actions, scene)
-            else:
-                found += _violations(snapshots, own_actions, scene)
-            found += await _rule_losses(books, own_actions, scene)
-        return [violation for violation in found if not await _loses_nothing(violation, actions)]
+        for reach in self._reaches(context, actions):
+            books = await self.books(reach.checkout, reach.folders)
+            snapshots = await self.snapshots(reach.checkout, books)
+            scene = Scene(reach.checkout.root, self._daemon.home, history, hurried=True)
+            try:
+                found += _violations(books, snapshots, reach.actions, scene)
+            except NeedsTime:
+                scene = replace(scene, hurried=False)
+                found += await anyio.to_thread.run_sync(_violations, books, snapshots, reach.actions, scene)
+        return found
 
-    def _reach(self, own: Checkout, actions: Sequence[Action]) -> dict[Checkout, tuple[set[str], list[Action]]]:
-        reach: dict[Checkout, tuple[set[str], list[Action]]] = {own: (set(), list(actions))}
-        projects = self._daemon.projects
+    def _reaches(self, context: Context, actions: Sequence[Action]) -> Iterable[_Reach]:
+        """The session's checkout judges each action, and so does another that the action reaches into.
+
+        A command that runs in an unrelated repository is that repository's business alone, unless it cannot be undone.
+        """
+        own = _Reach(context.checkout)
+        root, reaches = own.checkout.root, {own.checkout.root: own}
         for action in actions:
-            if isinstance(action, Run):
-                folder = action.folder
-            elif isinstance(action, Write | Delete | Read):
-                folder = action.path.rpartition("/")[0] or "/"
-            else:
-                continue
-            if folder == own.root:
-                continue
-            if inside := is_within(folder, own.root):
-                reach[own][0].add(folder)
-            checkout = projects.checkout(folder, NESTING_SECONDS) if inside else projects.checkout(folder)
-            if checkout.root != own.root and checkout.git_dir and not projects.is_ignored(checkout):
-                folders, reaching = reach.setdefault(checkout, (set(), []))
-                folders.add(folder)
-                reaching.append(action)
-        return reach
+            folder = folder_of(action) or root
+            if other := folder != root and self._other_checkout(context, folder):
+                reach = reaches.setdefault(other.root, _Reach(other))
+                reach.folders.add(folder)
+                reach.actions.append(action)
+                if isinstance(action, Run) and self._is_unrelated(other, context) and not is_irreversible(action):
+                    continue
+            own.actions.append(action)
+            if folder != root:
+                own.folders.add(folder)
+        return reaches.values()
 
-    async def books(self, checkout: Checkout, folders: Iterable[str] = ()) -> list[Rulebook]:
+    def _other_checkout(self, context: Context, folder: str) -> Checkout | None:
+        own, projects = context.checkout, self._daemon.projects
+        if is_within(folder, own.root):
+            top = checkout_of(folder, below=own.root)
+        elif context.vet:
+            return None  # A token that is tied to this project must not be told another's rules.
+        else:
+            top = checkout_of(os.path.realpath(folder) if can_exist(folder) and os.access(folder, os.F_OK) else folder)
+        checkout = projects.checkout(top) if top else own
+        return (
+            checkout if checkout.root != own.root and checkout.git_dir and not projects.is_ignored(checkout) else None
+        )
+
+    def _is_unrelated(self, other: Checkout, context: Context) -> bool:
+        """It is no worktree, clone or submodule of the session's project, and holds neither that nor the home."""
+        root = context.checkout.root
+        is_nested = (
+            is_within(other.root, root) or is_within(root, other.root) or is_within(self._daemon.home, other.root)
+        )
+        return not is_nested and self._daemon.projects.of(other).id != context.project.id
+
+    async def books(self, checkout: Checkout, folders: Collection[str] = ()) -> list[Rulebook]:
         """The user's own rulebook, the root's, and those on the way down to these folders."""
         root = checkout.root
-        nested = {below for folder in folders if is_within(folder, root) for below in folders_down_to(folder, root)}
-        books = [await self.rulebooks.of_user(), await self.rulebooks.of(root, root)]
-        return books + [await self.rulebooks.of(folder, root) for folder in sorted(nested)]
+        books = [await self.rulebooks.of("", ""), await self.rulebooks.of(root, root)]
+        if folders:
+            nested = {below for each in folders if is_within(each, root) for below in folders_down_to(each, root)}
+            books += [await self.rulebooks.of(folder, root) for folder in sorted(nested)]
+        return books
 
     async def snapshots(self, checkout: Checkout, books: Sequence[Rulebook]) -> list[Snapshot]:
-        """All that is in force: the built-in constraints, the books' and the stored ones."""
-        stored = [await self.stored.snapshot(layer) for layer in ("", self._daemon.projects.of(checkout).id)]
-        from_files = [snapshot for book in books for snapshot in book.snapshots]
-        return [*from_files, *filter(None, stored), _builtin_snapshot(self.settings.safety)]
+        """All that is in force: the books' constraints, the stored ones and, last, the built-in ones."""
+        snapshots = [snapshot for book in books for snapshot in book.snapshots]
+        for layer in ("", self._daemon.projects.of(checkout).id):
+            if self.stored.of(layer) and (stored := await self.stored.snapshot(layer)):
+                snapshots.append(stored)
+        return [*snapshots, _builtin_snapshot(self.settings.safety)]
 
-    async def in_force(self, context: Context, folders: Iterable[str] = ()) -> list[Constraint]:
+    async def in_force(self, context: Context, folders: Collection[str] = ()) -> list[Constraint]:
         """The project's and the user's constraints that hold at the root and in these folders, less the muted."""
         *snapshots, _ = await self.snapshots(context.checkout, await self.books(context.checkout, folders))
         muted = self.stored.muted(context.project.id)
@@ -197,21 +250,12 @@ class Guard:
         self._daemon.supervisor.spawn("journal instruction files", note)
 
 
-def _violations(snapshots: Sequence[Snapshot], actions: Sequence[Action], scene: Scene) -> list[Violation]:
-    return [violation for snapshot in snapshots for violation in snapshot.violations(actions, scene)]
-
-
-async def _loses_nothing(violation: Violation, actions: Sequence[Action]) -> bool:
-    """Only git can tell whether there is work to discard, so it is asked only when the answer matters."""
-    if violation.constraint.id != "discard-work":
-        return False
-    return await anyio.to_thread.run_sync(discards_nothing, [hit.action for hit in violation.hits], actions)
-
-
-async def _rule_losses(books: Sequence[Rulebook], actions: Sequence[Action], scene: Scene) -> list[Violation]:
-    for action in actions:
-        if isinstance(action, Write | Delete):
-            for page in pages_touched(action, books):
-                if lost := await anyio.to_thread.run_sync(next, losses(action, page, scene), ""):
-                    return [Violation(KEEP_RULES, action, lost)]
-    return []
+def _violations(
+    books: Sequence[Rulebook], snapshots: Sequence[Snapshot], actions: Sequence[Action], scene: Scene
+) -> list[Violation]:
+    if _is_large(actions):
+        scene.take_time()
+    found = rule_losses(books, actions, scene)
+    for snapshot in snapshots:
+        found += snapshot.violations(actions, scene)
+    return found

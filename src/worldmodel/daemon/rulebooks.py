@@ -4,7 +4,6 @@ Nothing watches the disk. A check compares the stamps of the few paths that a ru
 does no work, no tree is ever walked, and an edit is in force for the next call.
 """
 
-import os
 import time
 from collections import OrderedDict
 from collections.abc import Callable
@@ -16,7 +15,6 @@ from worldmodel.guard.rulebook import Rulebook, read_folder, read_home
 from worldmodel.guard.sources import without_instructions
 
 FOLDER_LIMIT = 4096
-IDLE_SECONDS = 1800
 # A rulebook of many files is trusted this long between comparisons. A small one is compared every time.
 RECHECK_SECONDS = 0.25
 SMALL = 12
@@ -33,10 +31,8 @@ class Rulebooks:
         self._entries: OrderedDict[tuple[str, str], _Entry] = OrderedDict()
         self._reading: dict[tuple[str, str], anyio.Event] = {}
 
-    async def of_user(self) -> Rulebook:
-        return await self.of("", "")
-
     async def of(self, folder: str, root: str) -> Rulebook:
+        """With no folder and no root, the user's own."""
         key = folder, root
         while reading := self._reading.get(key):
             await reading.wait()
@@ -52,7 +48,8 @@ class Rulebooks:
         self._entries[key] = _Entry(book, now)
         if book.pages != (entry.book.pages if entry else ()):
             self._on_read(folder, root, book)
-        self._unload_idle(now)
+        if len(self._entries) > FOLDER_LIMIT:
+            self._entries.popitem(last=False)
         return book
 
     async def _read(self, folder: str, root: str) -> Rulebook:
@@ -67,9 +64,10 @@ class Rulebooks:
             del self._reading[folder, root]
             done.set()
 
-    def _unload_idle(self, now: float) -> None:
-        while len(self._entries) > FOLDER_LIMIT or now - next(iter(self._entries.values())).checked > IDLE_SECONDS:
+    def unload(self, before: float) -> int:
+        while self._entries and next(iter(self._entries.values())).checked < before:
             self._entries.popitem(last=False)
+        return len(self._entries)
 
 
 def folders_down_to(folder: str, root: str) -> list[str]:
@@ -79,5 +77,5 @@ def folders_down_to(folder: str, root: str) -> list[str]:
         if name in ("node_modules", "site-packages", ".git"):
             break
         if name:
-            found.append(root := os.path.join(root, name))
+            found.append(root := f"{root.rstrip('/')}/{name}")
     return found[:32]

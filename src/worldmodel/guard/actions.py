@@ -108,3 +108,12 @@ class Finish(_Step, frozen=True):
 
 Call = Shell | Patch | Write | Delete | Read | UseTool | Opaque
 Action = Run | Write | Delete | Read | UseTool | Opaque | Finish
+FILE_ACTIONS = (Write, Delete, Read)
+"""For `isinstance`, where a union would be built anew at each call."""
+
+
+def folder_of(action: Action) -> str:
+    """Where it happens, if it has a place."""
+    if isinstance(action, Run):
+        return action.folder
+    return action.path.rpartition("/")[0] or "/" if isinstance(action, FILE_ACTIONS) else ""

@@ -21,6 +21,8 @@ class Edit(Struct, frozen=True):
     after: bytes
     whole: bool = True
     """False if the edit could not be placed in its file, so that these are only the old and new fragments."""
+    kept: tuple[int, int] | None = None
+    """The lengths of a head and a tail that both texts share, if placing the edit has shown them."""
 
 
 def edits_of(actions: Sequence[Action], scene: Scene) -> list[Edit]:
@@ -69,14 +71,18 @@ def _apply(write: Write, before: bytes | None) -> Edit:
     if write.content is not None:
         return Edit(write, before, ((before or b"") if write.append else b"") + _encoded(write.content))
     text = before or b""
+    head = tail = len(text)
     for replacement in write.replacements:
         old, new = _encoded(replacement.old), _encoded(replacement.new)
         at = text.find(old)
         if at < 0 or (not old and before is not None):
             olds, news = zip(*((each.old, each.new) for each in write.replacements), strict=True)
             return Edit(write, _encoded("\n".join(olds) + "\n"), _encoded("\n".join(news) + "\n"), whole=False)
-        text = text.replace(old, new) if replacement.everywhere and old else text[:at] + new + text[at + len(old) :]
-    return Edit(write, before, text)
+        is_repeated = replacement.everywhere and old
+        head, tail = min(head, at), min(tail, len(text) - (text.rfind(old) if is_repeated else at) - len(old))
+        view = memoryview(text)
+        text = text.replace(old, new) if is_repeated else b"".join((view[:at], new, view[at + len(old) :]))
+    return Edit(write, before, text, kept=(head, tail))
 
 
 def _encoded(text: str) -> bytes:

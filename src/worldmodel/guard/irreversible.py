@@ -35,7 +35,12 @@ def _commands() -> CommandMatcher:
     return CommandMatcher([*map(command_pattern, _COMMANDS.split(",")), *queries])
 
 
+@cache
+def _tools() -> ToolMatcher:
+    return ToolMatcher([ToolPattern(tool=tool) for tool in _TOOLS])
+
+
 def is_irreversible(action: Action) -> bool:
     if isinstance(action, UseTool):
-        return any(ToolMatcher([ToolPattern(tool=tool) for tool in _TOOLS]).hits([action], _NOWHERE))
+        return any(_tools().hits([action], _NOWHERE))
     return isinstance(action, Run) and any(_commands().hits([action], _NOWHERE))

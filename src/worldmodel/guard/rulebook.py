@@ -2,18 +2,20 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from worldmodel.files import is_within
-from worldmodel.guard.actions import Delete, Write
+from worldmodel.guard.actions import Action, Delete, Run, Write
 from worldmodel.guard.constraints import Constraint, Origin, Rule
 from worldmodel.guard.edits import edits_of
+from worldmodel.guard.intrinsic import KEEP_RULES
+from worldmodel.guard.programs.permissions import made_unreadable
 from worldmodel.guard.scene import Scene
-from worldmodel.guard.snapshot import Snapshot
+from worldmodel.guard.snapshot import Snapshot, Violation
 from worldmodel.guard.sources import IN_ANY_FOLDER, IN_HOME, SIZE_LIMIT, Found, Source, compiled, find_sources
 from worldmodel.ids import derived_id
 
@@ -80,15 +82,31 @@ def _snapshot(constraints: tuple[Constraint, ...], folder: str, globs: tuple[str
     return Snapshot(constraints, folder, globs)
 
 
-def pages_touched(action: Write | Delete, books: Iterable[Rulebook]) -> list[Page]:
-    """`unfold` has resolved symlinks, so the action's path can be compared as it is."""
-    pages = (page for book in books for page in book.pages)
+def rule_losses(books: Sequence[Rulebook], actions: Sequence[Action], scene: Scene) -> list[Violation]:
+    """The first action, if any, that may take a rule out of force."""
+    for action in actions:
+        for page in _pages_touched(action, books):
+            scene.take_time()
+            if isinstance(action, Run):
+                return [Violation(KEEP_RULES, action, f"may make {page.name} unreadable")]
+            for lost in _losses(action, page, scene) if isinstance(action, Write | Delete) else ():
+                return [Violation(KEEP_RULES, action, lost)]
+    return []
+
+
+def _pages_touched(action: Action, books: Sequence[Rulebook]) -> list[Page]:
+    """`unfold` has resolved symlinks, so an action's path can be compared as it is."""
+    if isinstance(action, Write):
+        return [page for book in books for page in book.pages if page.source.path == action.path]
     if isinstance(action, Delete):
-        return [page for page in pages if is_within(page.source.path, action.path)]
-    return [page for page in pages if page.source.path == action.path]
+        paths = [action.path]
+    elif not (isinstance(action, Run) and (paths := made_unreadable(action))):
+        return []
+    pages = (page for book in books for page in book.pages if page.constraints or page.source.reading.imports)
+    return [page for page in pages if any(is_within(page.source.path, path) for path in paths)]
 
 
-def losses(action: Write | Delete, page: Page, scene: Scene) -> Iterator[str]:
+def _losses(action: Write | Delete, page: Page, scene: Scene) -> Iterator[str]:
     """What an action on this file may take out of force. A rule that is only reworded is not lost."""
     before = page.source.reading
     text = _text_after(action, scene)

@@ -59,8 +59,9 @@ class Snapshot:
                 return []
             scene = replace(scene, base=self.folder)
         found: dict[int, list[Hit]] = {}
+        kinds = set(map(type, actions))
         for matcher, owners in self._matchers:
-            for hit in matcher.hits(actions, scene):
+            for hit in () if kinds.isdisjoint(matcher.sees) else matcher.hits(actions, scene):
                 if self._is_in_folder(hit.action) and self._is_about_files(hit.action, scene):
                     found.setdefault(owners[hit.index], []).append(hit)
         return [violation_of(self.constraints[number], found[number]) for number in sorted(found)] if found else []

@@ -9,6 +9,7 @@ from worldmodel.guard.edits import read_file
 
 MAX_ENTRIES = 500
 _LONGEST_PATH = 4096
+_SURROGATE = re.compile("[\ud800-\udfff]")
 # What tools fill and refill. A rule on `dist/` or `*.lock` is not about the copies in these.
 DISPOSABLE = frozenset(
     {".git", "node_modules", ".venv", "venv", "__pycache__", ".tox", ".next", ".cache", ".gradle", "target", "build"}
@@ -17,7 +18,12 @@ DISPOSABLE = frozenset(
 
 def can_exist(path: str) -> bool:
     """Whether the system can be asked about it without an error."""
-    return len(path) < _LONGEST_PATH and "\0" not in path and (path.isascii() or not re.search("[\ud800-\udfff]", path))
+    return len(path) < _LONGEST_PATH and "\0" not in path and (path.isascii() or not _SURROGATE.search(path))
+
+
+def exists(path: str) -> bool:
+    """`os.path.lexists` without its exception, which costs more than the question."""
+    return can_exist(path) and os.access(path, os.F_OK, follow_symlinks=False)
 
 
 def text_of(path: str) -> str:

@@ -8,12 +8,15 @@ from worldmodel.guard.shell.ledger import Ledger
 from worldmodel.guard.shell.syntax import MAX_STEPS, Unreadable
 
 
-def unfold(calls: Sequence[Call], home: str, wrappers: Collection[str] = (), steps: int = MAX_STEPS) -> list[Action]:
+def unfold(
+    calls: Sequence[Call], home: str, wrappers: Collection[str] = (), steps: int = MAX_STEPS, real: str = ""
+) -> list[Action]:
     """The actions of one tool call, in order. What cannot be read is `Opaque`; nothing is raised.
 
-    `wrappers` names programs of the user's that run the command which follows them.
+    `wrappers` names programs of the user's that run the command which follows them. `real` is a folder whose path is
+    known to hold no link, such as the checkout's.
     """
-    ledger = Ledger(steps)
+    ledger = Ledger(steps, real.rstrip("/"))
     try:
         for call in calls:
             if isinstance(call, Shell):

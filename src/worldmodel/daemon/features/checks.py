@@ -39,7 +39,7 @@ async def check(context: Context, hook: BeforeCall) -> Reply | None:
             guard.stored.spend(context.project.id, reason.override, context.now, context.author)
     if not stops:
         return _advise(context, hook, verdict)
-    guard.last_stopped[context.project.id] |= {v.constraint.id: (hook.session, v.constraint) for v in violations}
+    guard.note_stop(context, violations)
     asks = verdict.decision == "ask" and hook.can_ask
     return Reply(
         decision="ask" if asks else "deny",

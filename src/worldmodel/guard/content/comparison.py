@@ -9,10 +9,10 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from worldmodel.guard.content.compile import allowed_regexes, compiled
-from worldmodel.guard.content.languages import language_of
+from worldmodel.guard.content.languages import Language, language_of
 from worldmodel.guard.content.probe import ANYWHERE, Probe
-from worldmodel.guard.content.source import Source
-from worldmodel.guard.content.syntax import MAX_PARSED_BYTES, syntax_matches, top_level_span
+from worldmodel.guard.content.source import Source, TooMuch
+from worldmodel.guard.content.syntax import syntax_matches
 from worldmodel.guard.edits import Edit
 
 if TYPE_CHECKING:
@@ -28,26 +28,24 @@ _FAR_REACHING = (b"/*", b"*/", b'"""', b"'''", b"`", b"<!--", b"-->", b"cfg(test
 MAX_MATCHES = 100_000
 
 
-class TooMuch(Exception):
-    """The edit holds more than can be examined in time. It must not pass for that reason."""
-
-
 class Comparison:
     def __init__(self, edit: Edit) -> None:
         self.edit = edit
-        self.language = language_of(edit.action.path, edit.after)
         self._before = edit.before or b""
-        self._start, self._tail = _changed_lines(self._before, edit.after)
-        old, new = self._before[self._start : len(self._before) - self._tail], self.changed
-        self._far_reaching = any(old.count(mark) > new.count(mark) for mark in _FAR_REACHING if mark[0] in old)
-        if self._far_reaching:
-            self._tail = 0
+        self._start, self._tail = _changed_lines(self._before, edit.after, edit.kept)
+        self.changed = edit.after[self._start : len(edit.after) - self._tail]
+        """The new text, with a little of what surrounds it."""
+        old = self._before[self._start : len(self._before) - self._tail]
+        self._far_reaching = False
+        for mark in _FAR_REACHING:
+            if mark[0] in old and old.count(mark) > self.changed.count(mark):
+                self._far_reaching, self._tail, self.changed = True, 0, edit.after[self._start :]
+                break
         self._examined = 0
 
-    @property
-    def changed(self) -> bytes:
-        """The new text, with a little of what surrounds it."""
-        return self.edit.after[self._start : len(self.edit.after) - self._tail]
+    @cached_property
+    def language(self) -> Language:
+        return language_of(self.edit.action.path, self.edit.after)
 
     def introduced(self, pattern: ContentPattern, probe: Probe, *, in_test: bool) -> Iterator[bytes]:
         """Give a line for each match that the file has more of than it had. Raises `TooMuch`."""
@@ -97,13 +95,7 @@ class Comparison:
     def _candidates(self, source: Source, pattern: ContentPattern, probe: Probe) -> Iterator[tuple[int, int]]:
         start, end = self._start, len(source.text) - self._tail
         if pattern.form == "syntax":
-            start, end = top_level_span(source, start, end)
-            if not compiled(probe.needle).search(source.text, start, end):
-                return
-            if end - start > MAX_PARSED_BYTES:
-                raise TooMuch
-            spans = syntax_matches(probe.regex, source.text[start:end], source.language.grammar)
-            yield from ((start + first, start + last) for first, last in spans)
+            yield from syntax_matches(probe, source, start, end)
             return
         regex = compiled(probe.regex)
         group = regex.groupindex.get(b"at", 0)
@@ -117,13 +109,13 @@ def _is_allowed(pattern: ContentPattern, text: bytes, start: int, end: int) -> b
     return any(match.start() <= start and end <= match.end() for match in matches)
 
 
-def _changed_lines(before: bytes, after: bytes) -> tuple[int, int]:
+def _changed_lines(before: bytes, after: bytes, kept: tuple[int, int] | None) -> tuple[int, int]:
     """Give the lengths of a head and a tail, in whole lines, that both texts share and no changed match reaches."""
     shorter = min(len(before), len(after))
     if shorter <= 2 * _CONTEXT:
         return 0, 0
-    head = _shared_length(before, after, shorter, from_end=False)
-    tail = _shared_length(before, after, shorter - head, from_end=True)
+    head = kept[0] if kept else _shared_length(before, after, shorter, from_end=False)
+    tail = kept[1] if kept else _shared_length(before, after, shorter - head, from_end=True)
     start = after.rfind(b"\n", 0, max(0, head - _CONTEXT)) + 1
     line_end = after.find(b"\n", len(after) - tail + _CONTEXT)
     return start, 0 if line_end < 0 else len(after) - line_end - 1

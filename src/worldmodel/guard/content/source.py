@@ -4,6 +4,7 @@ import re
 from array import array
 from bisect import bisect_right
 from functools import cache, cached_property
+from itertools import islice
 
 from worldmodel.guard.content.languages import Language
 from worldmodel.guard.content.probe import Zone
@@ -12,6 +13,12 @@ _BRACKETS = re.compile(rb"[(){}]")
 _RUST_LANDMARKS = re.compile(rb"[{};]|#!?\[(?:cfg\((?:all\(|any\()?test\b|(?:\w+::)?test\b|rstest\b)")
 # Code in a string in code in a string is about as deep as people go.
 _MAX_NESTING = 4
+# About a third of a second's work. Five megabytes of real code hold some 150,000.
+MAX_TOKENS = 600_000
+
+
+class TooMuch(Exception):
+    """The edit holds more than can be examined in time. It must not pass for that reason."""
 
 
 class Source:
@@ -20,7 +27,8 @@ class Source:
         self.language = language
         self._nesting = nesting
         self._unread = _lexer(language).finditer(text)
-        # Where each comment and string starts and ends, in turn. A large file has millions.
+        self._allowed = islice(self._unread, MAX_TOKENS)
+        # Where each comment and string starts and ends, in turn. A large file has very many.
         self._edges = array("q")
         self._is_comment = bytearray()
         self._interpolations: dict[int, list[int]] = {}
@@ -46,12 +54,15 @@ class Source:
     def _read_past(self, position: int) -> None:
         add_edges, add_kind = self._edges.extend, self._is_comment.append
         comments = len(self.language.comments)
-        for token in self._unread:
+        for token in self._allowed:
             if branch := token.lastindex:
                 add_edges(span := token.span())
                 add_kind(branch <= comments)
                 if span[1] > position:
                     return
+        if next(self._unread, None):
+            self._unread = _lexer(self.language).finditer(self.text)  # The next question fails likewise.
+            raise TooMuch
 
     def _zone_in_string(self, start: int, end: int, position: int) -> Zone:
         if start not in self._interpolations:

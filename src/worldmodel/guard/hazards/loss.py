@@ -16,7 +16,7 @@ _SYSTEM_FOLDERS = frozenset(
 )
 _WHOLE_TREE = frozenset({".", "./", "..", "*", ":/", ":/."})
 _HARMLESS_BEFORE = frozenset({("cd",), ("git", "status"), ("git", "fetch"), ("git", "diff"), ("git", "log")})
-_STATUS_SECONDS = 1
+_MOST_BEFORE = 8
 _KEY_NAME = re.compile(r"/(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|\.gnupg(?:/(?:private-keys.*|secring.*))?|\.ssh)\Z")
 _SSH_NON_KEY = re.compile(r"\.pub\Z|/(?:config|known_hosts|authorized_keys|allowed_signers|environment|rc)[^/]*\Z|\.d/")
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
@@ -29,7 +29,11 @@ def removes_everything(action: Delete, scene: Scene) -> bool:
     return (is_vital or path in _SYSTEM_FOLDERS) and not os.path.islink(action.path)
 
 
-def discards_work(run: Run, _: Sequence[Action], __: Scene) -> bool:
+def discards_work(run: Run, earlier: Sequence[Action], scene: Scene) -> bool:
+    return _discards(run) and not run.invocation.only_looks and not _has_nothing_to_lose(run, earlier, scene)
+
+
+def _discards(run: Run) -> bool:
     """Changes that were never committed, all at once. Restoring a file by name is everyday work."""
     invocation = run.invocation
     flags, is_whole = invocation.flags, not _WHOLE_TREE.isdisjoint(invocation.targets)
@@ -49,22 +53,23 @@ def discards_work(run: Run, _: Sequence[Action], __: Scene) -> bool:
     return False
 
 
-def discards_nothing(discarding: Sequence[Action], actions: Sequence[Action]) -> bool:
-    """Whether the tree is clean, and nothing earlier in the call could change that. It blocks on git."""
-    runs = [action for action in discarding if isinstance(action, Run)]
-    if not all(map(_reaches_only_changes, runs)):
+def _has_nothing_to_lose(run: Run, earlier: Sequence[Action], scene: Scene) -> bool:
+    """Whether the tree is clean, and nothing earlier in the call could change that."""
+    if not (_reaches_only_changes(run) and len(earlier) < _MOST_BEFORE and all(map(_keeps_tree_clean, earlier))):
         return False
-    for action in actions[: actions.index(runs[-1])]:
-        is_harmless = isinstance(action, Run) and action.invocation.command in _HARMLESS_BEFORE
-        if not is_harmless and action not in runs and not isinstance(action, Read):
-            return False
+    scene.take_time()
     try:
-        return not any(
-            Git(folder).run("status", "--porcelain", "--untracked-files=normal", timeout=_STATUS_SECONDS)
-            for folder in {run.folder for run in runs}
+        return not Git(run.folder).run(
+            "status", "--porcelain", "--untracked-files=normal", timeout=git.PATIENCE_SECONDS
         )
     except (GitError, ValueError):
         return False
+
+
+def _keeps_tree_clean(action: Action) -> bool:
+    if isinstance(action, Run):
+        return action.invocation.command in _HARMLESS_BEFORE or (action.program == "git" and _discards(action))
+    return isinstance(action, Read)
 
 
 def _reaches_only_changes(run: Run) -> bool:
@@ -80,7 +85,8 @@ def rewrites_default_branch(run: Run, earlier: Sequence[Action], _: Scene) -> bo
     invocation = run.invocation
     if invocation.command != ("git", "push") or invocation.flags.keys().isdisjoint(("--force", "--delete")):
         return False
-    return not set(git.default_branches(run.folder)).isdisjoint(git.branches_touched(run, earlier))
+    touched = () if invocation.only_looks else git.branches_touched(run, earlier)
+    return not set(git.default_branches(run.folder)).isdisjoint(touched)
 
 
 def reads_private_key(action: Read, scene: Scene) -> bool:

@@ -33,6 +33,9 @@ P_co = TypeVar("P_co", bound=BasePattern, covariant=True)
 class Matcher(Protocol[P_co]):
     """An immutable index of patterns of one kind. Its cost per call must not grow with their number."""
 
+    sees: frozenset[type]
+    """It is asked only about a call with an action of one of these kinds."""
+
     def __init__(self, patterns: Sequence[P_co]) -> None: ...
 
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterable[Hit]:

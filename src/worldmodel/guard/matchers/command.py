@@ -3,26 +3,21 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
-from functools import cached_property
 
 from msgspec.structs import replace
 
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Action, Opaque, Run, Shell
-from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.matchers.base import BasePattern, Hit
+from worldmodel.guard.matchers.conditions import CommandTest, plain
 from worldmodel.guard.programs import git, tables
-from worldmodel.guard.programs.invocation import UNKNOWN, Invocation, names_of, read_invocation
-from worldmodel.guard.regex import are_valid, compile_regex
+from worldmodel.guard.programs.invocation import UNKNOWN, names_of, read_invocation
+from worldmodel.guard.regex import are_valid
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.unfold import unfold
 
 _PLACEHOLDER = re.compile(r"<[\w][^<>]*>|(?<!\S)(?:\.\.\.|…|\[[^][]*]|\{\w+})(?!\S)|…")
-_SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/", "/snap/", "/nix/")
-_PROJECT_RUNNERS = ("npx", "bunx", "pnpm", "yarn", "bun", "npm", "bundle", "uv", "poetry", "pipenv", "composer")
 _MOST_WORDS = 50
-_EVERYTHING = (".", "...")
 
 
 class CommandPattern(BasePattern, frozen=True, tag="command"):
@@ -168,192 +163,17 @@ def _words_and_flags(run: Run) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(words), tuple(flags)
 
 
-def _plain(operand: str) -> str:
-    return operand.removeprefix("./").rstrip("/") or operand[:1]
-
-
-def _is_like(text: str, glob: str) -> bool:
-    return text == glob or ("*" in glob and fnmatchcase(text[:4096], glob))
-
-
-def _has_wrapper(run: Run, wrappers: Sequence[str]) -> bool:
-    started = " ".join(("", *run.wrappers, ""))
-    names = (re.sub(r"^\S*/|(?<=python)[\d.]+", "", wrapper) for wrapper in wrappers)
-    return any(f" {name} " in started for name in names)
-
-
-def _has_run(actions: Sequence[Action], programs: Sequence[str]) -> bool:
-    return any(isinstance(action, Run) and action.program in programs for action in actions)
-
-
-def _is_set(run: Run, setting: str) -> bool:
-    return any(_is_like(given, setting if "=" in setting else setting + "=*") for given in run.env)
-
-
-def _flags_of(program: str, words: Sequence[str], flags: Sequence[str]) -> dict[str, list[str]]:
-    """The flags by their chosen names, without what they imply: `--force-with-lease` is not any `--force`."""
-    found: dict[str, list[str]] = {}
-    implicit = read_invocation(program, words).flags
-    for flag in flags:
-        name, _, value = flag.partition("=")
-        attached = flag if name.startswith("--") or not value else None
-        given = read_invocation(program, (*words, *([attached] if attached else [name, value]))).flags
-        names = [name for name in given if name not in implicit]
-        for name in [name for name in names if name.startswith("-")] or names:
-            found[name] = [value for value in given[name] if value]
-    return found
-
-
-def _has_flag(invocation: Invocation, name: str, values: Sequence[str]) -> bool:
-    given = invocation.flags.get(name)
-    return given is not None and all(any(_is_like(each, value) for each in given) for value in values)
-
-
-class _Test:
-    """One pattern, in the spelling that runs are brought to."""
-
-    def __init__(self, pattern: CommandPattern) -> None:
-        self.pattern = pattern
-        # Bare `yarn` installs, but a rule on bare `yarn` is about all of yarn.
-        spelled = read_invocation(pattern.program, pattern.words) if pattern.words else None
-        self.words = [_plain(word) for word in spelled.operands] if spelled else []
-        self.flags = _flags_of(pattern.program, pattern.words, pattern.flags) if pattern.flags else {}
-        if spelled:
-            self.flags |= spelled.flags
-
-    @property
-    def clue(self) -> str:
-        """A word or flag that every run which fits must have."""
-        words = [word for word in (*self.words, *map(_plain, self.pattern.operands)) if "*" not in word]
-        return next((flag for flag in self.flags if len(flag) > 12), words[-1] if words else next(iter(self.flags), ""))
-
-    @cached_property
-    def _excuses(self) -> list[dict[str, list[str]]]:
-        return [_flags_of(self.pattern.program, self.pattern.words, [flag]) for flag in self.pattern.without_flags]
-
-    @cached_property
-    def _exceptions(self) -> "list[_Test]":
-        return [_Test(exception) for exception in self.pattern.unless]
-
-    @cached_property
-    def _paths(self) -> GlobIndex:
-        return GlobIndex([self.pattern.paths])
-
-    def fits(self, run: Run, earlier: Sequence[Action], scene: Scene) -> bool:
-        rest = self._after_words(run.invocation)
-        return (
-            rest is not None
-            and self._fits_arguments(run, rest)
-            and self._fits_start(run)
-            and self._fits_git(run, earlier)
-            and (not self.pattern.after or _has_run(earlier[-2:], self.pattern.after))
-            and (not self.pattern.paths or self._fits_paths(run, rest, scene))
-            and not any(
-                test.pattern.program in ("*", *run.invocation.names) and test.fits(run, earlier, scene)
-                for test in self._exceptions
-            )
-        )
-
-    def _after_words(self, invocation: Invocation) -> list[str] | None:
-        """The operands besides the pattern's words, or None if those are not there."""
-        rest: list[str] = []
-        found = 0
-        for index, operand in enumerate(invocation.operands):
-            if found == len(self.words):
-                return rest + invocation.operands[index:]
-            if _is_like(_plain(operand), self.words[found]):
-                found += 1
-            elif index in invocation.doubtful or (invocation.settled and index >= invocation.depth):
-                rest.append(operand)
-            else:
-                return None
-        return rest if found == len(self.words) else None
-
-    def _fits_arguments(self, run: Run, rest: Sequence[str]) -> bool:
-        pattern, invocation = self.pattern, run.invocation
-        if not all(_has_flag(invocation, name, values) for name, values in self.flags.items()):
-            return False
-        if not all(any(_is_like(_plain(given), _plain(glob)) for given in rest) for glob in pattern.operands):
-            return False
-        if pattern.arguments and not compile_regex(pattern.arguments)(" ".join(run.args)):
-            return False
-        if pattern.without_operands and (
-            "filter" in invocation.flags or any(_plain(o) not in _EVERYTHING and not o.isdigit() for o in rest)
-        ):
-            return False
-        passed_on = {operand.partition("=")[0] for operand in rest}  # `dotnet run -- --filter x`
-        return passed_on.isdisjoint(pattern.without_flags) and not any(
-            all(_has_flag(invocation, name, values) for name, values in excuse.items()) for excuse in self._excuses
-        )
-
-    def _fits_start(self, run: Run) -> bool:
-        pattern = self.pattern
-        if pattern.folder and not run.executable:
-            return False
-        if pattern.folder not in ("", ".", "..") and not os.path.normpath(
-            os.path.join(run.cwd, run.executable)
-        ).endswith(f"/{pattern.folder}/{run.program}"):
-            return False
-        if pattern.system and (
-            not (run.executable or "/bin/").startswith(_SYSTEM_FOLDERS) or _has_wrapper(run, _PROJECT_RUNNERS)
-        ):
-            return False
-        return (
-            all(_has_wrapper(run, [wrapper]) for wrapper in pattern.wrappers)
-            and not _has_wrapper(run, pattern.without_wrappers)
-            and all(_is_set(run, setting) for setting in pattern.env)
-            and not any(_is_set(run, setting) for setting in pattern.without_env)
-        )
-
-    def _fits_git(self, run: Run, earlier: Sequence[Action]) -> bool:
-        pattern = self.pattern
-        if pattern.branches and not self.branch_met(run, earlier):
-            return False
-        if pattern.without_branch_name:
-            name = git.new_branch(run)
-            if not name or UNKNOWN in name or compile_regex(pattern.without_branch_name)(name):
-                return False
-        if not (pattern.message or pattern.without_message):
-            return True
-        message = git.message_of(run, earlier)
-        if message is None or (pattern.message and not compile_regex(pattern.message)(message)):
-            return False
-        if pattern.without_message:
-            # What is required may stand in the part that cannot be read. A rule on the subject needs only that.
-            is_on_subject = re.match(r"(?:\(\?[is]+\))?\^", pattern.without_message)
-            judged = message.partition("\n")[0] if is_on_subject else message
-            return UNKNOWN not in judged and not any(map(compile_regex(pattern.without_message), {judged, message}))
-        return True
-
-    def branch_met(self, run: Run, earlier: Sequence[Action]) -> str:
-        names = git.branches_touched(run, earlier) if self.pattern.branches else ()
-        return next((name for name in names if any(_is_like(name, glob) for glob in self.pattern.branches)), "")
-
-    def _fits_paths(self, run: Run, rest: Sequence[str], scene: Scene) -> bool:
-        values = (value for name, given in run.invocation.flags.items() if name == "--project" for value in given)
-        names = [*rest, *values]
-        if not (names and run.program == "git"):
-            names.append(".")
-        paths = (os.path.normpath(os.path.join(run.folder, name)) for name in names)
-        return any(self._paths.matching(path + "/" * (not os.path.isfile(path)), scene) for path in paths)
-
-    def covers_looking(self, run: Run) -> bool:
-        """Whether it holds for a run that changes nothing: it bans a whole program, or names that very form."""
-        pattern, invocation = self.pattern, run.invocation
-        if pattern == CommandPattern(pattern.program, unless=pattern.unless):
-            return "--help" not in invocation.flags or bool(invocation.operands)
-        return read_invocation(run.program, (*pattern.words, *pattern.flags, "x", "x")).only_looks
-
-
 class CommandMatcher:
     """Patterns are filed by program, and then by a word or flag that a run must have."""
 
+    sees = frozenset[type]({Run})
+
     def __init__(self, patterns: Sequence[CommandPattern]) -> None:
-        self._filed: dict[str, dict[str, list[tuple[int, _Test]]]] = {}
+        self._filed: dict[str, dict[str, list[tuple[int, CommandTest]]]] = {}
         for index, pattern in enumerate(patterns):
             if not are_valid(pattern.arguments, pattern.message, pattern.without_message, pattern.without_branch_name):
                 continue
-            test = _Test(pattern)
+            test = CommandTest(pattern)
             self._filed.setdefault(pattern.program, {}).setdefault(test.clue, []).append((index, test))
 
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterator[Hit]:
@@ -362,14 +182,14 @@ class CommandMatcher:
                 continue
             for index, test in self._candidates(run):
                 earlier = actions[max(position - git.LOOK_BACK, 0) : position]
-                if test.fits(run, earlier, scene) and (not run.invocation.only_looks or test.covers_looking(run)):
-                    yield Hit(index, run, f"runs `{run}`", test.branch_met(run, earlier))
+                if (not run.invocation.only_looks or test.covers_looking(run)) and test.fits(run, earlier, scene):
+                    yield Hit(index, run, test.detail(run, earlier, scene), test.branch_met(run, earlier))
 
-    def _candidates(self, run: Run) -> list[tuple[int, _Test]]:
-        found: list[tuple[int, _Test]] = []
-        for name in (*names_of(run.program), "*"):
-            if (shelf := self._filed.get(name)) and (name != "*" or run.program not in tables.TEXT_TOOLS):
-                invocation = run.invocation
-                for clue in shelf.keys() & {"", *invocation.flags, *map(_plain, invocation.operands)}:
-                    found += shelf[clue]
-        return [] if run.args in tables.VERSION_QUERIES else found
+    def _candidates(self, run: Run) -> list[tuple[int, CommandTest]]:
+        shelves = [self._filed[name] for name in names_of(run.program) if name in self._filed]
+        if "*" in self._filed and run.program not in tables.TEXT_TOOLS:
+            shelves.append(self._filed["*"])
+        if not shelves or run.args in tables.VERSION_QUERIES:
+            return []
+        clues = {"", *run.invocation.flags, *map(plain, run.invocation.operands)}
+        return [entry for shelf in shelves for clue in clues if clue in shelf for entry in shelf[clue]]

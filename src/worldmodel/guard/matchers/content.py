@@ -11,11 +11,12 @@ from functools import cached_property
 from typing import Literal
 
 from worldmodel.errors import UserError
-from worldmodel.guard.actions import Action, Delete
-from worldmodel.guard.content.comparison import Comparison, TooMuch
+from worldmodel.guard.actions import Action, Delete, Write
+from worldmodel.guard.content.comparison import Comparison
 from worldmodel.guard.content.compile import compiled, needle_finder, probes_of
 from worldmodel.guard.content.languages import is_test_path
 from worldmodel.guard.content.probe import Probe
+from worldmodel.guard.content.source import TooMuch
 from worldmodel.guard.edits import Edit, edits_of, text_before
 from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.matchers.base import BasePattern, Hit
@@ -83,6 +84,8 @@ class ContentPattern(BasePattern, frozen=True, kw_only=True, tag="content"):
 
 
 class ContentMatcher:
+    sees = frozenset[type]({Write})
+
     def __init__(self, patterns: Sequence[ContentPattern]) -> None:
         self._patterns = patterns
         self._paths = GlobIndex([pattern.paths for pattern in patterns])

@@ -38,6 +38,8 @@ class DependencyPattern(BasePattern, frozen=True, tag="dependency"):
 
 
 class DependencyMatcher:
+    sees = frozenset[type]({Run, Write})
+
     def __init__(self, patterns: Sequence[DependencyPattern]) -> None:
         self._patterns = patterns
         self._named: dict[str, list[int]] = {}

@@ -5,11 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from worldmodel.guard.actions import Action, Delete, Read, Run, Write
+from worldmodel.guard.actions import FILE_ACTIONS, Action, Delete, Read, Run, Write
 from worldmodel.guard.hazards import loosening, loss
 from worldmodel.guard.matchers.base import BasePattern, Hit
 from worldmodel.guard.programs.git import LOOK_BACK
-from worldmodel.guard.programs.invocation import names_of
 from worldmodel.guard.scene import Scene
 
 _RunTest = Callable[[Run, Sequence[Action], Scene], bool]
@@ -74,6 +73,8 @@ class HazardPattern(BasePattern, frozen=True, tag="hazard"):
 
 
 class HazardMatcher:
+    sees = frozenset[type]({Run, Write, Delete, Read})
+
     def __init__(self, patterns: Sequence[HazardPattern]) -> None:
         self._runs: dict[str, list[tuple[int, _RunTest]]] = {_ANY_PROGRAM: []}
         self._files: dict[type, list[tuple[int, _FileTest]]] = {}
@@ -91,11 +92,11 @@ class HazardMatcher:
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterator[Hit]:
         for position, action in enumerate(actions):
             if isinstance(action, Run):
-                for index, test in self._runs.get(names_of(action.program)[-1], self._runs[_ANY_PROGRAM]):
-                    earlier = actions[max(position - LOOK_BACK, 0) : position]
-                    if test(action, earlier, scene) and not (action.program == "git" and action.invocation.only_looks):
+                earlier = actions[max(position - LOOK_BACK, 0) : position]
+                for index, test in self._runs.get(action.invocation.names[-1]) or self._runs[_ANY_PROGRAM]:
+                    if test(action, earlier, scene):
                         yield Hit(index, action, f"runs `{action}`")
-            elif isinstance(action, Write | Delete | Read):
+            elif isinstance(action, FILE_ACTIONS):
                 for index, file_test in self._files.get(type(action), ()):
                     if file_test(action, scene):
                         yield Hit(index, action, f"{_VERBS[type(action)]} `{action.path[:200]}`")

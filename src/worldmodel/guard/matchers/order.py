@@ -78,6 +78,8 @@ class OrderPattern(BasePattern, frozen=True, kw_only=True, tag="order"):
 class OrderMatcher:
     """History is searched only for a pattern whose moment has come."""
 
+    sees = frozenset[type]({Run, Write, Delete, Finish})
+
     def __init__(self, patterns: Sequence[OrderPattern]) -> None:
         self._patterns = patterns
         self._at_finish = [index for index, pattern in enumerate(patterns) if pattern.before_finishing]

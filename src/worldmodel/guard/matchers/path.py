@@ -1,20 +1,26 @@
 """Rules on the files that a call reads, creates, changes or deletes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import groupby
 from typing import Literal
 
 from worldmodel.guard.actions import Action, Delete, Read, Write
 from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.matchers.base import BasePattern, Hit
+from worldmodel.guard.programs.find import ANY_DEPTH
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.scene import Scene
-from worldmodel.guard.tree import files_under
+from worldmodel.guard.tree import DISPOSABLE, MAX_ENTRIES, exists, files_under, text_of
 
 Operation = Literal["read", "create", "change", "delete"]
 EDITS: tuple[Operation, ...] = ("create", "change", "delete")
 _DOING = {"read": "reading", "create": "creating", "change": "changing", "delete": "deleting"}
 _MOST_FOLDERS_SEARCHED = 20
+_QUICK_FILES = 30
+# A rule on a folder is not about these, which turn up in any.
+_LITTER = (".pyc", ".pyo", ".DS_Store", ".orig", ".rej", ".swp", "~")
 
 
 class PathPattern(BasePattern, frozen=True, tag="path"):
@@ -40,6 +46,8 @@ class PathPattern(BasePattern, frozen=True, tag="path"):
 
 
 class PathMatcher:
+    sees = frozenset[type]({Write, Delete, Read})
+
     def __init__(self, patterns: Sequence[PathPattern]) -> None:
         self._patterns = patterns
         self._globs = GlobIndex([pattern.globs for pattern in patterns])
@@ -52,11 +60,18 @@ class PathMatcher:
         for action in actions:
             if isinstance(action, Write) or (isinstance(action, Read) and self._watches_reads):
                 yield from self._hits(action, action.path, scene)
+                if isinstance(action, Write) and ANY_DEPTH in action.path:
+                    yield from self._hits_among(action, self._found(action, scene), scene)
             elif isinstance(action, Delete) and self._watches_deletes:
                 yield from self._hits(action, action.path, scene)
-                if os.path.isdir(action.path) and not os.path.islink(action.path):
+                is_search = ANY_DEPTH in action.path
+                if is_search or (os.path.isdir(action.path) and not os.path.islink(action.path)):
                     folders_searched += 1
-                    yield from self._hits_inside(action, scene, search=folders_searched <= _MOST_FOLDERS_SEARCHED)
+                    if folders_searched > _MOST_FOLDERS_SEARCHED:
+                        paths = iter(self._spelled_under(action.path, scene))
+                    else:
+                        paths = self._found(action, scene) if is_search else self._inside(action.path, scene)
+                    yield from self._hits_among(action, paths, scene)
 
     def _hits(self, action: Write | Delete | Read, path: str, scene: Scene) -> Iterator[Hit]:
         # Whether it is a folder, and whether it exists, is asked of the disk only once a glob may fit.
@@ -65,22 +80,51 @@ class PathMatcher:
             return
         if os.path.isdir(path):
             found -= self._exceptions.matching(path + "/", scene)
-        elif os.path.lexists(path) or not isinstance(action, Delete):
+        elif exists(path) or not isinstance(action, Delete):
             found &= self._globs.matching(path, scene)
         found -= self._exceptions.matching(path, scene)
-        operation = _operation(action, scene)
+        operation = _operation(action, path, scene)
         shown = path[len(scene.root) + 1 :] if path.startswith(scene.root + "/") else path
         for index in sorted(found):
             pattern = self._patterns[index]
             if operation in pattern.operations and not (pattern.by_hand and _is_regenerating(action)):
-                yield Hit(index, action, f"{operation}s `{shown[:200].replace(UNKNOWN, '…')}`", path)
+                yield Hit(
+                    index,
+                    action,
+                    f"{operation}s `{shown[:200].replace(UNKNOWN * 2, '**').replace(UNKNOWN, '…')}`",
+                    path,
+                )
 
-    def _hits_inside(self, action: Delete, scene: Scene, *, search: bool) -> Iterator[Hit]:
-        """Deleting a folder deletes what it holds: the paths that globs spell out, and the files near its top."""
-        paths = [path for path in self._globs.spelled_under(action.path, scene) if os.path.lexists(path)]
-        paths += [f"{folder}/{name}" for folder in paths[:_MOST_FOLDERS_SEARCHED] for name in files_under(folder, 20)]
-        if search:
-            paths += (f"{action.path}/{name}" for name in files_under(action.path))
+    def _spelled_under(self, folder: str, scene: Scene) -> list[str]:
+        start = len(folder) + 1
+        by_top = groupby(self._globs.spelled_under(folder, scene), lambda path: path[: path.find("/", start) + 1])
+        return [path for top, paths in by_top if not top or exists(top) for path in paths if exists(path)]
+
+    def _inside(self, folder: str, scene: Scene, most: int = MAX_ENTRIES) -> Iterator[str]:
+        """What a folder holds: the paths that globs spell out, and the files nearest the top of those and of it."""
+        spelled = self._spelled_under(folder, scene)
+        yield from spelled
+        places = (*spelled[:_MOST_FOLDERS_SEARCHED], folder)
+        for count, path in enumerate(f"{place}/{name}" for place in places for name in files_under(place, most)):
+            if count == _QUICK_FILES:
+                scene.take_time()
+            yield path
+
+    def _found(self, action: Write | Delete, scene: Scene) -> Iterator[str]:
+        """The files that `find` would hand to a program. A substitution changes only those that hold its text."""
+        folder, _, glob = action.path.partition(ANY_DEPTH)
+        olds = [each.old for each in action.replacements] if isinstance(action, Write) else []
+        if glob in DISPOSABLE or glob.endswith(_LITTER):
+            return
+        for path in self._inside(folder or "/", scene, 4 * MAX_ENTRIES):
+            names = path[len(folder) + 1 :].split("/")
+            if not any(fnmatchcase(name, glob[:256]) for name in (names if isinstance(action, Delete) else names[-1:])):
+                continue
+            if not olds or (self._globs.matching(path, scene) and any(old in text_of(path) for old in olds)):
+                yield path
+
+    def _hits_among(self, action: Write | Delete, paths: Iterable[str], scene: Scene) -> Iterator[Hit]:
+        """The first for each pattern."""
         met: set[int] = set()
         for path in paths:
             for hit in self._hits(action, path, scene):
@@ -89,11 +133,10 @@ class PathMatcher:
                     yield hit
 
 
-def _operation(action: Write | Delete | Read, scene: Scene) -> Operation:
+def _operation(action: Write | Delete | Read, path: str, scene: Scene) -> Operation:
     if isinstance(action, Write):
-        path = action.path
-        existed = scene.earlier[path] is not None if path in scene.earlier else os.path.lexists(path)
-        return "change" if existed or action.replacements else "create"
+        existed = scene.earlier[path] is not None if path in scene.earlier else exists(path)
+        return "change" if existed or action.replacements or ANY_DEPTH in path else "create"
     return "read" if isinstance(action, Read) else "delete"
 
 

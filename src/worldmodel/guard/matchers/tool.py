@@ -38,6 +38,8 @@ def _is_server(given: str, glob: str) -> bool:
 
 
 class ToolMatcher:
+    sees = frozenset[type]({UseTool})
+
     def __init__(self, patterns: Sequence[ToolPattern]) -> None:
         self._filed: dict[str, list[tuple[int, ToolPattern]]] = {}
         for index, pattern in enumerate(patterns):

@@ -1,28 +1,35 @@
 """What a git or gh command means: its branches, its message and the paths that it stages.
 
-The repository is read from its files. Spawning git would cost many times a whole check.
+The repository is read from its files where that can be done, since spawning git costs many times a whole check.
 """
 
 import os
 from collections.abc import Sequence
 
-from worldmodel.guard.actions import Action, Run, Write
+from worldmodel.files import is_within
+from worldmodel.git import Git, GitError
+from worldmodel.guard.actions import Action, Delete, Run, Write
 from worldmodel.guard.programs.invocation import UNKNOWN
-from worldmodel.guard.tree import text_of
+from worldmodel.guard.tree import can_exist, text_of
 
 LOOK_BACK = 200
 """How many earlier actions of a call are searched for a switch of branch or a message's file."""
+PATIENCE_SECONDS = 1
+"""How long a check waits for git, where only git can tell."""
 _USUAL_DEFAULTS = ("main", "master", "trunk")
+_UNSTAGING = frozenset({"reset", "restore", "rm", "stash", "checkout", "clean"})
 _NAMING_FLAGS = ("-b", "--create", "--orphan")
 _MESSAGE_FLAGS = ("--title", "--subject", "--message", "--body", "--notes")
 _MESSAGE_FILE_FLAGS = ("--file", "--body-file", "--notes-file")
 
 
-def checkout_of(folder: str) -> str:
-    """The top folder of the checkout that holds this one, or nothing."""
-    while folder and not os.path.lexists(f"{folder}/.git"):
+def checkout_of(folder: str, below: str = "") -> str:
+    """The top folder of the checkout that holds this one, if that is below some other folder. Otherwise nothing."""
+    while len(folder) > len(below) and can_exist(folder):
+        if os.access(f"{folder}/.git", os.F_OK):
+            return folder
         folder = folder.rpartition("/")[0]
-    return folder
+    return ""
 
 
 def _git_file(folder: str, name: str, *, shared: bool = False) -> str:
@@ -78,6 +85,50 @@ def branches_touched(run: Run, earlier: Sequence[Action]) -> list[str]:
     refspecs = invocation.targets[1:] or ([] if "--tags" in invocation.flags else ["HEAD"])
     names = dict.fromkeys(refspec.rpartition(":")[2].removeprefix("refs/heads/") for refspec in refspecs)
     return [current_branch(run, earlier) if name in ("HEAD", "@") else name for name in names]
+
+
+def staged_by(run: Run, earlier: Sequence[Action]) -> list[str]:
+    """The files that a `git add` would stage or a `git commit` would record, less deletions. It blocks on git."""
+    if any(map(_changes_what_is_staged, earlier)):
+        return []
+    deleted = [action.path for action in earlier if isinstance(action, Delete)]
+    return [path for path in _staged_by(run, earlier) if not any(is_within(path, gone) for gone in deleted)]
+
+
+def _changes_what_is_staged(action: Action) -> bool:
+    """In a way that git cannot be asked about until it has happened."""
+    if isinstance(action, Run):
+        return action.program == "git" and not _UNSTAGING.isdisjoint(action.invocation.command[1:2])
+    return isinstance(action, Write) and action.path.endswith(("/.gitignore", "/info/exclude"))
+
+
+def _staged_by(run: Run, earlier: Sequence[Action]) -> list[str]:
+    flags, named = run.invocation.flags, run.invocation.targets
+    is_add = run.invocation.command == ("git", "add")
+    takes_new = is_add and "--update" not in flags
+    takes_changed = bool(named) or "--all" in flags or "--update" in flags
+    options = ("--porcelain", "--no-renames", f"--untracked-files={'all' if takes_new else 'no'}")
+    git, top = Git(run.folder), checkout_of(run.folder)
+    try:
+        ignored = ["--ignored"] * ("--force" in flags)
+        rows = git.names("status", *options, *ignored, "--", *named, timeout=PATIENCE_SECONDS)
+    except (GitError, ValueError):
+        return []
+    # A row's first letter is the file's state in the index, and the second its state in the work tree.
+    paths = [f"{top}/{row[3:]}" for row in rows if row[1] not in " D"] if takes_changed else []
+    if not is_add:
+        return paths + [f"{top}/{row[3:]}" for row in rows if row[0] not in " D"]
+    places = [os.path.normpath(os.path.join(run.folder, name)) for name in named] or [top]
+    written = [a.path for a in earlier if isinstance(a, Write) and any(is_within(a.path, place) for place in places)]
+    return paths + (_not_ignored(git, written) if takes_new and takes_changed and written else [])
+
+
+def _not_ignored(git: Git, paths: list[str]) -> list[str]:
+    try:
+        listed = git.run("check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(paths)), timeout=PATIENCE_SECONDS)
+    except (GitError, ValueError):  # It fails when none is ignored.
+        return paths
+    return sorted(set(paths) - set(os.fsdecode(listed).split("\0")))
 
 
 def message_of(run: Run, earlier: Sequence[Action]) -> str | None:

@@ -26,11 +26,8 @@ class Invocation(Struct):
     """The operands that follow a flag which is not in the tables, and so may be its value."""
     wrapped: Sequence[str] = ()
     """The command that this one runs. Its words are among the operands too."""
-
-    @property
-    def command(self) -> tuple[str, ...]:
-        """The program and its subcommand: `("git", "stash", "drop")`."""
-        return (self.names[-1], *self.operands[: self.depth])
+    command: tuple[str, ...] = ()
+    """The program and its subcommand: `("git", "stash", "drop")`."""
 
     @property
     def targets(self) -> list[str]:
@@ -43,8 +40,7 @@ class Invocation(Struct):
             return True
         if "--dry-run" in self.flags:
             return "none" not in self.flags["--dry-run"] and "false" not in self.flags["--dry-run"]
-        command = self.command
-        return command in tables.INQUIRIES or (command in tables.INQUIRIES_WHEN_BARE and not self.targets)
+        return self.command in tables.INQUIRIES or (self.command in tables.INQUIRIES_WHEN_BARE and not self.targets)
 
 
 class _Flag(Struct, frozen=True):
@@ -112,6 +108,12 @@ def _grammar(program: str) -> _Grammar:
     return root
 
 
+def prepare_grammars() -> None:
+    """So that no check pays for the first use of one."""
+    for program in _KEYS:
+        _grammar(program)
+
+
 @lru_cache(maxsize=256)
 def names_of(program: str) -> tuple[str, ...]:
     if program[-1:].isdigit() and (family := program.rstrip("0123456789.")) in tables.VERSIONED:
@@ -135,6 +137,8 @@ def read_invocation(program: str, args: Sequence[str]) -> Invocation:
         elif grammar.wraps_after is not None and len(found.operands) - found.depth == grammar.wraps_after:
             found.wrapped = (arg, *rest)
             found.operands += (word for word in found.wrapped if word[:1] != "-")
+        elif not grammar.commands and hungry is None:
+            found.operands.append(arg)
         elif arg[:1] != "+" or program != "cargo":  # `cargo +nightly build`
             grammar = _read_operand(arg, hungry, rest, grammar, found)
             hungry = None
@@ -143,6 +147,7 @@ def read_invocation(program: str, args: Sequence[str]) -> Invocation:
         _add_git_meanings(found)
     elif program in tables.SCRIPT_RUNNERS:
         _add_script_meanings(found)
+    found.command = (program, *found.operands[: found.depth])
     return found
 
 
@@ -214,5 +219,6 @@ def _add_git_meanings(found: Invocation) -> None:
                 found.flags.setdefault("--delete", [])
     elif found.operands[:1] == ["config"] and len(found.operands) == 2 and not found.flags.keys() - {"--global", "cd"}:
         found.flags["inquiry"] = []
-    if any(setting.lower().startswith("core.hookspath=") for setting in found.flags.get("--config", ())):
-        found.flags.setdefault("--no-verify", [])
+    for setting in found.flags.get("--config", ()):
+        if setting.lower().startswith("core.hookspath="):
+            found.flags.setdefault("--no-verify", [])

@@ -79,7 +79,7 @@ class Package(Struct, frozen=True):
 
 
 def is_manifest(path: str) -> bool:
-    return bool(_MANIFEST.search(path[-300:]))
+    return bool(_kind(path))
 
 
 def added_to(path: str, before: bytes, after: bytes, *, whole: bool) -> list[Package]:
@@ -102,7 +102,9 @@ def listed_near(folder: str, root: str) -> set[str]:
 
 
 def _kind(path: str) -> str:
-    found = _MANIFEST.search(path[-300:])
+    folder, _, name = path[-300:].rpartition("/")
+    found = _MANIFEST.match(f"/requirements/{name}") if folder.endswith("/requirements") else None
+    found = found or _MANIFEST.match(f"/{name}")
     return found.lastgroup or "" if found else ""
 
 

@@ -6,6 +6,8 @@ a string, a name bound to one, or such things joined. Anything computed is left 
 
 import re
 import shlex
+from bisect import bisect_left
+from functools import cached_property
 
 from worldmodel.guard.actions import Run
 from worldmodel.guard.programs.invocation import UNKNOWN
@@ -33,20 +35,28 @@ _FUNCTIONS = {
 _BARE_NAMES = "|".join(sorted({name.rpartition(".")[2] for name in _FUNCTIONS}))
 _WORTH_READING = re.compile(rf"\((?:{'|'.join(name[::-1] for name in _BARE_NAMES.split('|'))})(?!\w)")
 """Searched for in the reversed text, where a call starts with a bracket and so is found ten times faster."""
+# Each branch starts with a literal, so `re` skips the code between them quickly.
 _STRING_OR_COMMENT = re.compile(
-    r"""("{3}|'{3}|["'`])((?:[^"'`\\]++|\\.|(?!\1)["'`])*+)(?:\1|\\?\Z)|(?:\#|//)[ ][^\n]*""",
+    "|".join(
+        [
+            *(rf"{mark * 3}(?:[^{mark}\\]++|\\.|{mark}(?!{mark * 2}))*+(?:{mark * 3}|\\?\Z)" for mark in "\"'"),
+            *(rf"{mark}(?:[^{mark}\\]++|\\.)*+(?:{mark}|\\?\Z)" for mark in "\"'`"),
+            r"\# [^\n]*|// [^\n]*",
+        ]
+    ).join("()"),
     re.DOTALL,
 )
+_PLACEHOLDER = re.compile(r"\$?\{[^{}]*}")
+_WRITING_MODE = re.compile(r"[wax+>]")
 # In the code that is left, `§3` stands for the fourth string.
 _ATOM = r"(?:[rbf]{0,2}§\d+|\$?\w+)"
 _VALUE = rf"(?:[\w.]*(?:Path|join|resolve)\({_ATOM}(?:,{_ATOM})*\)|{_ATOM})(?:/{_ATOM})*"
 _ATOMS = re.compile(rf"(?<![\w.]){_ATOM}(?![\w.(])")
 _ARGUMENTS = re.compile(rf"(?:({_VALUE}|\[{_ATOM}(?:,{_ATOM})*\])(?=[,)]))?(?:,(?:mode=)?({_VALUE})(?=[,)]))?")
 _RECEIVER = re.compile(rf"(?<![\w.$§])({_VALUE}|\({_VALUE}\))\.\Z")
-_BINDING = re.compile(rf"(?:const |let |var |my )?(\$?\w+)=(?!=)(?:({_VALUE})(?:;|\Z))?")
-_MAY_BIND = re.compile(r"\s*+(?:\w++ )?\$?\w++ ?=")
+_BINDING = re.compile(r"\n[ \t]*+(?:(?:const|let|var|my) +)?(\$?\w++) *=(?!=)([^\n]*)")
+_WHOLE_VALUE = re.compile(_VALUE)
 _SPARE_BLANK = re.compile(r" (?:(?<!\w )|(?!\w))")
-_STATEMENT = re.compile(r"[^;\n]+")
 _CALL = re.compile(r"(?<![\w$])(?:(\w++)\.)?(\w++)\(")
 _LONGEST_RECEIVER = 100
 
@@ -63,57 +73,79 @@ def follow_inline(run: Run, ledger: Ledger) -> list[str]:
         text = run.stdin if path == "-" else ledger.content(path, run.cwd)
     if not _WORTH_READING.search(text[::-1]):
         return []
-    return _Script(run.cwd, ledger).follow(text)
+    return _Script(text, run.cwd, ledger).follow()
+
+
+def _compact(code: str) -> str:
+    return _SPARE_BLANK.sub("", " ".join(code.split()))
 
 
 class _Script:
-    def __init__(self, cwd: str, ledger: Ledger) -> None:
-        self._cwd = cwd
-        self._ledger = ledger
-        self._values: dict[str, str] = {}
+    """Only the statements that hold a known call are read. Strings and names are looked up from there."""
+
+    def __init__(self, text: str, cwd: str, ledger: Ledger) -> None:
+        self._cwd, self._ledger = cwd, ledger
+        ledger.budget.spend(sum(map(text.count, "\"'`#")) // 8)
+        self._pieces = _STRING_OR_COMMENT.split(text.replace("§", " "))
+        code = self._pieces.copy()
+        code[1::2] = ["" if code[index][0] in "#/" else f"§{index}" for index in range(1, len(code), 2)]
+        self._code = "\n" + "".join(code).replace(";", "\n") + "\n"
+        ledger.budget.spend(len(self._code) // 8)
         self._commands: list[str] = []
 
-    def follow(self, text: str) -> list[str]:
-        code = _STRING_OR_COMMENT.sub(self._set_aside, text.replace("§", " "))
-        self._ledger.budget.spend(len(code) // 8)
-        for statement in _STATEMENT.findall(code):
-            if _MAY_BIND.match(statement) or _WORTH_READING.search(statement[::-1]):
-                self._follow_statement(_SPARE_BLANK.sub("", " ".join(statement.split())))
+    def follow(self) -> list[str]:
+        code, end = self._code, 0
+        for position in reversed([len(code) - call.end() for call in _WORTH_READING.finditer(code[::-1])]):
+            if position >= end:
+                start, end = code.rfind("\n", 0, position), code.find("\n", position)
+                self._follow_statement(_compact(code[start:end]), start)
         return self._commands
 
-    def _follow_statement(self, statement: str) -> None:
+    def _follow_statement(self, statement: str, at: int) -> None:
         for call in _CALL.finditer(statement):
             roles = _FUNCTIONS.get(f"{call[1]}.{call[2]}") or _FUNCTIONS.get(call[2])
             if roles and (arguments := _ARGUMENTS.match(statement, call.end())):
                 start = call.start(2)
-                receiver = _RECEIVER.search(statement, max(start - _LONGEST_RECEIVER, 0), start)
-                is_method = receiver and self._value(receiver[1]) != UNKNOWN
-                self._call(roles, *((receiver[1], arguments[1]) if receiver and is_method else arguments.groups()))
-        if binding := _BINDING.match(statement):
-            self._values[binding[1]] = self._value(binding[2])
+                is_dotted = statement[start - 1] == "."
+                receiver = is_dotted and _RECEIVER.search(statement, max(start - _LONGEST_RECEIVER, 0), start)
+                values = [self._value(each, at) for each in (receiver[1] if receiver else None, *arguments.groups())]
+                self._call(roles, values[1:] if values[0] == UNKNOWN else values[:2])
 
-    def _set_aside(self, found: re.Match[str]) -> str:
-        self._ledger.budget.spend(1 + found[0].count("\\") // 16)
-        if found[1] is None:
-            return ""
-        name = f"§{len(self._values)}"
-        is_template = found[1] == "`" or found.string[found.start() - 1] == "f"
-        self._values[name] = unescape(re.sub(r"\$?\{[^{}]*}", UNKNOWN, found[2]) if is_template else found[2])
-        return name
+    @cached_property
+    def _bindings(self) -> dict[str, list[tuple[int, str]]]:
+        bindings: dict[str, list[tuple[int, str]]] = {}
+        for binding in _BINDING.finditer(self._code):
+            bindings.setdefault(binding[1], []).append((binding.start(), binding[2]))
+        return bindings
 
-    def _value(self, expression: str | None) -> str:
+    def _value(self, expression: str | None, at: int) -> str:
+        """What it stands for in the statement that starts there."""
         if not expression:
             return UNKNOWN
-        atoms = _ATOMS.findall(expression)
-        values = [self._values.get(atom[max(atom.find("§"), 0) :], UNKNOWN) for atom in atoms] or [UNKNOWN]
-        self._ledger.budget.spend(text=sum(map(len, values)))
+        with self._ledger.budget:
+            values = [self._atom(atom, at) for atom in _ATOMS.findall(expression)] or [UNKNOWN]
+        self._ledger.budget.spend(len(values), text=sum(map(len, values)))
         return shlex.join(values) if expression.startswith("[") else "/".join(values)
 
-    def _call(self, roles: tuple[str, str], first: str | None, second: str | None) -> None:
-        values = self._value(first), self._value(second)
+    def _atom(self, atom: str, at: int) -> str:
+        prefix, is_string, number = atom.partition("§")
+        if not is_string:
+            bindings = self._bindings.get(atom, [])
+            if not (count := bisect_left(bindings, (at, ""))):
+                return UNKNOWN
+            bound_at, code = bindings[count - 1]
+            self._ledger.budget.spend(len(code) // 64)
+            return self._value(code, bound_at) if _WHOLE_VALUE.fullmatch(code := _compact(code)) else UNKNOWN
+        string = self._pieces[min(int(number[:9]), len(self._pieces) - 1)]
+        quote = string[:3] if string[:3] in ('"""', "'''") else string[:1]
+        text = string[len(quote) :].removesuffix(quote)
+        self._ledger.budget.spend(text.count("\\") // 16)
+        return unescape(_PLACEHOLDER.sub(UNKNOWN, text) if quote == "`" or "f" in prefix else text)
+
+    def _call(self, roles: tuple[str, str], values: list[str]) -> None:
         for role, value in zip(roles, values, strict=True):
             if role == "open":
-                role = "write" if re.search(r"[wax+>]", values[1][:4]) else "read"
+                role = "write" if _WRITING_MODE.search(values[1][:4]) else "read"
             if value == UNKNOWN:
                 continue
             if role in ("write", "append"):

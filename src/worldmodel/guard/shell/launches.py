@@ -14,6 +14,7 @@ from worldmodel.guard.shell.inline import INTERPRETERS, follow_inline
 from worldmodel.guard.shell.ledger import Ledger
 
 _ASSIGNMENT = re.compile(r"\w+=")
+_SHELL_SCRIPT = re.compile(r"(?!#!)|.*\b(?:ba|z|da)?sh\b")
 _VERSION = re.compile(r"(?<=\w)(?:@|==)[^/]*\Z")
 _FETCHERS = frozenset({"npx", "pnpx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun", "uv", "pipx"})
 _MAY_LAUNCH = frozenset(
@@ -67,6 +68,9 @@ class _Parent(Struct, frozen=True):
 
 def launches_of(run: Run, env: Mapping[str, str], ledger: Ledger, declared: Collection[str]) -> list[Launch | Source]:
     """`declared` names further wrappers, each a program or a program and its subcommand."""
+    may_launch = run.program in _MAY_LAUNCH or run.program.startswith(tables.VERSIONED)
+    if not (may_launch or declared or run.executable or run.program in _SPECIAL):
+        return []
     parent = _Parent(run, env, ledger)
     for wrapper in declared:
         program, *words = wrapper.split() or [""]
@@ -75,10 +79,8 @@ def launches_of(run: Run, env: Mapping[str, str], ledger: Ledger, declared: Coll
     if special := _SPECIAL.get(run.program):
         return special(parent)
     if run.executable and (script := ledger.content(run.executable, run.cwd)) != UNKNOWN:
-        return parent.source(script, run.args) if re.match(r"(?!#!)|.*\b(?:ba|z|da)?sh\b", script) else []
-    if run.program not in _MAY_LAUNCH and not run.program.startswith(tables.VERSIONED):
-        return []
-    return _wrapped(parent)
+        return parent.source(script, run.args) if _SHELL_SCRIPT.match(script) else []
+    return _wrapped(parent) if may_launch else []
 
 
 def _wrapped(parent: _Parent) -> list[Launch | Source]:
@@ -169,6 +171,7 @@ _SPECIAL: dict[str, Callable[[_Parent], list[Launch | Source]]] = {
     **dict.fromkeys(("source", "."), _sourced),
     **dict.fromkeys(("xargs", "parallel"), _xargs),
     "find": _find,
+    "git": lambda parent: _wrapped(parent) if parent.run.invocation.wrapped else [],
     "eval": lambda parent: parent.source(" ".join(parent.run.args), shares_scope=True),
     "trap": lambda parent: parent.source(next(iter(parent.run.invocation.operands), "")),
     "watch": lambda parent: parent.source(" ".join(parent.run.invocation.wrapped)),

@@ -6,11 +6,12 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from worldmodel.guard.actions import Action, Delete, Read, Replacement, Write
+from worldmodel.guard.actions import FILE_ACTIONS, Action, Delete, Read, Replacement, Write
 from worldmodel.guard.patch import read_patch
+from worldmodel.guard.programs.find import ANY_DEPTH
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.shell.syntax import MAX_STEPS, Budget
-from worldmodel.guard.tree import can_exist
+from worldmodel.guard.tree import can_exist, exists
 
 _WILDCARD = re.compile(r"[*?\[]")
 _DEVICES = re.compile(r"/dev/(?:null|std\w+|tty|zero|u?random|fd/\d+)|-|")
@@ -27,26 +28,28 @@ def absolute(path: str, cwd: str) -> str:
 
 
 class Ledger:
-    def __init__(self, steps: int = MAX_STEPS) -> None:
+    def __init__(self, steps: int = MAX_STEPS, real: str = "") -> None:
         self.actions: list[Action] = []
         self.budget = Budget(steps)
         self._contents: dict[str, str] = {}
-        self._real_folders = {"": ""}
+        self._real_folders = {"": "", real: real}
         self._links: dict[str, str] = {}
 
     def note(self, action: Action) -> None:
         """A file is noted under its path as it is spelled and, if links lead elsewhere, under the real one too."""
-        if not isinstance(action, Write | Delete | Read):
+        if not isinstance(action, FILE_ACTIONS):
             self.actions.append(action)
             return
-        self.budget.spend(4, text=len(action.path) * 16)
-        spelled = os.path.normpath(action.path.replace("\0", UNKNOWN))
-        self.actions.append(action if spelled == action.path else replace(action, path=spelled))
-        if can_exist(action.path):
-            folder, _, name = action.path.rpartition("/")
+        path = action.path
+        self.budget.spend(4 + path.count("/") // 2, text=len(path) * 16)
+        spelled = os.path.normpath(path.replace("\0", UNKNOWN))
+        self.actions.append(action if spelled == path else replace(action, path=spelled))
+        if can_exist(path):
+            folder, _, name = path.rpartition("/")
+            real_folder = self._real_folder(folder)
             # Deleting a link leaves its target alone.
             keeps_link = isinstance(action, Delete) and name not in ("", ".", "..")
-            real = f"{self._real(folder)}/{name}" if keeps_link else self._real(action.path) or "/"
+            real = f"{real_folder}/{name}" if keeps_link else self._step(real_folder, name) or "/"
             if real != spelled:
                 self.actions.append(replace(action, path=real))
 
@@ -90,7 +93,10 @@ class Ledger:
 
     def glob(self, pattern: str, cwd: str) -> list[str]:
         """What the shell would put in a word's place. One that names a file as it stands may have been quoted."""
-        if not _WILDCARD.search(pattern) or not can_exist(whole := _joined(pattern, cwd)) or os.path.lexists(whole):
+        if ANY_DEPTH in pattern:
+            at_top = self.glob(pattern.replace(ANY_DEPTH, "/"), cwd) if not pattern.endswith("/?*") else []
+            return [*(path for path in at_top if exists(_joined(path, cwd))), pattern]
+        if not _WILDCARD.search(pattern) or not can_exist(whole := _joined(pattern, cwd)) or exists(whole):
             return [pattern]
         matches = [""]
         for name in pattern.split("/"):
@@ -99,7 +105,7 @@ class Ledger:
                 matches = [f"{start}{entry}/" for start in matches for entry in self._listed(start, name, cwd)]
             else:
                 matches = [f"{start}{name}/" for start in matches]
-        return [match[:-1] for match in matches if os.path.lexists(_joined(match[:-1], cwd))] or [pattern]
+        return [match[:-1] for match in matches if exists(_joined(match[:-1], cwd))] or [pattern]
 
     def _listed(self, folder: str, pattern: str, cwd: str) -> list[str]:
         try:
@@ -112,21 +118,26 @@ class Ledger:
     def _files(self, path: str, cwd: str) -> list[str]:
         return [] if _DEVICES.fullmatch(path) else [_joined(match, cwd) for match in self.glob(path, cwd)]
 
-    def _real(self, path: str) -> str:
-        """`os.path.realpath` at a quarter of the cost: it is called only where there is a link."""
-        folder, _, name = path.rpartition("/")
-        if folder not in self._real_folders:
-            real = ""
-            for step in folder.split("/"):
-                real = self._step(real, step)
-            self._real_folders[folder] = real
-        return self._step(self._real_folders[folder], name)
+    def _real_folder(self, folder: str) -> str:
+        """`os.path.realpath` at a fraction of the cost: it is called only where there is a link."""
+        known, names = folder, []
+        while known not in self._real_folders:
+            known, _, name = known.rpartition("/")
+            names.append(name)
+        real = self._real_folders[known]
+        for name in reversed(names):
+            known = f"{known}/{name}"
+            real = self._real_folders[known] = self._step(real, name)
+        return real
 
     def _step(self, folder: str, name: str) -> str:
         if name in ("", ".", ".."):
             return folder.rpartition("/")[0] if name == ".." else folder
-        self.budget.spend()
         path = f"{folder}/{name}"
         if path in self._links:
             return self._links[path]
-        return os.path.realpath(path).rstrip("/") if os.path.islink(path) else path
+        try:
+            os.readlink(path)
+        except OSError:
+            return path
+        return os.path.realpath(path).rstrip("/")

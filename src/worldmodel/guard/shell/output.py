@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from worldmodel.guard.actions import Run
 from worldmodel.guard.programs.find import found_paths
@@ -26,7 +27,7 @@ def _unescaped(text: str, ledger: Ledger) -> str:
 
 
 def _echo(run: Run, ledger: Ledger) -> str:
-    count = next((i for i, arg in enumerate(run.args) if not _ECHO_FLAGS.fullmatch(arg)), len(run.args))
+    count = len(list(takewhile(_ECHO_FLAGS.fullmatch, run.args)))
     flags, text = "".join(run.args[:count]), " ".join(run.args[count:])
     return (_unescaped(text, ledger) if "e" in flags else text) + "\n" * ("n" not in flags)
 

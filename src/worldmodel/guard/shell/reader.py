@@ -100,7 +100,10 @@ class _Reader(WordReader):
             if kind == "command" and after_step:
                 self._add_redirects(steps[-1])
             elif kind in ("command", "opener") and not after_step:
-                steps.append(self._command()) if kind == "command" else self._add_compound(word, steps)
+                if command := self._command() if kind == "command" else self._expression(word):
+                    steps.append(command)
+                else:
+                    self._add_compound(word, steps)
                 after_step, is_step_due = True, False
             elif kind == "closer" and not is_step_due and word in closers:
                 return word
@@ -126,14 +129,16 @@ class _Reader(WordReader):
             raise Unreadable(_INVALID)
         step.redirects += trailing.redirects
 
-    def _add_compound(self, opener: str, steps: Script) -> None:
-        if opener == "[[":
-            return steps.append(self._test())
+    def _expression(self, opener: str) -> Command | None:
+        """`[[ ... ]]` or `(( ... ))`, if that is what has been opened. Only its substitutions matter."""
         if opener == "(" and self.text.startswith("(", self.at):
             self.at -= 1
             if parts := self.arithmetic():
-                return steps.append(Command([":", tuple(parts)]))
+                return Command([":", tuple(parts)])
             self.at += 1
+        return self._test() if opener == "[[" else None
+
+    def _add_compound(self, opener: str, steps: Script) -> None:
         is_loop = opener in ("for", "select")
         steps.append(compound := Compound("loop" if is_loop else "subshell" if opener == "(" else "block"))
         with self.budget:

@@ -79,7 +79,7 @@ class Budget:
         self._steps = steps
         self._depth = 0
 
-    def spend(self, steps: int = 1, *, text: int = 0) -> None:
+    def spend(self, steps: int = 1, text: int = 0) -> None:
         self._steps -= steps + text // _TEXT_PER_STEP
         if self._steps < 0:
             raise Unreadable(f"it has more than {MAX_STEPS:,} words and files, or expands past {MAX_TEXT >> 20} MB")
