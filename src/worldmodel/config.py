@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from worldmodel.files import stamp
-from worldmodel.hooks_cli import fallback
+from worldmodel.hooks_cli import fallback, launch
 
 S = TypeVar("S", bound=Struct)
 
@@ -45,7 +45,7 @@ class Config:
     """The file as it is now. A faulty setting is reported and keeps its last good value; the others still apply."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / fallback.CONFIG
+        self.path = folder / launch.CONFIG
         self._stamp: object = object()
         self._checked = -RECHECK_SECONDS
         self._values: dict[type[Struct], Struct] = {}

@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 def new_id() -> str:
     """16 characters that sort by the second in which they were made."""
-    return b32hexencode(int(time.time()).to_bytes(4, "big") + os.urandom(6)).decode().lower()
+    return b32hexencode((int(time.time()) % 2**32).to_bytes(4, "big") + os.urandom(6)).decode().lower()
 
 
 def derived_id(*parts: str, length: int = 16) -> str:

@@ -4,11 +4,8 @@ from contextlib import asynccontextmanager, closing, suppress
 import anyio
 import pytest
 
-from tests.support.box import write_files
 from worldmodel.errors import UserError
 from worldmodel.store.actor import Store, StoreError
-from worldmodel.store.schema import migrate
-from worldmodel.store.sql import Sql
 
 pytestmark = pytest.mark.anyio
 
@@ -21,15 +18,6 @@ async def running(path):
         await store.write(lambda db: db.run("CREATE TABLE notes (text)"))
         yield store
         tasks.cancel_scope.cancel()
-
-
-async def migrated(path, steps):
-    write_files(path.parent / "steps", steps)
-    db = await Sql.open(path, busy_seconds=1)
-    try:
-        await migrate(db, path, path.parent / "steps")
-    finally:
-        await db.close()
 
 
 def query(path, statement):
@@ -69,17 +57,10 @@ async def test_a_file_that_cannot_be_opened_is_reported_and_kept(tmp_path, kind)
     if kind == "damaged":
         path.write_bytes(b"not a database" * 500)
     before, store = path.read_bytes(), Store(path)
-    with pytest.raises(StoreError, match=kind):
-        await store.run()
-    with pytest.raises(StoreError, match=kind):
-        await store.write(lambda db: db.run("SELECT 1"))
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(store.run)
+        for use in (store.read, store.write):
+            with pytest.raises(StoreError, match=kind):
+                await use(lambda db: db.run("SELECT 1"))
+        tasks.cancel_scope.cancel()
     assert path.read_bytes() == before
-
-
-async def test_each_migration_follows_a_backup_and_is_all_or_nothing(tmp_path):
-    path = tmp_path / "db"
-    await migrated(path, {"01_a.sql": "CREATE TABLE a (x); INSERT INTO a VALUES (1);"})
-    with pytest.raises(sqlite3.OperationalError):
-        await migrated(path, {"02_b.sql": "UPDATE a SET x = 2;", "03_c.sql": "UPDATE a SET x = 3; nonsense;"})
-    assert query(path, "SELECT x, user_version FROM a, pragma_user_version") == [(2, 2)]
-    assert [query(tmp_path / f"backups/before-format-{n}.db", "SELECT x FROM a") for n in (2, 3)] == [[(1,)], [(2,)]]

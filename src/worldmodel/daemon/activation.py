@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import time
+from contextlib import suppress
 
 from worldmodel.daemon import control
 from worldmodel.errors import UserError
@@ -14,14 +15,15 @@ _SYSTEMD_FIRST_FD = 3
 _LAUNCHD_SOCKET = b"Listener"
 
 
-def claim(folder: str, inherited: str = "") -> tuple[int, socket.socket]:
+def claim(state_folder: str, inherited: str = "") -> tuple[int, socket.socket]:
     """`inherited` is "LOCK,LISTENER", the descriptors that a client hands to the daemon that it starts."""
     if inherited:
         lock, listener = map(int, inherited.split(","))
     else:
         managed = _from_systemd() or _from_launchd()
         if managed:  # Clients now reach us, so a daemon that one of them started earlier serves no one.
-            control.stop(folder)
+            control.stop(state_folder)
+        folder = launch.working_folder(state_folder)
         lock = _lock(folder)
         listener = managed or launch.bind(folder).detach()
     for descriptor in (lock, listener):
@@ -32,7 +34,8 @@ def claim(folder: str, inherited: str = "") -> tuple[int, socket.socket]:
 def _lock(folder: str) -> int:
     for _ in range(10):  # Asking who holds the lock takes it for an instant.
         if (lock := launch.take_lock(folder)) is not None:
-            os.write(lock, f"{os.getpid()}\n".encode())
+            with suppress(OSError):
+                os.write(lock, f"{os.getpid()}\n".encode())
             return lock
         time.sleep(0.01)
     raise UserError("A daemon is already running. `worldmodel daemon stop` ends it.")

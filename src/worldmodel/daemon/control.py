@@ -24,12 +24,14 @@ def mode(folder: str) -> Mode:
     return "enforcing"
 
 
-def set_mode(folder: str, new: Mode) -> str:
+def set_mode(state_folder: str, new: Mode) -> str:
+    if not launch.can_write(state_folder):
+        stop(state_folder)  # It may be from before, and look for its mode where none can now be written.
+    folder = launch.working_folder(state_folder)
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    if new == "enforcing":
-        with suppress(FileNotFoundError):
-            os.unlink(f"{folder}/{wire.MODE}")
-    else:
+    with suppress(FileNotFoundError):
+        os.unlink(f"{folder}/{wire.MODE}")
+    if new != "enforcing":
         with open(f"{folder}/{wire.MODE}", "wb") as file:
             file.write(b"observing" if new == "observing" else b"")  # Pausing needs no room on the disk.
     return MODE_NOTICES[new]

@@ -40,6 +40,10 @@ class Projects:
             known = self._checkouts[folder] = find_checkout(folder, self._home), now
         return known[0]
 
+    def unload(self, before: float) -> int:
+        self._checkouts = {folder: known for folder, known in self._checkouts.items() if known[1] >= before}
+        return len({checkout.root for checkout, _ in self._checkouts.values()})
+
     def of(self, checkout: Checkout) -> Project:
         """Ids are derived, so they are right even before the row is stored, or when the store is down."""
         project = self.by_id.get(self._by_remote.get(checkout.remote, "")) or self._first_sight(checkout)

@@ -5,12 +5,11 @@ import re
 import tomllib
 from contextlib import suppress
 
-from worldmodel.hooks_cli import replies
+from worldmodel.hooks_cli import launch, replies
 from worldmodel.hooks_cli.replies import Answer, Said
 from worldmodel.hooks_cli.spooling import spool_in_background
 from worldmodel.hooks_cli.wire import MODE
 
-CONFIG = "config.toml"
 WAIT_SECONDS = 3.0
 
 _EVENT_FIELDS = ("hook_event_name", "hookEventName", "agent_action_name", "hookName")
@@ -21,7 +20,7 @@ def settings(folder: str) -> tuple[float, bool]:
     """`wait_seconds` and `fail_closed`. The daemon reports a faulty file; here it means the defaults."""
     with (
         suppress(OSError, ValueError, TypeError, AttributeError),
-        open(f"{folder}/{CONFIG}", encoding="utf-8-sig") as file,
+        open(f"{folder}/{launch.CONFIG}", encoding="utf-8-sig") as file,
     ):
         section = tomllib.loads(file.read()).get("client", {})
         return float(section.get("wait_seconds", WAIT_SECONDS)), section.get("fail_closed") is True
@@ -30,7 +29,7 @@ def settings(folder: str) -> tuple[float, bool]:
 
 def unavailable(folder: str, runtime: str, payload: bytes, why: str) -> Answer:
     message = f"worldmodel could not check this: {why}. Run `worldmodel doctor`."
-    paused = os.path.exists(f"{folder}/{MODE}")
+    paused = _is_paused(folder)
     runtime, event = replies.sender(runtime, payload), _event_name(payload)
     if not paused and not _BEFORE_A_CALL.fullmatch(event):
         spool_in_background(folder, runtime, payload)
@@ -40,9 +39,15 @@ def unavailable(folder: str, runtime: str, payload: bytes, why: str) -> Answer:
 def oversized(folder: str, runtime: str, payload: bytes, limit: int) -> Answer:
     message = f"worldmodel cannot check an input of more than {limit >> 20} MB."
     runtime, event = replies.sender(runtime, payload), _event_name(payload)
-    if os.path.exists(f"{folder}/{MODE}"):
+    if _is_paused(folder):
         return _answer(runtime, event, message, "")
     return _answer(runtime, event, message, "ask" if runtime == "claude-code" else "deny")
+
+
+def _is_paused(folder: str) -> bool:
+    with suppress(OSError):
+        folder = launch.working_folder(folder)
+    return os.path.exists(f"{folder}/{MODE}")
 
 
 def _answer(runtime: str, event: str, message: str, decision: str) -> Answer:

@@ -3,6 +3,8 @@
 Whoever holds the lock on `daemon.lock` is the daemon. A client that gets the lock binds the socket and hands both to
 the process that it starts, so racing clients queue on that socket and exactly one daemon is ever launched.
 The lock file holds the daemon's pid, followed by "ready" once it answers.
+
+These files are in the daemon's working folder. That is the state folder or, while it cannot be written, a spare one.
 """
 
 import _socket
@@ -11,6 +13,7 @@ import os
 import signal
 import sys
 import time
+from binascii import crc32
 from contextlib import suppress
 
 from worldmodel.hooks_cli import __version__, wire
@@ -18,6 +21,7 @@ from worldmodel.hooks_cli import __version__, wire
 LOCK = "daemon.lock"
 NEWEST = "daemon.newest"
 START_LOG = "start.log"
+CONFIG = "config.toml"
 PROBE_SECONDS = 0.75
 START_SECONDS = 20
 DAEMON_ARGUMENTS = ("-P", "-m", "worldmodel", "daemon", "run")
@@ -25,6 +29,37 @@ DAEMON_ARGUMENTS = ("-P", "-m", "worldmodel", "daemon", "run")
 
 class Unavailable(Exception):
     """No daemon can be had for this call."""
+
+
+class Stale(wire.Hangup):
+    """The daemon is on its way out, and has not acted on what was last sent."""
+
+
+def spare_folder(state_folder: str) -> str:
+    """Not under TMPDIR, which agents strip from the programs that they start."""
+    return f"/tmp/worldmodel-{os.getuid()}-{crc32(os.fsencode(state_folder)):08x}"
+
+
+def can_write(folder: str) -> bool:
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder) or "."
+    return os.access(folder, os.W_OK)
+
+
+def working_folder(state_folder: str) -> str:
+    """Raises OSError if a spare one is needed and cannot be had."""
+    if can_write(state_folder) or _holder(state_folder):
+        return state_folder
+    spare = spare_folder(state_folder)
+    with suppress(FileExistsError):
+        os.mkdir(spare, 0o700)
+        os.symlink(f"{state_folder}/{CONFIG}", f"{spare}/{CONFIG}")
+        if os.path.exists(f"{state_folder}/{wire.MODE}"):
+            os.symlink(f"{state_folder}/{wire.MODE}", f"{spare}/{wire.MODE}")
+    found = os.lstat(spare)
+    if (found.st_uid, found.st_mode) != (os.getuid(), 0o40700):
+        raise PermissionError(f"{state_folder} cannot be written, and {spare} is not yours alone")
+    return spare
 
 
 def rank(version: str, build: str) -> tuple[list[int], int]:
@@ -40,7 +75,10 @@ def take_lock(folder: str) -> int | None:
     except BlockingIOError:
         os.close(lock)
         return None
-    os.ftruncate(lock, 0)
+    try:
+        os.pwrite(lock, b" " * 32, 0)  # Emptied, it would give up its room, and a full disk would have none for a pid.
+    except OSError:
+        os.ftruncate(lock, 0)
     return lock
 
 
@@ -55,20 +93,26 @@ def bind(folder: str) -> _socket.socket:
     return listener
 
 
-def holder(folder: str) -> tuple[int, bool] | None:
+def holder(state_folder: str) -> tuple[int, bool] | None:
     """The living daemon's pid, and whether it has had its time to start."""
-    with suppress(FileNotFoundError), open(f"{folder}/{LOCK}") as lock:
+    with suppress(OSError):
+        return _holder(working_folder(state_folder))
+    return None
+
+
+def _holder(folder: str) -> tuple[int, bool] | None:
+    with suppress(OSError), open(f"{folder}/{LOCK}") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
             if words := lock.read().split():
-                age = time.time() - os.fstat(lock.fileno()).st_mtime
+                age = abs(time.time() - os.fstat(lock.fileno()).st_mtime)
                 return int(words[0]), "ready" in words or age > START_SECONDS
     return None
 
 
 def note_newest(folder: str, version: str, build: str, python: str) -> None:
-    with open(f"{folder}/{NEWEST}", "wb") as file:
+    with suppress(OSError), open(f"{folder}/{NEWEST}", "wb") as file:  # A full disk stops no upgrade.
         file.write(wire.encoded(f"{version}\n{build}\n{python}"))
 
 
@@ -85,15 +129,16 @@ def take_interpreter(folder: str) -> str:
     return sys.executable
 
 
-def start(folder: str) -> bool:
+def start(state_folder: str) -> bool:
     """Launch a daemon unless one lives. Forking twice leaves it no one's child, so it outlives the agent."""
+    folder = working_folder(state_folder)
     lock = take_lock(folder)
     if lock is None:
         return False
     try:
         listener = bind(folder)
         try:
-            _spawn(take_interpreter(folder), folder, lock, listener.fileno())
+            _spawn(state_folder, folder, lock, listener.fileno())
         finally:
             listener.close()
     finally:
@@ -101,11 +146,11 @@ def start(folder: str) -> bool:
     return True
 
 
-def _spawn(python: str, folder: str, lock: int, listener: int) -> None:
+def _spawn(state_folder: str, folder: str, lock: int, listener: int) -> None:
     import subprocess
 
     script = 'exec "$@" & echo $! >&0'  # The shell's stdin is the lock file; the daemon's is /dev/null.
-    command = [python, *DAEMON_ARGUMENTS, f"--inherit={lock},{listener}"]
+    command = [take_interpreter(folder), *DAEMON_ARGUMENTS, f"--inherit={lock},{listener}"]
     # The agent's environment is some project's, and must not decide what the daemon imports.
     env = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
     with open(f"{folder}/{START_LOG}", "wb") as log:
@@ -115,7 +160,7 @@ def _spawn(python: str, folder: str, lock: int, listener: int) -> None:
             stdout=log,
             stderr=log,
             cwd=folder,
-            env=env | {"WORLDMODEL_HOME": folder},
+            env=env | {"WORLDMODEL_HOME": state_folder},
             pass_fds=(lock, listener),
             start_new_session=True,
             check=False,
@@ -124,7 +169,7 @@ def _spawn(python: str, folder: str, lock: int, listener: int) -> None:
 
 def answers(folder: str) -> bool:
     try:
-        link = wire.Link(folder)
+        link = wire.Link(working_folder(folder))
     except OSError:
         return False
     try:
@@ -157,7 +202,7 @@ def kill_if_frozen(folder: str, *, even_if_busy: bool) -> bool:
 
 
 def last_words(folder: str) -> str:
-    with suppress(OSError, IndexError), open(f"{folder}/{START_LOG}", errors="replace") as log:
+    with suppress(OSError, IndexError), open(f"{working_folder(folder)}/{START_LOG}", errors="replace") as log:
         return log.read().strip().splitlines()[-1][:300]
     return "it gave no reason"
 
@@ -176,7 +221,7 @@ class Attempt:
         while True:
             self.check_deadline()
             with suppress(OSError):
-                return wire.Link(self.folder)
+                return wire.Link(working_folder(self.folder))
             if self.launches == self.LAUNCHES:
                 raise Unavailable(f"its daemon does not start ({last_words(self.folder)})")
             try:
@@ -221,7 +266,7 @@ class Attempt:
                 self.check_deadline()
                 continue
             if kind == wire.STALE:
-                raise wire.Hangup("the daemon is being upgraded")
+                raise Stale("the daemon is being replaced")
             return kind, body
 
     def exchange(self, data: bytes) -> tuple[wire.Link, int, bytes]:

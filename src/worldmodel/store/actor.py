@@ -3,10 +3,12 @@
 Writes that wait together commit together, each in a savepoint, so one that fails takes no other with it. A write is
 acknowledged only after its commit is on disk. Cancelling a caller does not cancel its write.
 
-If the file cannot be opened, `run` raises and the supervisor tries again later. Meanwhile every read and write
-fails with the reason, and the file is left alone.
+A file that cannot be opened for writing is left alone, and tried again by each write. Meanwhile writes fail with the
+reason, and reads see the file as it stands, so stored rules hold on a full or read-only disk and in a long upgrade.
 """
 
+import math
+import os
 import sqlite3
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -14,18 +16,22 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import anyio
+import structlog
 
 from worldmodel.errors import UserError
-from worldmodel.store.schema import migrate
-from worldmodel.store.sql import Sql
+from worldmodel.store import schema
+from worldmodel.store.sql import Sql, is_disk_fault, read_only_address
 
 T = TypeVar("T")
 Work = Callable[[Sql], Awaitable[T]]
 
 BUSY_SECONDS = 5.0
-# Checks wait for the first attempt to open the file, so it must end well inside a hook's patience.
+# Checks wait for the file to open, so both of these must end well inside a hook's patience.
 OPENING_BUSY_SECONDS = 0.4
+OPENING_SECONDS = 1
 QUEUE_SIZE = 256
+
+log = structlog.get_logger()
 
 
 class StoreError(UserError):
@@ -44,18 +50,29 @@ class _Job(Generic[T]):
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.problem = ""
-        self.tried = anyio.Event()
-        """Set once the file has opened or failed to."""
         self.opened = anyio.Event()
+        """Set once the file is in this release's format and can be written."""
+        self._tried = anyio.Event()
+        self._patient_until = anyio.current_time() + OPENING_SECONDS if os.path.exists(path) else math.inf
+        self._damage = self._obstacle = ""
         self._reader: Sql | None = None
         self._submit, self._jobs = anyio.create_memory_object_stream[_Job[Any]](QUEUE_SIZE)
 
+    @property
+    def problem(self) -> str:
+        return self._damage or self._obstacle
+
+    async def settle(self) -> None:
+        """Wait until the file has opened, has failed to, or has taken too long."""
+        if not self._tried.is_set():
+            with anyio.CancelScope(deadline=self._patient_until):
+                await self._tried.wait()
+
     async def read(self, work: Work[T]) -> T:
         """Query what is committed. Readers never wait for the writer."""
-        reader = await self._available()
+        await self.settle()
         try:
-            return await work(reader)
+            return await (work(self._reader) if self._reader else self._peek(work))
         except sqlite3.DatabaseError as error:
             raise self._explain(error) from error
 
@@ -64,7 +81,6 @@ class Store:
 
         Without `transaction` it runs alone and unwrapped, as VACUUM and checkpoints must.
         """
-        await self._available()
         job = _Job(work, alone=not transaction)
         await self._submit.send(job)
         await job.done.wait()
@@ -72,68 +88,89 @@ class Store:
             raise self._explain(job.error)
         return job.result
 
-    async def _available(self) -> Sql:
-        if not self.tried.is_set():
-            await self.tried.wait()
-        if self._reader is None:
-            raise StoreError(self.problem or "The store is closed.")
-        return self._reader
+    async def _peek(self, work: Work[T]) -> T:
+        try:
+            address = await anyio.to_thread.run_sync(read_only_address, self.path)
+            async with await Sql.open(address, busy_seconds=OPENING_BUSY_SECONDS) as db:
+                if await schema.format_of(db) <= schema.latest():
+                    return await work(db)
+        except sqlite3.Error as error:
+            log.warning("the store cannot be read as it is", error=str(error))
+        raise StoreError(self.problem or f"{self.path} is being upgraded. Try again in a moment.")
 
     def _explain(self, error: Exception) -> Exception:
+        """What the user can put right is worded for them, and stays the store's problem until it has passed."""
         name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            return StoreError(f"{self.path} is locked by another program. Close that program and try again.")
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            self.problem = f"{self.path} is damaged ({error}) and was left as it is. Restore a backup or move it away."
-            return StoreError(self.problem)
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            return StoreError(f"{self.path} cannot be written ({error}). Check the disk's space and permissions.")
-        return error
+            self._damage = f"{self.path} is damaged ({error}) and was left as it is. Restore a backup or move it away."
+            return StoreError(self._damage)
+        if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            self._obstacle = f"{self.path} is locked by another program. Close that program and try again."
+        elif is_disk_fault(error):
+            self._obstacle = f"{self.path} cannot be written ({error}). Check the disk's space and permissions."
+        else:
+            return error
+        return StoreError(self._obstacle)
 
     async def run(self) -> None:
+        """A rollback that fails ends it, and the supervisor starts it again with new connections."""
+        jobs: list[_Job[Any]] = []
         async with AsyncExitStack() as connections:
+            while not (writer := await self._open(connections)):
+                for job in jobs:
+                    job.error = StoreError(self.problem)
+                    job.done.set()
+                jobs = await self._waiting()
             try:
-                with anyio.CancelScope(shield=True):
-                    writer = await self._connect(connections, OPENING_BUSY_SECONDS)
-                    await migrate(writer, self.path)
-                    await writer.run(f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}")
-                    reader = await self._connect(connections, BUSY_SECONDS)
-                    await reader.run("PRAGMA query_only = ON")
-            except (sqlite3.Error, OSError, UserError) as error:
-                self.problem = str(self._explain(error))
-                raise StoreError(self.problem) from error
-            else:
-                self._reader, self.problem = reader, ""
-                self.opened.set()
-            finally:
-                self.tried.set()
-            try:
-                await self._serve(writer)
+                while True:
+                    changes = writer.changes
+                    await _perform(writer, jobs)
+                    if writer.changes > changes and not any(job.error for job in jobs):
+                        self._obstacle = ""
+                    jobs = await self._waiting()
             finally:
                 self._reader = None
 
-    async def _connect(self, connections: AsyncExitStack, busy_seconds: float) -> Sql:
-        db = await Sql.open(self.path, busy_seconds=busy_seconds)
-
-        async def close() -> None:
+    async def _open(self, connections: AsyncExitStack) -> Sql | None:
+        earlier = self.problem
+        try:
             with anyio.CancelScope(shield=True):
-                await db.close()
+                async with AsyncExitStack() as opening:
+                    writer = await opening.enter_async_context(
+                        await Sql.open(self.path, busy_seconds=OPENING_BUSY_SECONDS)
+                    )
+                    await schema.migrate(writer, self.path)
+                    await writer.run(f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}")
+                    reader = await opening.enter_async_context(await Sql.open(self.path, busy_seconds=BUSY_SECONDS))
+                    await reader.run("PRAGMA query_only = ON")
+                    connections.push_async_exit(opening.pop_all())
+        except (sqlite3.Error, OSError, UserError) as error:
+            self._damage = ""
+            explained = self._explain(error)
+            self._obstacle = str(explained) if isinstance(explained, UserError) else f"{self.path}: {error}"
+            if self.problem != earlier:
+                log.warning("the store cannot be opened", error=self.problem)
+            return None
+        finally:
+            self._tried.set()
+        self._reader, self._damage, self._obstacle = reader, "", ""
+        self.opened.set()
+        return writer
 
-        connections.push_async_callback(close)
-        return db
+    async def _waiting(self) -> list[_Job[Any]]:
+        first = await self._jobs.receive()
+        return [first, *(self._jobs.receive_nowait() for _ in range(self._jobs.statistics().current_buffer_used))]
 
-    async def _serve(self, db: Sql) -> None:
-        async for first in self._jobs:
-            waiting = self._jobs.statistics().current_buffer_used
-            jobs = [first, *(self._jobs.receive_nowait() for _ in range(waiting))]
-            with anyio.CancelScope(shield=True):  # SQLite would go on with a cancelled statement anyway.
-                try:
-                    await _commit(db, [job for job in jobs if not job.alone])
-                finally:  # A rollback that fails restarts this actor, and must leave no caller waiting.
-                    for job in jobs:
-                        if job.alone:
-                            await _attempt(db, job)
-                        job.done.set()
+
+async def _perform(db: Sql, jobs: list[_Job[Any]]) -> None:
+    with anyio.CancelScope(shield=True):  # SQLite would go on with a cancelled statement anyway.
+        try:
+            await _commit(db, [job for job in jobs if not job.alone])
+        finally:  # Whatever happens, no caller is left waiting.
+            for job in sorted(jobs, key=lambda job: job.alone):
+                if job.alone:
+                    await _attempt(db, job)
+                job.done.set()
 
 
 async def _attempt(db: Sql, job: _Job[Any]) -> None:

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from msgspec import Raw
 
 from worldmodel.ipc.messages.daemon import Event
+from worldmodel.store import days
 from worldmodel.store.sql import Sql, to_json
+
+TREND_DAYS = 400
 
 _COLUMNS = "project, at, kind, runtime, session, summary, outcome, body"
 
@@ -14,7 +17,10 @@ async def append(db: Sql, events: Sequence[Event]) -> None:
     """One statement takes the whole batch, since `executemany` would take the GIL from the checks at every row."""
     rows = [(e.project, e.at, e.kind, e.runtime, e.session, e.summary, e.outcome, e.body) for e in events]
     fields = ", ".join(f"json_extract(value, '$[{index}]')" for index in range(8))
-    await db.run(f"INSERT INTO events ({_COLUMNS}) SELECT {fields} FROM json_each(?)", [to_json(rows)])
+    await db.run(
+        f"INSERT INTO events ({_COLUMNS}) SELECT {fields} FROM json_each(?) WHERE true ON CONFLICT DO NOTHING",
+        [to_json(rows)],
+    )
 
 
 async def latest(
@@ -31,11 +37,18 @@ async def latest(
     return [Event(*row[:7], body=Raw(row[7]), seq=row[8]) for row in reversed(rows)]  # type: ignore[misc]
 
 
-async def prune(db: Sql, *, before: float, keep: int) -> None:
-    """What was imported is as old as its import."""
+async def prune(db: Sql, now: float, *, keep_days: float, keep: int, at_most: int) -> bool:
+    """Delete some of the oldest, and say whether more are due. What was imported is as old as its import."""
+    surplus = (await db.value("SELECT max(seq) FROM events") or 0) - keep
     await db.run(
-        """DELETE FROM events WHERE at < :before AND coalesce(json_extract(body, '$.arrived'), 0) < :before
-           OR seq <= (SELECT max(seq) FROM events) - :keep""",
-        {"before": before, "keep": keep},
+        """DELETE FROM events WHERE seq IN (
+               SELECT seq FROM events WHERE seq <= ? AND (seq <= ? OR at NOT BETWEEN ? AND ?) LIMIT ?)""",
+        [max(surplus, await days.last_event(db, keep_days)), surplus, now - keep_days * days.DAY, now, at_most],
     )
-    await db.run("DELETE FROM latencies WHERE hour < ? / 3600 - 24", [before])
+    return bool(await db.value("SELECT changes()") == at_most)
+
+
+async def prune_totals(db: Sql, now: float, keep_days: float) -> None:
+    """The hourly totals that the events' triggers keep."""
+    for table, kept in (("latencies", keep_days + 1), ("activity", max(keep_days + 1, TREND_DAYS))):
+        await db.run(f"DELETE FROM {table} WHERE hour < ? / 3600", [await days.ago(db, kept, now)])

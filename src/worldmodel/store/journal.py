@@ -40,3 +40,13 @@ async def history(db: Sql, entity_id: str) -> list[Change]:
     columns = ("id", "project", "entity", "entity_id", "change", "at", "author", "machine")
     rows = await db.run(f"SELECT body, {', '.join(columns)} FROM journal WHERE entity_id = ? ORDER BY seq", [entity_id])
     return [Change(body=Raw(body), **dict(zip(columns, rest, strict=True))) for body, *rest in rows]
+
+
+async def prune(db: Sql, before: float) -> None:
+    """Each switch of branch journals the rules that come and go with it. Of the old, only a rule's last one stays."""
+    await db.run(
+        """DELETE FROM journal WHERE change IN ('appeared', 'disappeared') AND entity = 'constraint' AND at < ?
+           AND seq < (SELECT max(seq) FROM journal AS other WHERE other.entity_id = journal.entity_id
+                      AND other.project = journal.project AND other.change = journal.change)""",
+        [before],
+    )

@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
 
 
 def _serve(folder: str, inherited: str) -> None:
-    if not inherited and (python := launch.take_interpreter(folder)) != sys.executable:
+    if not inherited and (python := launch.take_interpreter(launch.working_folder(folder))) != sys.executable:
         os.execv(python, [python, *launch.DAEMON_ARGUMENTS])  # A login service may still name the old copy.
     from worldmodel.daemon import activation
 
@@ -50,6 +50,8 @@ def _render(state: DaemonState) -> None:
     say(f"worldmodel {state.version} is {state.mode}: pid {state.pid}, since {moment(state.started_at)}.")
     if state.counts:
         say("Verdicts:", ", ".join(f"{count:,} {name}" for name, count in sorted(state.counts.items())))
+    if loaded := [f"{part} {count:,}" for part, count in sorted(state.loaded.items()) if count]:
+        say("In memory:", ", ".join(loaded))
     if state.latency:
         say(("dim", f"{'ms in the daemon':<28}{'calls':>9}{'p50':>9}{'p95':>9}{'p99':>9}"))
     for name, row in state.latency.items():

@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 from worldmodel.cli.output import add_json, say, show
 from worldmodel.errors import UserError
 from worldmodel.files import replace_file
-from worldmodel.hooks_cli import fallback, wire
+from worldmodel.hooks_cli import launch, wire
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.http import ApplyHttpSettings, HttpState
 
@@ -30,7 +30,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if not 0 <= (args.port or 0) <= 65535:
         raise UserError("A port is a number from 0 to 65535.")
-    path = Path(wire.state_folder(), fallback.CONFIG)
+    path = Path(wire.state_folder(), launch.CONFIG)
     with Client() as client:
         if args.action == "status":
             return show(args, client.call(ApplyHttpSettings()), _render)
@@ -50,7 +50,7 @@ def _with_settings(config: bytes, settings: dict[str, object]) -> bytes:
     try:
         document = tomlkit.parse(config.decode("utf-8-sig"))
     except TOMLKitError as error:
-        raise UserError(f"{fallback.CONFIG} cannot be read: {error}") from error
+        raise UserError(f"{launch.CONFIG} cannot be read: {error}") from error
     document.setdefault("http", tomlkit.table()).update(settings)
     return tomlkit.dumps(document).encode()
 

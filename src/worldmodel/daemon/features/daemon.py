@@ -17,9 +17,11 @@ from worldmodel.ipc.messages.daemon import DaemonState, DaemonStatus, Events, Ge
 from worldmodel.runtimes.hooks import Reply, SessionStarted, TurnEnded
 from worldmodel.runtimes.registry import runtime_named
 from worldmodel.store import events
+from worldmodel.store.actor import StoreError
 from worldmodel.text import counted, one_line
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.telemetry import Telemetry
+from worldmodel.workers.upkeep import Upkeep
 
 UNGUARDED = (
     "worldmodel is not checking this session's tool calls: the agent runs without the worldmodel MCP server. "
@@ -35,9 +37,10 @@ async def daemon_status(context: Context, request: DaemonStatus) -> DaemonState:
         version=__version__,
         mode=daemon.mode,
         started_at=daemon.started_at,
-        state_folder=str(daemon.folder),
+        state_folder=str(daemon.store.path.parent),
         counts=dict(telemetry.counts),
         latency=telemetry.latency(),
+        loaded=daemon.service(Upkeep).sweep(),
         problems=daemon.problems,
         ignored=context.project.ignored,
     )
@@ -45,7 +48,8 @@ async def daemon_status(context: Context, request: DaemonStatus) -> DaemonState:
 
 @operation(read_only=True)
 async def get_events(context: Context, request: GetEvents) -> Events:
-    await context.daemon.service(EventLog).flush()
+    with suppress(StoreError):  # What was stored before the disk filled can still be shown.
+        await context.daemon.service(EventLog).flush()
     project = None if request.all_projects else context.project.id
     return Events(
         await context.daemon.store.read(

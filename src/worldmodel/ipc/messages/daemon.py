@@ -71,6 +71,8 @@ class DaemonState(Struct, frozen=True):
     state_folder: str
     counts: dict[str, int]
     latency: dict[str, Latency]
+    loaded: dict[str, int]
+    """How many things each part of the daemon holds in memory."""
     problems: list[str]
     ignored: bool
     """Whether the caller's project is."""
