@@ -4,6 +4,7 @@ import json
 
 from tests.support.box import eventually
 from tests.support.sessions import run
+from worldmodel.ipc.messages.overview import AnswerQuestion, ListQuestions
 
 SOUND = {
     "rule": "Deploys go through CI.",
@@ -93,3 +94,23 @@ def test_the_agent_is_asked_to_translate_what_is_only_advice(box):
         assert "waiting" in box.cli("proposals", "add", cwd=project, input=json.dumps(shown | {"rule": line}))
         assert "no line left" in agent.prompt("world-model translate").context
     assert "not a proposal" in box.run("proposals", "add", cwd=project, input="{").stderr
+
+
+def test_an_answer_to_a_proposal_can_be_undone(box):
+    project = box.project()
+    with box.mcp(project, "learning") as mcp, box.client(project) as user, box.agent(project) as agent:
+        ids = (propose(mcp, **SOUND)["id"],)
+        for choice in "ar":
+            user.call(AnswerQuestion("proposal", ids, choice))
+            user.call(AnswerQuestion("proposal", ids, "u"))
+            assert [question.kind for question in user.call(ListQuestions()).questions] == ["proposal"]
+            assert agent.bash("terraform apply").decision == "pass"
+
+
+def test_an_agent_promotes_a_rule_only_to_named_projects_and_through_their_sandboxes(box):
+    project, other = box.project({"AGENTS.md": "- Never run `npm publish`."}), box.project()
+    rule = box.json("constraints", "list", cwd=project)["constraints"][0]["id"]
+    with box.mcp(project, "all") as mcp, box.agent(other) as agent:
+        assert "Only the user" in mcp.error("promote_constraint", constraint_id=rule)
+        assert "waiting" in mcp.call("promote_constraint", constraint_id=rule, target_projects=[str(other)])["message"]
+        assert not agent.bash("npm publish").context

@@ -1,9 +1,11 @@
 """Events that arrive while the daemon is down."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 from tests.support.box import eventually
 from tests.support.sessions import events, stored_bytes
@@ -47,3 +49,14 @@ def test_they_are_redacted_stored_once_and_learned_from(own_box):
     with own_box.agent(project) as agent:
         assert agent.bash("pip install x").decision == "deny"
         assert "learned to stop" in agent.prompt("go on").notice
+
+
+def test_a_correction_typed_while_the_database_is_locked_holds_once_it_is_free(own_box):
+    project = own_box.project()
+    with closing(sqlite3.connect(own_box.state / "worldmodel.db", isolation_level=None)) as other_program:
+        other_program.execute("BEGIN EXCLUSIVE")
+        with own_box.agent(project) as agent:
+            assert "has noted" in agent.prompt(f"Never run `tox` here. The token is {SECRET}").notice
+            assert SECRET.encode() not in stored_bytes(own_box)
+            other_program.execute("ROLLBACK")
+            eventually(lambda: agent.bash("tox").decision == "deny")

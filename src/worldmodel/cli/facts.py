@@ -1,11 +1,12 @@
 """What the commands about facts share."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import Literal, get_args
 
 from worldmodel.cli.output import add_json, say, show
 from worldmodel.ipc.client import Client
-from worldmodel.ipc.messages.memory import FactView, FactViews, ReviewFact
+from worldmodel.ipc.messages.memory import FactDetail, FactView, FactViews, ReviewFact, ShowFact
 from worldmodel.memory.facts import Kind, Layer
 from worldmodel.text import one_line
 
@@ -34,10 +35,19 @@ def show_facts(args: Namespace, found: FactViews, if_none: str) -> None:
     show(args, found, render)
 
 
-def review_arguments(parser: ArgumentParser) -> None:
+def id_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("id", help="a fact's id, or enough of its start")
-    parser.add_argument("--reason", default="", help="kept with the fact's evidence")
     add_json(parser)
+
+
+def review_arguments(parser: ArgumentParser) -> None:
+    id_arguments(parser)
+    parser.add_argument("--reason", default="", help="kept with the fact's evidence")
+
+
+def show_detail(args: Namespace, render: Callable[[FactDetail], None]) -> None:
+    with Client() as client:
+        show(args, client.call(ShowFact(args.id)), render)
 
 
 def review(args: Namespace, action: Literal["accept", "reject", "dispute", "refute"]) -> None:

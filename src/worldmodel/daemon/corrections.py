@@ -45,22 +45,26 @@ class Corrections:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon, self._guard = daemon, daemon.service(Guard)
         self._language: ModuleType | None = None
-        self._unannounced: defaultdict[str, list[str]] = defaultdict(list)
+        self.unannounced: defaultdict[str, list[str]] = defaultdict(list)
+        """By project, the lines about corrections that were applied late."""
 
     async def language(self) -> ModuleType:
         """`learning.corrections`, which brings the compiler with it."""
         self._language = self._language or await load("worldmodel.learning.corrections")
         return self._language
 
-    async def hear(self, context: Context, prompt: str) -> list[str]:
-        """All of it is in force on return. Gives a line for the user about each change."""
-        language, lines = await self.language(), self._unannounced.pop(context.project.id, [])
+    async def read(self, prompt: str) -> "Heard":
+        language = await self.language()
 
         def read() -> "Heard":
             heard: Heard = language.hear(said := without_our_blocks(prompt))
             return language.hear(safe) if heard and (safe := redact(said)) != said else heard
 
-        heard = read() if len(prompt) <= SHORT else await anyio.to_thread.run_sync(read)
+        return read() if len(prompt) <= SHORT else await anyio.to_thread.run_sync(read)
+
+    async def apply(self, context: Context, heard: "Heard") -> list[str]:
+        """All of it is in force on return. Gives a line for the user about each change."""
+        lines = []
         for retraction in heard.retractions:
             lines += await self._retract(context, retraction)
         if heard.rules:
@@ -75,8 +79,8 @@ class Corrections:
 
     async def hear_late(self, context: Context, prompt: str) -> None:
         """For a prompt from the spool. The user is told at their next one."""
-        lines = await self.hear(context, prompt)
-        self._unannounced[context.project.id] += lines
+        lines = await self.apply(context, await self.read(prompt))
+        self.unannounced[context.project.id] += lines
 
     async def _adopt(self, context: Context, rules: Sequence[Rule]) -> list[str]:
         """Saying again what is stored changes nothing. Words soften only what words gave."""

@@ -14,6 +14,7 @@ from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Constraint, Origin
 from worldmodel.ipc.messages.learning import Proposal, ProposalStatus
 from worldmodel.learning.capture import clean
+from worldmodel.learning.contents import without_contents
 from worldmodel.learning.proposals import Draft, Filed
 from worldmodel.learning.sandbox import Gate, Review
 from worldmodel.store import proposals as rows
@@ -26,6 +27,11 @@ if TYPE_CHECKING:
 SURVEYS = "worldmodel.workers.learning.surveys"
 WAITING_LIMIT = 100
 EVIDENCE_LIMIT = 10
+
+
+def _reason(review: "Review[Candidate, InForce]") -> str:
+    """It may quote an example."""
+    return clean(without_contents(review.reason), 1000)
 
 
 class Proposals:
@@ -63,10 +69,8 @@ class Proposals:
         review = await self._evaluate(context, constraint, draft)
         evidence = tuple(clean(text, 300) for text in draft.evidence[:EVIDENCE_LIMIT])
         status: ProposalStatus = "waiting" if review.passed else "rejected"
-        filed = Filed(constraint, status, context.checkout.root, clean(review.reason, 1000), evidence)
+        filed = Filed(constraint, status, context.checkout.root, _reason(review), evidence)
         await self._save(context, filed)
-        for listener in self.on_waiting if review.passed else ():
-            listener(project)
         return filed
 
     async def _in_force(self, context: Context) -> "InForce":
@@ -82,6 +86,8 @@ class Proposals:
 
     async def _save(self, context: Context, filed: Filed) -> None:
         await self._daemon.store.write(lambda db: rows.save(db, context.project.id, filed, context.now, context.author))
+        for listener in self.on_waiting if filed.status == "waiting" else ():
+            listener(context.project.id)
 
     async def commit_waiting(self, project: str, gate: Gate) -> int:
         """Oldest first, for as long as the gate allows. Returns how many landed."""
@@ -95,7 +101,7 @@ class Proposals:
                     break
                 review = await self._evaluate(context, filed.constraint, Draft(filed.constraint.rule))
                 if not review.passed:
-                    await self._save(context, replace(filed, status="rejected", reason=clean(review.reason, 1000)))
+                    await self._save(context, replace(filed, status="rejected", reason=_reason(review)))
                 elif (current := await self._in_force(context)) == review.trial.before:
                     evaluated = gate.commit(review, current, context.now)[-1:]
                     await self._guard.stored.put(project, evaluated, context.now, context.author)
@@ -107,9 +113,7 @@ class Proposals:
         """The user's word, which outranks the critics'."""
         project, stored = context.project.id, self._guard.stored
         async with self._changing:
-            if not id or not (found := await self.find(project, id=id)):
-                raise UserError(f"No proposal here has the code {id[:40]!r}. `worldmodel proposals` lists them.")
-            filed, present = found[0], stored.of(project).get(id)
+            filed, present = await self._named(project, id), stored.of(project).get(id)
             is_proposed = present is not None and present.origin.source == "proposal"
             if accept and (present is None or is_proposed):
                 own = Constraint(id=id, rule=replace(filed.constraint.rule, severity="strong"), origin=Origin("user"))
@@ -120,3 +124,19 @@ class Proposals:
             filed = replace(filed, status=status, reason="" if accept else "the user turned it down", reviewed=True)
             await self._save(context, filed)
             return filed
+
+    async def reopen(self, context: Context, id: str) -> None:
+        """Take back the user's word. The proposal waits again, and is tested again before it warns."""
+        project, stored = context.project.id, self._guard.stored
+        async with self._changing:
+            filed, present = await self._named(project, id), stored.of(project).get(id)
+            if not filed.reviewed:
+                raise UserError(f"Nothing has been decided about {id}.")
+            if present and present.rule == replace(filed.constraint.rule, severity="strong"):
+                await stored.remove(project, id, context.now, context.author)
+            await self._save(context, replace(filed, status="waiting", reason="", reviewed=False))
+
+    async def _named(self, project: str, id: str) -> Filed:
+        if not id or not (found := await self.find(project, id=id)):
+            raise UserError(f"No proposal here has the code {id[:40]!r}. `worldmodel proposals` lists them.")
+        return found[0]

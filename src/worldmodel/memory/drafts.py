@@ -13,13 +13,11 @@ from worldmodel.ids import new_id
 from worldmodel.memory.changes import MAX_ASSERTIONS, MAX_ITEMS
 from worldmodel.memory.contradictions import wording
 from worldmodel.memory.dates import LAST_SECOND
-from worldmodel.memory.facts import Assertion, Draft, Evidence, EvidenceType, Fact
+from worldmodel.memory.facts import EPISODES, Assertion, Draft, Evidence, EvidenceType, Fact
 from worldmodel.redaction import redact, without_private
 
 MAX_TEXT = 10_000
 MAX_LABEL = 500
-EPISODES = ("turn", "outcome")
-"""These kinds tell of one occasion. The same words on another are another fact, and they contradict nothing."""
 _REWORDED_UP_TO = 1000
 _ID = re.compile(r"[a-z0-9-]{4,64}")
 

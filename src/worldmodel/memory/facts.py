@@ -30,6 +30,9 @@ Relation = Literal[
     "associated_with",
 ]
 
+EPISODES = ("turn", "outcome")
+"""These kinds tell of one occasion. The same words on another are another fact, and they contradict nothing."""
+
 
 class Source(Struct, frozen=True, omit_defaults=True, order=True, gc=False):
     """Who said something. One person is one source; an agent or a worker is a new one in each session."""
@@ -64,20 +67,12 @@ class Evidence(Struct, frozen=True, omit_defaults=True, order=True, gc=False):
     """What a reader can go and check: a hash, a test's name, `PATH:FIRST-LAST`, an event's id..."""
 
 
-class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    id: str
+class _Content(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """What a fact says and is about."""
+
     text: str
-    created_at: float
-    """When it was first stored. Never changes."""
-    observed_at: float
-    assertions: tuple[Assertion, ...]
-    """One for each source. The first is its author's."""
     kind: Kind = "fact"
     layer: Layer = "project"
-    lifecycle: Lifecycle = "accepted"
-    verification: Verification = "unverified"
-    confirmed_by: str = ""
-    """The person who stands behind it. Only the user can set this."""
     valid_from: float | None = None
     valid_until: float | None = None
     session: str = ""
@@ -90,9 +85,22 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     files: tuple[str, ...] = ()
     """Relative to the project's root."""
     symbols: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Fact(_Content, frozen=True, kw_only=True):
+    id: str
+    created_at: float
+    """When it was first stored. Never changes."""
+    observed_at: float
+    assertions: tuple[Assertion, ...]
+    """One for each source. The first is its author's."""
+    lifecycle: Lifecycle = "accepted"
+    verification: Verification = "unverified"
+    confirmed_by: str = ""
+    """The person who stands behind it. Only the user can set this."""
     evidence_type: EvidenceType = "other"
     """Sets the half-life."""
-    evidence: tuple[Evidence, ...] = ()
     stale: str = ""
     """Why it may no longer hold, when the code that it is anchored to has changed."""
     forgotten: bool = False
@@ -132,26 +140,14 @@ class Link(Struct, frozen=True, omit_defaults=True, gc=False):
     """It was wrong. It is kept so that it is not made again."""
 
 
-class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+class Draft(_Content, frozen=True, kw_only=True):
     """Something said, before it is redacted and becomes a new fact or corroborates an old one."""
 
-    text: str
     source: Source
-    kind: Kind = "fact"
-    layer: Layer = "project"
     candidate: bool = False
     """It waits for review, and is not recalled until then."""
     confidence: float = 1.0
     observed_at: float | None = None
-    valid_from: float | None = None
-    valid_until: float | None = None
-    session: str = ""
-    worktree: str = ""
-    key: str = ""
-    tags: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    symbols: tuple[str, ...] = ()
-    evidence: tuple[Evidence, ...] = ()
     evidence_type: EvidenceType | None = None
     """By default it follows from the source, the kind and the evidence."""
 

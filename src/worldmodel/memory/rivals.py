@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from worldmodel.memory.contradictions import Keys, conflict, keys
-from worldmodel.memory.drafts import EPISODES, about_different_files, digest
-from worldmodel.memory.facts import Fact, Link
+from worldmodel.memory.drafts import about_different_files, digest
+from worldmodel.memory.facts import EPISODES, Fact, Link
 from worldmodel.memory.standing import validity
 
 RIVALS_A_KEY = 12

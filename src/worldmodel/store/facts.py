@@ -121,6 +121,17 @@ async def by_fingerprint(db: Sql, project: str, fingerprints: Sequence[int]) -> 
     return found
 
 
+async def twins(db: Sql, project: str) -> list[str]:
+    """The ids of current facts that have the fingerprint of an earlier one, latest first."""
+    rows = await db.run(
+        f"""SELECT id FROM facts a WHERE project = ? AND {CURRENT.format("a")} AND EXISTS (
+                SELECT 1 FROM facts b WHERE b.fingerprint = a.fingerprint AND +b.project = a.project
+                AND b.number < a.number) ORDER BY number DESC""",
+        [project],
+    )
+    return [id_ for (id_,) in rows]
+
+
 async def after(db: Sql, project: str | None, number: int, limit: int) -> list[Stored]:
     """A page of everything, in the order stored. A project of None means all of them."""
     condition = f"number > :number AND {'true' if project is None else '+' + SEEN_BY} ORDER BY number LIMIT :limit"

@@ -25,6 +25,7 @@ async def owned_tables(db: Sql) -> list[str]:
 
 
 async def move_rows(db: Sql, source: str, target: str) -> None:
-    """Where both projects hold the same row, the target's stays."""
+    """Where both projects hold the same row, the target's stays. The facts that move are compared anew."""
+    await db.run("UPDATE facts SET examined = 0 WHERE project = ?", [source])
     for table in await owned_tables(db):
         await db.run(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", [target, source])

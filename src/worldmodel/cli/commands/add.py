@@ -13,17 +13,18 @@ GROUP = "Memory"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("text", nargs="+")
+    parser.add_argument("text", nargs="+", help="one statement, such as: Staging is reset on Sundays")
     parser.add_argument("--kind", choices=KINDS, default="fact")
     parser.add_argument("--layer", choices=LAYERS, default="project", help="`user` holds in all your projects")
     parser.add_argument("--key", default="", help="what it gives the value of, such as api.port")
-    parser.add_argument("--tag", action="append", default=[])
+    parser.add_argument("--tag", action="append", default=[], help="a word to find it by; the first is its topic")
     parser.add_argument("--file", action="append", default=[], help="a file that it is about")
     parser.add_argument("--symbol", action="append", default=[], help="a function or class that it is about")
     parser.add_argument("--commit", action="append", default=[], help="a commit that shows it")
     parser.add_argument("--supersedes", action="append", default=[], metavar="ID", help="a fact that it replaces")
-    for option in ("--observed-at", "--valid-from", "--valid-until"):
-        parser.add_argument(option, default="", metavar="DATE")
+    parser.add_argument("--observed-at", default="", metavar="DATE", help="when it was seen to hold (default: now)")
+    parser.add_argument("--valid-from", default="", metavar="DATE", help="it is not recalled before this")
+    parser.add_argument("--valid-until", default="", metavar="DATE", help="it is not recalled after this")
     add_json(parser)
 
 

@@ -1,23 +1,18 @@
 """Show all that has happened to a fact."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from worldmodel.cli.facts import say_fact
-from worldmodel.cli.output import add_json, moment, say, show
-from worldmodel.ipc.client import Client
-from worldmodel.ipc.messages.memory import FactDetail, ShowFact
+from worldmodel.cli.facts import id_arguments, say_fact, show_detail
+from worldmodel.cli.output import moment, say
+from worldmodel.ipc.messages.memory import FactDetail
 
 GROUP = "Memory"
 
-
-def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("id", help="a fact's id, or enough of its start")
-    add_json(parser)
+arguments = id_arguments
 
 
 def run(args: Namespace) -> None:
-    with Client() as client:
-        show(args, client.call(ShowFact(args.id)), _render)
+    show_detail(args, _render)
 
 
 def _render(detail: FactDetail) -> None:

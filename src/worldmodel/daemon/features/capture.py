@@ -19,6 +19,7 @@ from worldmodel.ipc.messages.daemon import Event
 from worldmodel.ipc.messages.learning import Did, RecordEvent, RecordTestOutcome, TestRun
 from worldmodel.ipc.request import Done
 from worldmodel.learning.capture import LINE_LIMIT, TEXT_LIMIT, Captured, Recorder, clean
+from worldmodel.learning.contents import without_contents
 from worldmodel.runtimes.hooks import AfterCall, Hook, PromptSubmitted, SessionEnded, SessionStarted, TurnEnded
 from worldmodel.runtimes.payload import absolute
 from worldmodel.workers.consolidation import SETTLE_SECONDS, Consolidator
@@ -137,7 +138,7 @@ async def record_event(context: Context, request: RecordEvent) -> Done:
 async def record_test_outcome(context: Context, request: RecordTestOutcome) -> Done:
     _reporting(context, request.session_id)
     results, root = request.test_results, context.checkout.root
-    passed, command = all(result.passed for result in results), clean(request.command, TEXT_LIMIT)
+    passed, command = all(result.passed for result in results), clean(without_contents(request.command), TEXT_LIMIT)
     run = TestRun(key=new_id(), root=root, command=command, passed=passed, results=results)
     _keep(context, _recorder(context).tested(run, root))
     await context.daemon.service(EventLog).flush()

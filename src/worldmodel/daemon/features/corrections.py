@@ -1,14 +1,22 @@
 """Tell it once: a correction holds from the next tool call."""
 
+import anyio
+
 from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.corrections import Corrections
 from worldmodel.daemon.delegation import Delegation
+from worldmodel.daemon.facts import Facts
 from worldmodel.daemon.table import reaction, word
 from worldmodel.errors import UserError
+from worldmodel.learning.capture import clean
+from worldmodel.learning.echo import without_our_blocks
 from worldmodel.runtimes.hooks import PromptSubmitted, Reply, SessionStarted
 from worldmodel.store.actor import StoreError
-from worldmodel.workers.consolidation import LearningSettings
+from worldmodel.workers.consolidation import Consolidator, LearningSettings
+from worldmodel.workers.learning import spool
+
+POSTPONED_LIMIT = 20_000
 
 
 @reaction()
@@ -23,11 +31,27 @@ async def hear_correction(context: Context, hook: PromptSubmitted) -> Reply | No
         return None
     if context.daemon.service(Delegation).wrote(context, hook.prompt):
         return None
-    try:
-        lines = await context.daemon.service(Corrections).hear(context, hook.prompt)
-    except StoreError as error:
-        lines = [f"worldmodel could not store what you said. {error}"]
+    corrections, lines = context.daemon.service(Corrections), []
+    if heard := await corrections.read(hook.prompt):
+        try:
+            await context.daemon.service(Consolidator).take_spool()  # What was said earlier must not overrule this.
+            lines = await corrections.apply(context, heard)
+        except StoreError as error:
+            lines = [await _postpone(context, hook.prompt, error)]
+    lines = corrections.unannounced.pop(context.project.id, []) + lines
     return Reply(notice="\n".join(lines)) if lines else None
+
+
+async def _postpone(context: Context, prompt: str, error: StoreError) -> str:
+    """The consolidator takes it from the spool, and goes on trying until the store accepts it."""
+    said = clean(without_our_blocks(prompt), POSTPONED_LIMIT, contacts=context.daemon.service(Facts).redacts_contacts)
+    spooled = spool.Spooled(context.checkout.root, context.peer.runtime, context.session_id, prompt=said)
+    try:
+        await anyio.to_thread.run_sync(spool.keep, context.daemon.folder, context.now, spooled)
+    except OSError:
+        return f"worldmodel could not store what you said, so say it again later. {error}"
+    context.daemon.service(Consolidator).trigger(context.project.id, "spool")
+    return f"worldmodel has noted what you said, and will apply it as soon as it can. {error}"
 
 
 @word("undo")

@@ -22,7 +22,7 @@ from worldmodel.ipc.messages.projects import (
     ResetProject,
 )
 from worldmodel.ipc.request import Done
-from worldmodel.store import fact_counts, schema
+from worldmodel.store import fact_counts, links, schema
 from worldmodel.text import counted
 from worldmodel.workers.codebase.anchors import Anchors
 from worldmodel.workers.events import EventLog
@@ -95,7 +95,12 @@ async def merge_project(context: Context, request: MergeProject) -> Done:
         raise UserError("That is this project. Run the command in the one that is to stay.")
     await context.daemon.service(EventLog).flush()
     await context.daemon.projects.merge(source, target)
-    return Done(f"Merged {source.name} ({source.root}) into {target.name}.")
+    bulk = context.daemon.service((await load("worldmodel.workers.memory.bulk")).Bulk)
+    repeats = await bulk.reconcile(target.id)
+    pairs = await context.daemon.store.read(lambda db: links.count_contradictions(db, target.id))
+    found = f" {counted(repeats, 'fact')} stood in both." if repeats else ""
+    found += f" `worldmodel contradictions` lists {counted(pairs, 'contradiction')}." if pairs else ""
+    return Done(f"Merged {source.name} ({source.root}) into {target.name}.{found}")
 
 
 @operation()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.facts import Facts, source_of
 from worldmodel.daemon.features import proposals, review
+from worldmodel.daemon.proposals import Proposals
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.learning import ListProposals, Proposal, ReviewProposal
@@ -52,7 +53,7 @@ async def list_questions(context: Context, request: ListQuestions) -> Questions:
         found.append(Question("contradiction", statements, pair.reason, CHOICES["contradiction"]))
     for each in (await open_proposals(context))[: request.limit]:
         statements = [Statement(each.id, each.text, f"proposed by {each.author}")]
-        found.append(Question("proposal", statements, f"It would stop {each.how}", CHOICES["proposal"], can_undo=False))
+        found.append(Question("proposal", statements, f"It would stop {each.how}", CHOICES["proposal"]))
     for fact in (await review.list_candidates(context, ListCandidates(request.limit))).facts:
         found.append(Question("candidate", [_statement(fact)], "", CHOICES["candidate"]))
     return Questions(found)
@@ -63,11 +64,13 @@ async def answer_question(context: Context, request: AnswerQuestion) -> Done:
     kind, ids, choice = request.kind, request.ids, request.choice
     if len(ids) != (2 if kind == "contradiction" else 1):
         raise UserError("A contradiction is named by two ids, and anything else by one.")
-    if choice not in CHOICES[kind] and (choice != UNDO or kind == "proposal"):
+    if choice not in CHOICES[kind] and choice != UNDO:
         raise UserError(f"The choices for a {kind} are {', '.join(CHOICES[kind])}.")
-    if kind == "proposal":
+    if kind == "proposal" and choice != UNDO:
         return await proposals.review_proposal(context, ReviewProposal(ids[0], choice == "a"))
-    if kind == "candidate" and choice == UNDO:
+    if kind == "proposal":
+        await context.daemon.service(Proposals).reopen(context, ids[0])
+    elif kind == "candidate" and choice == UNDO:
         await review.undo_fact_change(context, UndoFactChange(ids[0]))
     elif kind == "candidate":
         await review.review_fact(context, ReviewFact(ids[0], "accept" if choice == "a" else "reject"))

@@ -1,5 +1,7 @@
 """Bringing rules in from review comments, and spreading them to other projects."""
 
+from collections.abc import Collection
+
 from worldmodel.codebase.github import fetch_comments, split_repository
 from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context
@@ -10,8 +12,9 @@ from worldmodel.daemon.guard import Guard
 from worldmodel.daemon.proposals import Proposals
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
-from worldmodel.guard.constraints import Origin
+from worldmodel.guard.constraints import Origin, Rule
 from worldmodel.ipc.messages.codebase import IngestPrReviews, PromoteConstraint, Reviews
+from worldmodel.ipc.messages.daemon import Project
 from worldmodel.ipc.request import Done
 from worldmodel.learning.proposals import Draft
 from worldmodel.workers.processes import in_process
@@ -41,14 +44,30 @@ async def promote_constraint(context: Context, request: PromoteConstraint) -> Do
     original = await find_constraint(context, request.constraint_id)
     if original.origin.source == "builtin":
         raise UserError(f"{original.id} is built in, so it holds everywhere already.")
-    targets = {p.id: p.name for p in (project_named(context, name) for name in request.target_projects)}
-    origin = Origin("proposal", author=context.author) if context.by_agent else Origin("user")
-    copy, stored = new_constraint(original.rule, origin), context.daemon.service(Guard).stored
+    targets = {p.id: p for p in (project_named(context, name) for name in request.target_projects)}
+    if context.by_agent:
+        return Done(await _propose_in(context, original.rule, targets.values()))
+    copy, stored = new_constraint(original.rule, Origin("user")), context.daemon.service(Guard).stored
     lines = []
-    for layer, name in (targets or {"": "all your projects"}).items():
+    for layer, name in ({id_: p.name for id_, p in targets.items()} or {"": "all your projects"}).items():
         if copy.id in stored.of(layer):
             lines.append(f"{copy.id} is already in {name}.")
         else:
             await stored.put(layer, [copy], context.now, context.author)
             lines.append(f"Copied to {name} as {copy.id}.")
     return Done(" ".join(lines))
+
+
+async def _propose_in(context: Context, rule: Rule, projects: Collection[Project]) -> str:
+    """An agent's copy is tested against each project's own rules and history, as any proposal is."""
+    if not projects:
+        raise UserError("Name the projects. Only the user can make a rule hold in all, with `worldmodel promote`.")
+    lines = []
+    for project in projects:
+        there = Context(context.daemon, context.peer, project.root, by_agent=True)
+        if project.ignored or there.project.id != project.id:
+            lines.append(f"Not proposed in {project.name}: it is ignored, or its checkout has gone.")
+            continue
+        (filed,) = await context.daemon.service(Proposals).submit(there, [Draft(rule)])
+        lines.append(f"Proposed in {project.name} as {filed.id}: {filed.reason or filed.status}.")
+    return " ".join(lines)

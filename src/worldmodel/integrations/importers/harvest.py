@@ -18,8 +18,19 @@ from worldmodel.guard.constraints import Rule
 from worldmodel.ids import derived_id
 from worldmodel.memory.changes import MAX_ITEMS
 from worldmodel.memory.dates import read_time
-from worldmodel.memory.drafts import EPISODES, MAX_LABEL, MAX_TEXT, fact_from
-from worldmodel.memory.facts import Assertion, Draft, Evidence, Fact, Lifecycle, Link, Relation, Source, Verification
+from worldmodel.memory.drafts import MAX_LABEL, MAX_TEXT, fact_from
+from worldmodel.memory.facts import (
+    EPISODES,
+    Assertion,
+    Draft,
+    Evidence,
+    Fact,
+    Lifecycle,
+    Link,
+    Relation,
+    Source,
+    Verification,
+)
 from worldmodel.redaction import redact
 from worldmodel.text import one_line
 

@@ -146,7 +146,7 @@ class IngestPrReviews(Request[Reviews], frozen=True):
 
 
 class PromoteConstraint(Request[Done], frozen=True):
-    """Copy a constraint to other projects (by name, id or path) or, with none given, to all of the user's."""
+    """Copy a constraint to other projects (by name, id or path) as a proposal. Only the user may name none, for all."""
 
     constraint_id: Name
     target_projects: Annotated[tuple[FilePath, ...], Meta(max_length=100)] = ()

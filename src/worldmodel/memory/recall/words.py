@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-import Stemmer
+import snowballstemmer
 
 MAX_WORD = 64
 
@@ -27,7 +27,7 @@ you your yours yourself
 """
 _STOPS = frozenset(_STOP_WORDS.split())
 
-_stem = Stemmer.Stemmer("english", 0).stemWord
+_stem = snowballstemmer.stemmer("english").stemWord
 
 
 def _split_cjk(run: re.Match[str]) -> str:

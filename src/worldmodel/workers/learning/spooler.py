@@ -11,13 +11,11 @@ import msgspec
 
 from worldmodel.checkout import find_checkout
 from worldmodel.config import Config, PrivacySettings
-from worldmodel.files import replace_file
 from worldmodel.guard.canary import CANARY_SESSION
-from worldmodel.ids import new_id
 from worldmodel.ipc.messages.learning import Said
 from worldmodel.learning.capture import Recorder, deeds_of, late_row
 from worldmodel.runtimes.registry import runtime_named
-from worldmodel.workers.learning.spool import FOLDER, LIMIT, Spooled
+from worldmodel.workers.learning.spool import Spooled, keep
 
 
 def spool(folder: Path, runtime: str, at: float, payload: bytes) -> None:
@@ -28,12 +26,10 @@ def spool(folder: Path, runtime: str, at: float, payload: bytes) -> None:
     recorder.contacts = Config(folder).get(PrivacySettings).redact_contacts
     root = find_checkout(hook.cwd, home).root
     captured = recorder.see(hook, deeds_of(hook, home), root)
-    (folder / FOLDER).mkdir(mode=0o700, exist_ok=True)
-    if captured and len(os.listdir(folder / FOLDER)) < LIMIT:
+    if captured:
         rows = msgspec.json.encode([late_row(each, runtime, hook.session, at, at) for each in captured])
         prompt = "".join(body.text for kind, _, body in captured if kind == "prompt" and isinstance(body, Said))
-        spooled = Spooled(root, runtime, hook.session, msgspec.Raw(rows), prompt)
-        replace_file(folder / FOLDER / f"{at:.6f}-{new_id()}.json", msgspec.json.encode(spooled))
+        keep(folder, at, Spooled(root, runtime, hook.session, msgspec.Raw(rows), prompt))
 
 
 if __name__ == "__main__":

@@ -73,6 +73,14 @@ class Bulk:
         examiner.wake()
         return total
 
+    async def reconcile(self, project: str) -> int:
+        """Compare the facts that a merge has brought together. Returns how many were repeats."""
+        repeats = 0
+        for id_ in await self._daemon.store.read(lambda db: rows.twins(db, project)):
+            repeats += await self._facts.write(project, USER, partial(Writer.fold, id=id_))
+        await self._daemon.service(Examiner).examine(EXAMINED_AT_ONCE)
+        return repeats
+
     async def store_part(
         self,
         project: str,

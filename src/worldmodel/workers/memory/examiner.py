@@ -1,4 +1,4 @@
-"""The examiner: flags the contradictions of facts that came in bulk, a page at a time, in a worker process.
+"""The examiner: flags the contradictions of facts that came in bulk or by a merge, in a worker process.
 
 Which facts are left is in the store, so after a failure or a restart it goes on where it was.
 """
@@ -23,6 +23,7 @@ class Examiner:
         self._store = daemon.store
         self._woken = anyio.Event()
         self._one_page_at_a_time = anyio.Lock()
+        daemon.projects.on_change.append(lambda _: self.wake())
 
     def wake(self) -> None:
         self._woken.set()

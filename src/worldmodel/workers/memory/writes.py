@@ -51,6 +51,16 @@ class Writer(NamedTuple):
             return Outcome(old, old)
         return Outcome(await self.update(old, changes.corroborated(old, new), "corroborated"), old)
 
+    async def fold(self, id: str) -> bool:
+        """If a stored fact only repeats another, that one takes its sources and its place."""
+        fact = (await facts.find(self.db, self.project, id)).fact
+        mark = fingerprint(fact)
+        same = (await facts.by_fingerprint(self.db, self.project, [mark])).get(mark, ())
+        if old := original_of(fact, (each for each in same if each.current and each.id != id)):
+            await self.update(old, changes.corroborated(old, fact), "corroborated")
+            await self.link(Link(old.id, "supersedes", id, reason="both say the same"))
+        return old is not None
+
     async def change(self, id: str, edit: Callable[[Fact], Fact], change: str) -> Fact:
         fact = (await facts.find(self.db, self.project, id)).fact
         return await self.update(fact, edit(fact), change)
