@@ -1,87 +1,16 @@
-"""Finding and running the command that was typed."""
+"""The `worldmodel` command. It imports next to nothing until it knows that it must run the command itself."""
 
-import argparse
-import gc
-import os
 import sys
-from importlib import import_module
-from types import ModuleType
 
-from worldmodel import __version__
-from worldmodel.discovery import module_names
-from worldmodel.errors import UserError
-from worldmodel.text import printable
-
-GROUPS = ("Start here", "Seeing", "Rules", "Memory", "Learning", "Code and plans", "Sharing", "Upkeep")
-FIRST = ("demo", "install", "status", "constraints", "explain", "dashboard")
-"""The group "Start here", in the order in which a newcomer needs it."""
-_PACKAGE = "worldmodel.cli.commands"
-
-
-def command_names() -> dict[str, str]:
-    found = {module.rstrip("_").replace("_", "-"): module for module in module_names(_PACKAGE)}
-    return {name: found[name] for name in FIRST} | found
-
-
-def load_command(name: str) -> ModuleType:
-    return import_module(f"{_PACKAGE}.{command_names()[name]}")
-
-
-def parser_of(name: str) -> argparse.ArgumentParser:
-    command = load_command(name)
-    parser = argparse.ArgumentParser(
-        f"worldmodel {name}", description=command.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    command.arguments(parser)
-    return parser
-
-
-def heading_of(module: str) -> tuple[str, str]:
-    """A command's group and first line of help, from its source: importing every command takes a fifth of a second."""
-    with open(os.path.join(os.path.dirname(__file__), "commands", f"{module}.py"), encoding="utf-8") as file:
-        source = file.read()
-    return source.partition('\nGROUP = "')[2].partition('"')[0], source.partition("\n")[0][3:].removesuffix('"""')
-
-
-def overview() -> str:
-    headings = {name: heading_of(module) for name, module in command_names().items()}
-    lines = ["usage: worldmodel COMMAND [--help]", "", "Tell your coding agent once."]
-    for group in GROUPS:
-        if members := [f"  {name:<15}{summary}" for name, (own, summary) in headings.items() if own == group]:
-            lines += ["", f"{group}:", *members]
-    return "\n".join(lines)
-
-
-def _run(words: list[str]) -> int:
-    if not words or words[0] in ("-h", "--help", "help"):
-        print(parser_of(words[1]).format_help() if words[1:] and words[1] in command_names() else overview())
-        return 0
-    if words[0] in ("-V", "--version"):
-        print(f"worldmodel {__version__}")
-        return 0
-    if words[0] not in command_names():
-        from difflib import get_close_matches
-
-        guess = "".join(f" Did you mean {name!r}?" for name in get_close_matches(words[0], command_names(), 1))
-        print(f"worldmodel: there is no command {words[0]!r}.{guess} See `worldmodel --help`.", file=sys.stderr)
-        return 2
-    gc.disable()  # What imports make lives to the end. Searching it for garbage is a fifth of a quick command's time.
-    command = load_command(words[0])
-    gc.freeze()
-    gc.enable()
-    return command.run(parser_of(words[0]).parse_args(words[1:])) or 0
+from worldmodel.cli import handover
 
 
 def main() -> None:
-    try:
-        code = _run(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:  # As when piped into `head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 141
-    except (UserError, OSError, UnicodeError) as error:
-        print(f"worldmodel: {printable(str(error))}", file=sys.stderr)
-        code = 1
-    except KeyboardInterrupt:
-        code = 130
+    words = sys.argv[1:]
+    code = handover.run(words)
+    if code is None:
+        from worldmodel.cli import dispatch
+
+        code = dispatch.run(words)
+        handover.prepare_for_next(words)
     sys.exit(code)
