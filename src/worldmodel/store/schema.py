@@ -1,7 +1,6 @@
 """Bringing a database up to this release's format. `migrations/NN_name.sql` takes it to version NN."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -53,10 +52,8 @@ async def migrate(db: Sql, path: Path, migrations: Path = MIGRATIONS) -> None:
 async def _back_up_format(db: Sql, folder: Path, version: int) -> None:
     """Only the copies from the last few upgrades stay. Those that the user made are never removed."""
     await back_up(db, newest := folder / f"before-format-{version}.db")
-    earlier = [
-        copy for copy in folder.iterdir() if re.fullmatch(r"before-format-\d+\.db", copy.name) and copy != newest
-    ]
-    for copy in sorted(earlier, key=lambda copy: (len(copy.name), copy.name), reverse=True)[UPGRADE_BACKUPS - 1 :]:
+    earlier = sorted(set(folder.glob("before-format-*.db")) - {newest}, key=os.path.getmtime, reverse=True)
+    for copy in earlier[UPGRADE_BACKUPS - 1 :]:
         copy.unlink()
 
 

@@ -28,12 +28,19 @@ RETRY_SECONDS = 5
 log = structlog.get_logger()
 
 
+class _Round:
+    def __init__(self) -> None:
+        self.wanted, self.done = anyio.Event(), anyio.Event()
+        self.problem = ""
+
+
 class EventLog:
     def __init__(self, daemon: Daemon) -> None:
         self._store = daemon.store
         self._waiting: deque[Item] = deque(maxlen=BACKLOG_LIMIT)
         self._arrived = anyio.Event()
-        self._flushing = anyio.Lock()
+        self._next = _Round()
+        self._is_storing = False
         self.listeners: list[Callable[[Event], None]] = []
         """Called with each event as it is queued. They must only queue it."""
 
@@ -47,45 +54,52 @@ class EventLog:
         self._waiting.append(write)
         self._arrived.set()
 
-    async def run(self) -> None:
-        while True:
-            if not self._waiting:
-                self._arrived = anyio.Event()
-                await self._arrived.wait()
-            await anyio.sleep(BATCH_SECONDS)
-            try:
-                await self.flush()
-            except StoreError as error:
-                log.warning("events are waiting for the store", count=len(self._waiting), error=str(error))
-                await anyio.sleep(RETRY_SECONDS)
-
     async def flush(self) -> None:
         """Return once all that was queued is stored."""
-        async with self._flushing:
-            for _ in range(0, len(self._waiting), BATCH_SIZE):
-                batch = deque(self._waiting.popleft() for _ in range(min(BATCH_SIZE, len(self._waiting))))
-                try:
-                    with anyio.CancelScope(shield=True):  # Or no one would know whether the batch was stored.
-                        await self._store_all(batch)
-                finally:
-                    room = BACKLOG_LIMIT - len(self._waiting)
-                    self._waiting.extendleft(list(reversed(batch))[:room])
+        if self._waiting or self._is_storing:
+            round_ = self._next
+            round_.wanted.set()
+            self._arrived.set()
+            await round_.done.wait()
+            if round_.problem:
+                raise StoreError(round_.problem)
 
-    async def _store_all(self, batch: deque[Item]) -> None:
-        """What is left in the batch afterwards was refused by the store."""
-        size = len(batch)
-        while batch:
+    async def run(self) -> None:
+        pause = BATCH_SECONDS
+        while True:
+            await self._arrived.wait()
+            with anyio.move_on_after(pause):
+                await self._next.wanted.wait()
+            round_, self._next, self._arrived, self._is_storing = self._next, _Round(), anyio.Event(), True
             try:
-                await self._store.write(partial(_write, list(batch)[:size]))
+                await self._store_first(len(self._waiting))
+                pause = BATCH_SECONDS
+            except StoreError as error:
+                round_.problem, pause = str(error), RETRY_SECONDS
+                self._arrived.set()
+            finally:
+                self._is_storing = False
+                round_.done.set()
+
+    async def _store_first(self, count: int) -> None:
+        size = BATCH_SIZE
+        while count:
+            batch = [self._waiting.popleft() for _ in range(min(size, count))]
+            try:
+                await self._store.write(partial(_write, batch))
             except StoreError:
+                self._put_back(batch)
                 raise
             except Exception:
-                if size > 1:  # Find the one at fault.
-                    size = 1
+                if size := len(batch) // 2:  # Close in on the one at fault.
+                    self._put_back(batch)
                     continue
                 log.exception("dropped an event")
-            for _ in range(size):
-                batch.popleft()
+                size = BATCH_SIZE
+            count -= len(batch)
+
+    def _put_back(self, batch: list[Item]) -> None:
+        self._waiting.extendleft(batch[::-1][: BACKLOG_LIMIT - len(self._waiting)])
 
 
 async def _write(items: Sequence[Item], db: Sql) -> None:
