@@ -2,15 +2,18 @@
 
 import os
 import shutil
+import time
 from functools import partial
 
 import anyio
 import pytest
 
 from tests.support.box import eventually, git, write_files
-from worldmodel.codebase.reading import watch
+from worldmodel.codebase.reading import scope
+from worldmodel.codebase.reading.watch import Watch
 from worldmodel.ids import derived_id
 from worldmodel.ipc.messages.codebase import FindSymbol, GetCoEditSuggestions
+from worldmodel.workers.codebase import indexing
 from worldmodel.workers.codebase.worktree import Worktree
 
 
@@ -54,7 +57,7 @@ def test_answers_are_right_at_once(box):
 
 @pytest.mark.anyio
 async def test_answers_are_right_where_the_kernel_reports_nothing(box, tmp_path, monkeypatch):
-    monkeypatch.setattr(watch, "_is_local", lambda root: False)
+    monkeypatch.setattr("worldmodel.workers.codebase.worktree.open_watch", Watch)
     project = box.project({"a.py": "def one(): pass\n"})
     worktree = Worktree(str(project), tmp_path / "index.db", lambda _: None)
     async with anyio.create_task_group() as tasks:
@@ -63,6 +66,31 @@ async def test_answers_are_right_where_the_kernel_reports_nothing(box, tmp_path,
         for present, absent in changes(project):
             assert [(await worktree.find_symbol(name)).answer for name in (absent, present)] == ["no", "yes"], present
         worktree.closing.cancel()
+
+
+def test_stamps_alone_show_every_kind_of_change(box, tree, monkeypatch):
+    monkeypatch.setattr(scope, "COARSEST_TICK_SECONDS", 0)
+    tree.root = box.project({"a.py": "def one(): pass\n", "lib/.gitignore": "", "lib/run": ""})
+    write_files(tree.root, {"lib/x.py": "ignored = 1"})
+
+    def walked():
+        time.sleep(0.02)  # The kernel's clock for files is coarser than ours.
+        return indexing.begin(tree.update("none").path, str(tree.root), [], [""]).folders.split("\0")[:-1]
+
+    assert walked() == []
+    write_files(tree.root, {"lib/.gitignore": "x.py", "lib/run": "#!/bin/sh\nlaunch"})
+    assert (walked(), tree.answers("ignored", "launch")) == (["lib"], ["no", "unknown"])
+    for present, absent in changes(tree.root):
+        walked()
+        assert tree.answers(present, absent) == ["yes", "no"], present
+
+
+def test_a_burst_of_changes_is_read_to_its_end(box):
+    project = box.project({"a.py": "def one(): pass\n"})
+    with box.client(project) as client:
+        assert answers(client, "last") == ["no"]
+        write_files(project, {f"{number}.txt": "" for number in range(500)} | {"a.py": "def last(): pass\n"})
+        assert answers(client, "last") == ["yes"]
 
 
 def test_branches_and_worktrees(box):

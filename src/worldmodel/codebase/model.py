@@ -10,6 +10,8 @@ TYPE_KINDS = frozenset({"class", "struct", "interface", "enum", "trait", "type",
 # Not even the words of a file that was skipped for one of these reasons are known.
 UNREAD = ("too large to read", "unreadable")
 DYNAMIC = "defines names as it runs"
+BATCH = 100
+"""How many files a worker process reads at a time."""
 
 
 class Definition(Struct, gc=False):
@@ -121,3 +123,13 @@ class Commit(Struct):
     paths: list[str]
     """Empty for a commit that says nothing of which files belong together."""
     renames: list[tuple[str, str]]
+
+
+class Plan(Struct):
+    """What a comparison with the disk found. Its lists are packed, so the daemon passes them on unread."""
+
+    folders: str
+    """Those that were walked, each ended by a zero."""
+    batches: list[bytes]
+    """What is left for `read_batch`, after which `finish` must be called."""
+    changed: bool

@@ -4,9 +4,10 @@ The index is derived. It lives in a file of its own, is written only by a worker
 is missing, damaged or of another version.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -14,7 +15,7 @@ from worldmodel.codebase.languages import is_test, topic_of
 from worldmodel.codebase.model import Commit, Import, Manifest, Outline, Source
 from worldmodel.codebase.names import spellings
 from worldmodel.codebase.reading.modules import module_keys
-from worldmodel.store.index_reader import SOURCE, IndexReader, under
+from worldmodel.store.index_reader import SOURCE, IndexReader, remove_index, under
 
 _SCHEMA = """
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -28,6 +29,7 @@ CREATE INDEX files_by_package ON files (package) WHERE package != '';
 CREATE INDEX files_skipped ON files (skipped) WHERE skipped != '';
 CREATE INDEX files_manifests ON files (id) WHERE manifest IS NOT NULL;
 CREATE INDEX files_by_topic ON files (test_topic) WHERE test_topic IS NOT NULL;
+CREATE TABLE marks (path TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE module_keys (file INTEGER, key TEXT, is_alias INTEGER, PRIMARY KEY (file, key)) WITHOUT ROWID;
 CREATE INDEX module_keys_by_key ON module_keys (key);
 CREATE TABLE symbols (
@@ -63,11 +65,6 @@ CREATE INDEX renames_by_old ON renames (old);
 _MEMBER_KINDS = ("attribute", "variable", "extension")
 
 
-def remove_index(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
-
-
 class IndexFile(IndexReader):
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -91,11 +88,25 @@ class IndexFile(IndexReader):
     def note_families(self) -> None:
         self.set_note("families", " ".join(self._column("SELECT DISTINCT family FROM files")))
 
+    def _within(self, statement: str, scopes: Iterable[str]) -> Iterator[Any]:
+        """Run it on the rows at or under these paths."""
+        for scope in scopes:
+            yield from self._db.execute(f"{statement} (path = ? OR path >= ? AND path < ?)", (scope, *under(scope)))
+
     def stamps(self, scopes: Iterable[str]) -> dict[str, tuple[str, str]]:
-        """The stamp and the digest of each file at or under these paths."""
-        statement = "SELECT path, stamp, digest FROM files WHERE path = ? OR (path >= ? AND path < ?)"
-        rows = (row for scope in scopes for row in self._db.execute(statement, (scope, *under(scope))))
+        """The stamp and the digest of each file."""
+        rows = self._within("SELECT path, stamp, digest FROM files WHERE", scopes)
         return {path: (stamp, digest) for path, stamp, digest in rows}
+
+    def watched(self, scopes: list[str]) -> Iterator[tuple[str, str]]:
+        """The stamp of each mark and each file. What is never opened has its reason for a stamp, and is left out."""
+        yield from self._within("SELECT path, stamp FROM marks WHERE", scopes)
+        yield from self._within("SELECT path, stamp FROM files WHERE (stamp != skipped OR stamp = '') AND", scopes)
+
+    def set_marks(self, scopes: Iterable[str], marks: Mapping[str, str]) -> None:
+        old = dict(self._within("SELECT path, stamp FROM marks WHERE", scopes))
+        self._db.executemany("DELETE FROM marks WHERE path = ?", [(path,) for path in old.keys() - marks.keys()])
+        self._db.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?)", marks.items() - old.items())
 
     def restamp(self, path: str, stamp: str) -> None:
         self._db.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, path))

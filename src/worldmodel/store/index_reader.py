@@ -48,13 +48,18 @@ def under(folder: str) -> tuple[str, str]:
     return (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
 
 
+def remove_index(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
 class IndexReader:
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(
             f"{path.as_uri()}?mode=rw", timeout=60, uri=True, isolation_level=None, check_same_thread=False
         )
         # Reading once also keeps the log open, so that no writer that leaves has to fold it in and lock readers out.
-        self._db.executescript("PRAGMA cache_size = -512; SELECT 1 FROM sqlite_master")
+        self._db.executescript("PRAGMA cache_size = -256; SELECT 1 FROM sqlite_master")
 
     def close(self) -> None:
         self._db.close()

@@ -94,7 +94,10 @@ class Commands:
         self._latest[root] = context
         await anyio.sleep(QUIET_SECONDS)
         async with self._turn:
-            for each in await self.declared(context) if self._latest[root] is context else ():
+            if self._latest.get(root) is not context:
+                return
+            del self._latest[root]
+            for each in await self.declared(context):
                 if each.root == root and self._daemon.mode != "paused" and await self._code(context, each) != each.code:
                     await self._verify(context, each)
 

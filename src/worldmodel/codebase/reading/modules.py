@@ -14,7 +14,7 @@ from worldmodel.codebase.index import Index
 from worldmodel.codebase.languages import FAMILIES, Language, language_of
 from worldmodel.codebase.model import Import, Manifest, Source
 from worldmodel.codebase.names import module_key
-from worldmodel.codebase.reading.scope import is_under
+from worldmodel.files import is_within
 
 Candidate = tuple[str, list[str]]
 """A module's path, and the names that the import goes on to inside it."""
@@ -96,7 +96,7 @@ class Resolver:
 
     def _aliased(self, source: Source, entry: Import) -> Iterator[Candidate]:
         for alias in self._aliases:
-            if is_under(source.path, alias.scope) and is_under(entry.module, alias.prefix):
+            if is_within(f"/{source.path}", f"/{alias.scope}") and is_within(f"/{entry.module}", f"/{alias.prefix}"):
                 yield _join(alias.folder, entry.module.removeprefix(alias.prefix).lstrip("/")), _named(entry)
 
     def _python(self, source: Source, entry: Import) -> Iterator[Candidate]:
@@ -117,7 +117,7 @@ class Resolver:
         return max(
             roots,
             key=lambda root: (
-                is_under(source.path, root),
+                is_within(f"/{source.path}", f"/{root}"),
                 len(posixpath.commonprefix([root, source.path])),
                 -len(root),
             ),

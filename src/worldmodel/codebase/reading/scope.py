@@ -3,6 +3,7 @@
 import hashlib
 import os
 import posixpath
+import time
 from collections.abc import Iterable
 
 from worldmodel.codebase.languages import is_code
@@ -15,10 +16,6 @@ NEVER_ENTERED = frozenset({".git", ".hg", ".svn", ".jj", "__pycache__", ".mypy_c
 FOLDER_MARKERS = frozenset({".gitignore", ".git", "pyvenv.cfg"})
 
 
-def is_under(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(folder + "/")
-
-
 def is_wanted(name: str) -> bool:
     """A file with no extension may be a script."""
     return is_code(name) or is_manifest(name) or "." not in name
@@ -29,16 +26,20 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino}"
 
 
-def is_settled(stamp: str, now: float) -> bool:
-    """A file that is written twice within one tick of its file system's clock may keep its stamp."""
-    return abs(now - int(stamp.partition(" ")[0]) / 1e9) > COARSEST_TICK_SECONDS
+def settled(stamp: str) -> str:
+    """Empty if it is too recent to trust: a file that is written twice within one tick of the clock may keep it."""
+    return stamp if abs(time.time() - int(stamp.partition(" ")[0]) / 1e9) > COARSEST_TICK_SECONDS else ""
 
 
-def is_unchanged(root: str, path: str, stamp: str) -> bool:
+def stamp_at(path: str) -> str:
     try:
-        return stamp_of(os.lstat(f"{root}/{path}")) == stamp
+        return stamp_of(os.lstat(path))
     except OSError:
-        return False
+        return "0 absent"
+
+
+def settled_stamp(path: str) -> str:
+    return settled(stamp_at(path))
 
 
 def read_file(path: str) -> bytes | None:

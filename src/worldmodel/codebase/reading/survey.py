@@ -12,7 +12,7 @@ from msgspec import Struct
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from worldmodel.codebase.reading.scope import NEVER_ENTERED, is_wanted, stamp_of
+from worldmodel.codebase.reading.scope import NEVER_ENTERED, is_wanted, settled_stamp, stamp_at, stamp_of
 from worldmodel.errors import UserError
 from worldmodel.git import Git, GitError
 
@@ -63,6 +63,12 @@ def _top_rule_files(root: str, has_git: bool) -> list[str]:
     return [os.path.join(root, file) for file in (".gitignore", local, user)]
 
 
+def suspects(root: str, stamps: Iterable[tuple[str, str]]) -> list[str]:
+    """The paths to survey again, from the stamps of an earlier survey's entries and marks. It is far quicker."""
+    changed = (path for path, stamp in stamps if stamp_at(path if path[:1] == "/" else f"{root}/{path}") != stamp)
+    return ["" if path[:1] == "/" else f"/{path}".removesuffix("/.gitignore")[1:] for path in changed]
+
+
 class Survey:
     """The entries and the folders at or under some paths of a worktree. The empty path is the whole of it."""
 
@@ -71,10 +77,13 @@ class Survey:
         self._seen = 0
         self.entries: dict[str, Entry] = {}
         self.folders: list[str] = []
+        self.marks: dict[str, str] = {}
+        """The stamps of all that decides which entries there are: folders, ignore files, and would-be scripts."""
         rule_files = _top_rule_files(root, os.path.exists(f"{root}/.git"))
         top = _Place(tuple(rule for file in rule_files for rule in _rules("", file)))
         for scope in scopes:
             if not scope:
+                self.marks |= {file: settled_stamp(file) for file in map(os.path.realpath, rule_files)}
                 self._walk("", top)
             elif (place := self._reach(posixpath.dirname(scope), top)) and (inner := self._visit(scope, place)):
                 self._walk(scope, inner)
@@ -95,6 +104,7 @@ class Survey:
         pending = [(start, place)]
         while pending:
             folder, place = pending.pop()
+            self._mark(folder)
             try:
                 with os.scandir(f"{self._root}/{folder}") as listing:
                     children = list(listing)
@@ -107,10 +117,16 @@ class Survey:
                 raise UserError(f"{self._root} holds over {MAX_ENTRIES:,} files. List the bulk in .gitignore.")
             prefix = f"{folder}/" if folder else ""
             for child in children:
-                if is_wanted(child.name) or not child.is_file(follow_symlinks=False):
-                    path = prefix + child.name
-                    if inner := self._visit(path, place):
-                        pending.append((path, inner))
+                path = prefix + child.name
+                if child.name == ".gitignore":
+                    self._mark(path)
+                elif (is_wanted(child.name) or not child.is_file(follow_symlinks=False)) and (
+                    inner := self._visit(path, place)
+                ):
+                    pending.append((path, inner))
+
+    def _mark(self, path: str) -> None:
+        self.marks[path] = settled_stamp(f"{self._root}/{path}")
 
     def _visit(self, path: str, place: _Place) -> _Place | None:
         """Record a file, or give the place inside a folder that is to be entered."""
@@ -133,6 +149,8 @@ class Survey:
         elif stat.S_ISREG(status.st_mode):
             if "." in name or _is_script(full):
                 self.entries[path] = Entry(stamp_of(status), in_submodule=place.in_submodule)
+            else:
+                self._mark(path)
         else:
             self.entries[path] = Entry(skipped="symbolic link" if stat.S_ISLNK(status.st_mode) else "not a file")
         return None

@@ -78,7 +78,7 @@ async def get_co_edit_suggestions(context: Context, request: GetCoEditSuggestion
 async def seed_project(context: Context, request: SeedProject) -> IndexReport:
     worktree = await context.daemon.service(Indexer).open(context.checkout)
     if request.force:
-        await worktree.start_afresh()
+        worktree.start_afresh()
     return await worktree.seed()
 
 
@@ -86,6 +86,6 @@ async def seed_project(context: Context, request: SeedProject) -> IndexReport:
 async def get_index_progress(context: Context, request: GetIndexProgress) -> Progress:
     worktree = await context.daemon.service(Indexer).open(context.checkout)
     if request.force:
-        await worktree.start_afresh()
+        worktree.start_afresh()
     finished = await worktree.rests_within(PROGRESS_SECONDS)
     return Progress(*worktree.progress, finished)

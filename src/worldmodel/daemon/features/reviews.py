@@ -1,11 +1,11 @@
 """Bringing rules in from review comments, and spreading them to other projects."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from worldmodel.codebase.github import fetch_comments, split_repository
 from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.core import load
 from worldmodel.daemon.features.constraints import find_constraint
 from worldmodel.daemon.features.keeping import project_named
 from worldmodel.daemon.guard import Guard
@@ -18,6 +18,12 @@ from worldmodel.ipc.messages.daemon import Project
 from worldmodel.ipc.request import Done
 from worldmodel.learning.proposals import Draft
 from worldmodel.workers.processes import in_process
+from worldmodel.workers.unimported import Unimported
+
+if TYPE_CHECKING:
+    from worldmodel.codebase import reviews
+else:
+    reviews = Unimported("worldmodel.codebase.reviews")
 
 MAX_PROPOSALS = 25
 
@@ -30,7 +36,7 @@ async def ingest_pr_reviews(context: Context, request: IngestPrReviews) -> Revie
         raise UserError(f"Only the user can have {host} read, with `worldmodel reviews {host}/{repository}`.")
     comments, note = await fetch_comments(host, repository, request.count)
     trusted = [comment for comment in comments if comment.is_trusted]
-    found = await in_process((await load("worldmodel.codebase.reviews")).rules_in, trusted) if trusted else []
+    found = await in_process(reviews.rules_in, trusted) if trusted else []
     drafts = [Draft(rule, evidence=credits) for rule, credits in found[:MAX_PROPOSALS]]
     if len(found) > MAX_PROPOSALS:
         note = f"{note} Only the {MAX_PROPOSALS} most repeated of {len(found)} rules were proposed.".strip()

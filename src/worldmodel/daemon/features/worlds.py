@@ -20,7 +20,8 @@ from worldmodel.store import journal
 from worldmodel.store.sql import to_json
 from worldmodel.text import one_line
 from worldmodel.workers.codebase.indexer import Indexer
-from worldmodel.workers.worlds.orders import LoadCode, SurveyWorld, encoded_graph
+from worldmodel.workers.codebase.questions import encoded_graph
+from worldmodel.workers.worlds.orders import LoadCode, SurveyWorld
 from worldmodel.workers.worlds.service import Worlds, override_key
 from worldmodel.world.reports import Gap, GapKind
 

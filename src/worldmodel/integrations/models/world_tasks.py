@@ -6,7 +6,6 @@ from msgspec import Meta, field
 from msgspec.structs import asdict, replace
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.core import load
 from worldmodel.errors import UserError
 from worldmodel.integrations.models import worlds
 from worldmodel.integrations.models.drafts import Drafts
@@ -14,7 +13,6 @@ from worldmodel.integrations.models.task import Answer, Line, Task, block, shown
 from worldmodel.integrations.models.worlds import CONDITIONS, EFFECTS
 from worldmodel.ipc.messages.models import CONFIDENCE_CAP, Findings, Solution, Subject, WorldAddition
 from worldmodel.ipc.messages.worlds import FindPlan
-from worldmodel.workers.processes import in_process
 from worldmodel.workers.worlds.service import Worlds
 from worldmodel.world.definition import Definition, Forbidden, Operator, Rule, Statements, Value
 
@@ -63,8 +61,8 @@ async def _world_and_goal(context: Context, subject: Subject) -> str:
 
 
 async def _world_and_surprises(context: Context, subject: Subject) -> str:
-    world, trials = await worlds.described(context, subject.world), await load(worlds.TRIALS)
-    if not (found := await in_process(trials.surprises, await worlds.snapshot(context, subject.world))):
+    world = await worlds.described(context, subject.world)
+    if not (found := await worlds.surprises(context, subject.world)):
         raise UserError(f"{subject.world} predicts every step that was reported, so there is nothing to explain.")
     return f"{world}\n{block('surprises', (shown(each, 3000) for each in found))}"
 

@@ -1,10 +1,11 @@
 """Showing a world to a model, and trying on a copy what the model would add to it."""
 
+from typing import TYPE_CHECKING
+
 import anyio
 import msgspec
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.core import load
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.task import block, shown
 from worldmodel.ipc.messages.worlds import GetWorld, WorldView
@@ -12,10 +13,14 @@ from worldmodel.redaction import redact
 from worldmodel.store import worlds as rows
 from worldmodel.store.sql import to_json
 from worldmodel.workers.processes import in_process
+from worldmodel.workers.unimported import Unimported
 from worldmodel.workers.worlds.service import Worlds
 from worldmodel.world.definition import Definition
 
-TRIALS = "worldmodel.integrations.models.trials"
+if TYPE_CHECKING:
+    from worldmodel.integrations.models import trials
+else:
+    trials = Unimported("worldmodel.integrations.models.trials")
 
 CONDITIONS = """\
 A condition is one of: "?x is TYPE", "?x LABEL ?y" (a relation), "?x.prop" (it is true), "?x.prop >= 2" (also ==, !=, \
@@ -46,7 +51,7 @@ async def described(context: Context, name: str, *, may_be_new: bool = False) ->
     return await anyio.to_thread.run_sync(_written, view)
 
 
-async def snapshot(context: Context, name: str) -> bytes | None:
+async def _snapshot(context: Context, name: str) -> bytes | None:
     if not await exists(context, name):
         return None
     row = await context.daemon.service(Worlds).find(context, name)
@@ -55,10 +60,13 @@ async def snapshot(context: Context, name: str) -> bytes | None:
     raise UserError(f"{name} has just changed. Try again.")
 
 
+async def surprises(context: Context, name: str) -> list[str]:
+    return await in_process(trials.surprises, await _snapshot(context, name))
+
+
 async def vet(context: Context, name: str, addition: Definition, *, must_explain: bool = False) -> None:
     """Raises `UserError` with the critics' objections."""
     if redact(text := to_json(addition)) != text:
         raise UserError("That would store a secret. Name it with a variable such as $TOKEN instead.")
-    trials = await load(TRIALS)
-    if objection := await in_process(trials.objection, await snapshot(context, name), addition, must_explain):
+    if objection := await in_process(trials.objection, await _snapshot(context, name), addition, must_explain):
         raise UserError(objection)

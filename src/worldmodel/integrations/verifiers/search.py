@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 from msgspec.structs import replace
 
-from worldmodel.daemon.core import load
 from worldmodel.errors import UserError
 from worldmodel.ids import derived_id
 from worldmodel.integrations.verifiers.lean import AUDIT, MAX_MESSAGE, Checked, Lean
@@ -15,6 +15,12 @@ from worldmodel.integrations.verifiers.outline import Span, Stated, edited
 from worldmodel.ipc.messages.verifiers import Proof
 from worldmodel.learning.capture import clean
 from worldmodel.workers.processes import in_process
+from worldmodel.workers.unimported import Unimported
+
+if TYPE_CHECKING:
+    from worldmodel.integrations.verifiers import lemmas
+else:
+    lemmas = Unimported("worldmodel.integrations.verifiers.lemmas")
 
 MAX_THEOREMS = 50
 MAX_VARIABLES = 3
@@ -30,9 +36,9 @@ def _tactics(stated: Stated) -> list[str]:
     return [*CLOSERS, "intros; omega", *inductions]
 
 
-def _with_lemmas(lemmas: Sequence[str]) -> list[str]:
+def _with_lemmas(names: Sequence[str]) -> list[str]:
     forms = ("apply {} <;> assumption", "symm; apply {} <;> assumption", "simp_all [{}]")
-    return [form.format(lemma) for form in forms for lemma in lemmas]
+    return [form.format(lemma) for form in forms for lemma in names]
 
 
 def _in_place(text: str, hole: Span, tactic: str) -> str:
@@ -65,9 +71,7 @@ async def _suggestions(lean: Lean, cache: Path, statements: list[tuple[str, ...]
         await listing.parent.mkdir(exist_ok=True)
         await listing.with_suffix(".partial").write_text(output, "utf-8")
         await listing.with_suffix(".partial").replace(listing)
-    lemmas = await load("worldmodel.integrations.verifiers.lemmas")
-    found: list[tuple[str, ...]] = await in_process(lemmas.suggest, Path(listing), statements, SUGGESTIONS)
-    return found
+    return await in_process(lemmas.suggest, Path(listing), statements, SUGGESTIONS)
 
 
 async def search(lean: Lean, text: str, checked: Checked, cache: Path | None) -> Proof:
@@ -77,14 +81,14 @@ async def search(lean: Lean, text: str, checked: Checked, cache: Path | None) ->
         return checked.proof
     found: dict[Span, str] = {}
     goals: dict[int, str] = {}
-    lemmas: dict[str, tuple[str, ...]] = {}
+    by_theorem: dict[str, tuple[str, ...]] = {}
     problems = list(checked.proof.problems)
     try:
         found, goals = await _attempt(lean, text, {hole: _tactics(each) for each in wanted for hole in each.holes})
         if cache and (left := [each for each in wanted if not found.keys() >= set(each.holes)]):
             suggested = await _suggestions(lean, cache, [checked.declarations[each.name].uses for each in left])
-            lemmas = dict(zip((each.name for each in left), suggested, strict=True))
-            tactics = {hole: _with_lemmas(lemmas[each.name]) for each in left for hole in each.holes}
+            by_theorem = dict(zip((each.name for each in left), suggested, strict=True))
+            tactics = {hole: _with_lemmas(by_theorem[each.name]) for each in left for hole in each.holes}
             found = (await _attempt(lean, text, tactics))[0] | found
     except UserError as error:
         problems.append(f"the search stopped: {error}")
@@ -97,7 +101,7 @@ async def search(lean: Lean, text: str, checked: Checked, cache: Path | None) ->
         else replace(
             theorem,
             goals=theorem.goals or tuple(goal for line, goal in goals.items() if line in stated.lines),
-            suggestions=lemmas.get(stated.name, ()),
+            suggestions=by_theorem.get(stated.name, ()),
         )
         for stated, theorem in zip(checked.stated, checked.proof.theorems, strict=True)
     ]

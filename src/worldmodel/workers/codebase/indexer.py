@@ -1,4 +1,4 @@
-"""The indexer: starts an actor for each worktree that is in use, and stops those that have not been for longest.
+"""The indexer: starts an actor for each worktree that is in use, and stops it when it no longer is.
 
 Nothing here runs, and no grammar or watcher is loaded, until an agent has been in a project for a moment or someone
 asks about its code.
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     from worldmodel.workers.codebase.worktree import Worktree
 
 # Raise this when the schema or what is read from a file changes.
-FORMAT = 1
+FORMAT = 2
 FOLDER = "index"
 START_DELAY_SECONDS = 2
-MAX_WORKTREES = 16
+# Linux gives a user 128 inotify queues by default, and editors need some too.
+MAX_WORKTREES = 48
 UNUSED_DAYS = 30
 
 _SHARED_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp", "/home", "/Users", "/usr", "/etc", "/var", "/opt", "/mnt")
@@ -48,6 +49,7 @@ class Indexer:
         found = self._worktrees.get(checkout.root)
         if found and not found.closing.cancel_called:
             self._worktrees.move_to_end(checkout.root)
+            found.used_at = time.monotonic()
             return found
         self._expected[checkout.root] = checkout
         if len(self._expected) > MAX_WORKTREES:
@@ -71,17 +73,27 @@ class Indexer:
             raise UserError(reason)
         if self._kind is None:
             self._kind = (await load("worldmodel.workers.codebase.worktree")).Worktree
-            self._daemon.supervisor.spawn("prune indexes", lambda: anyio.to_thread.run_sync(self._prune))
+            self._prune_soon()
         if found := self.known(checkout):
             return found
         del self._expected[checkout.root]
         surplus = len(self._worktrees) + 1 - MAX_WORKTREES
-        for idle in [other for other in self._worktrees.values() if other.is_idle][: max(0, surplus)]:
-            self._worktrees.pop(idle.root).closing.cancel()
+        self._close([other for other in self._worktrees.values() if other.is_idle][: max(0, surplus)])
         path = self._daemon.folder / FOLDER / f"{derived_id(checkout.root)}-{FORMAT}.db"
         worktree = self._worktrees[checkout.root] = self._kind(checkout.root, path, self._changed)
         self._daemon.supervisor.spawn("index", worktree.run)
         return worktree
+
+    def unload(self, before: float) -> int:
+        """Stop following the worktrees that nobody has used since then, and say how many are left."""
+        if idle := [each for each in self._worktrees.values() if each.used_at < before and each.is_idle]:
+            self._close(idle)
+            self._prune_soon()
+        return len(self._worktrees)
+
+    def _close(self, worktrees: list["Worktree"]) -> None:
+        for worktree in worktrees:
+            self._worktrees.pop(worktree.root).closing.cancel()
 
     def _changed(self, worktree: "Worktree") -> None:
         if self._daemon.projects.is_ignored(self._daemon.projects.checkout(worktree.root)):
@@ -100,6 +112,9 @@ class Indexer:
                 if (checkout := self._expected.pop(root, None)) and _is_project(checkout):
                     with suppress(UserError):
                         await (await self.open(checkout)).catch_up(history=True)
+
+    def _prune_soon(self) -> None:
+        self._daemon.supervisor.spawn("prune indexes", lambda: anyio.to_thread.run_sync(self._prune))
 
     def _prune(self) -> None:
         folder, oldest = self._daemon.folder / FOLDER, time.time() - UNUSED_DAYS * 86_400

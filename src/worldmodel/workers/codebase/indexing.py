@@ -2,37 +2,26 @@
 
 import gc
 import os
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec import Struct, msgpack
 
 from worldmodel.codebase.languages import language_of
-from worldmodel.codebase.model import Manifest, Outline, Source
+from worldmodel.codebase.model import BATCH, Manifest, Outline, Plan, Source
 from worldmodel.codebase.reading.history import MAX_COMMITS, read_commits
 from worldmodel.codebase.reading.manifests import is_manifest, read_manifest
 from worldmodel.codebase.reading.modules import Resolver, module_and_package, stands_for_folder, stems_of
 from worldmodel.codebase.reading.outline import outline, unparsed
-from worldmodel.codebase.reading.scope import digest_of, is_settled, outermost, read_file
-from worldmodel.codebase.reading.survey import Entry, Survey
+from worldmodel.codebase.reading.scope import digest_of, outermost, read_file, settled
+from worldmodel.codebase.reading.survey import Entry, Survey, suspects
+from worldmodel.errors import UserError
 from worldmodel.git import Git, GitError
 from worldmodel.redaction import redact
 from worldmodel.store.index_file import IndexFile
 
-BATCH = 100
 # With more new or removed files than this, it is quicker to resolve every import again.
 FEW_FILES = 20
-
-
-class Plan(Struct):
-    """The long lists are packed, so that the daemon can pass them on without unpacking them."""
-
-    folders: str
-    """Those that were walked, each ended by a zero."""
-    batches: list[bytes]
-    """What is left for `read_batch`, after which `finish` must be called."""
-    changed: bool
 
 
 class _Job(Struct, array_like=True):
@@ -50,16 +39,21 @@ class _Read(Struct):
     manifest: Manifest | None = None
 
 
-def begin(path: Path, root: str, scopes: list[str]) -> Plan:
-    """Compare these paths with the index. A small difference is dealt with at once."""
+def begin(path: Path, root: str, scopes: list[str], doubted: list[str]) -> Plan:
+    """Compare `scopes` with the index, and whatever has a new stamp in `doubted`. A small difference is dealt with."""
     with closing(IndexFile(path)) as index:
         # A name that is not UTF-8 cannot be looked up in the index.
-        is_partial = index.note("root") and all(map(str.isprintable, scopes))
-        return _begin(index, root, outermost(scopes) if is_partial else [""])
+        can_be_found = "".join(scopes + doubted).isprintable()
+        if "" in scopes or not can_be_found or not index.note("root") or index.note("unfinished"):
+            return _begin(index, root, [""])
+        scopes = outermost([*scopes, *suspects(root, index.watched(outermost(doubted)))])
+        return _begin(index, root, scopes) if scopes else Plan("", [], False)
 
 
 def _begin(index: IndexFile, root: str, scopes: list[str]) -> Plan:
     survey, known = Survey(root, scopes), index.stamps(scopes)
+    if scopes == [""] and not survey.folders:
+        raise UserError(f"{root} is gone or cannot be read.")
     folders = "".join(f"{folder}\0" for folder in survey.folders)
     gone = sorted(known.keys() - survey.entries.keys())
     jobs = [
@@ -74,6 +68,7 @@ def _begin(index: IndexFile, root: str, scopes: list[str]) -> Plan:
         for path in gone:
             index.remove(path)
         _write(index, reads)
+        index.set_marks(scopes, survey.marks)
         if not index.note("root"):
             index.set_note("root", root)
         if in_batches:
@@ -106,7 +101,7 @@ def finish(path: Path) -> None:
 
 def update_code(path: Path, root: str, scopes: list[str]) -> None:
     """All three steps in this process."""
-    if batches := begin(path, root, scopes).batches:
+    if batches := begin(path, root, scopes, []).batches:
         for batch in batches:
             read_batch(path, root, batch)
         finish(path)
@@ -129,7 +124,7 @@ def _load(root: str, path: str, stamp: str) -> tuple[bytes, str, str]:
         return b"", "", "unreadable"
     if content is None:
         return b"", stamp, "too large to read"
-    return content, stamp if is_settled(stamp, time.time()) else "", ""
+    return content, settled(stamp), ""
 
 
 def _read(root: str, job: _Job) -> _Read:

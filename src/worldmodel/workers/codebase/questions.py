@@ -6,6 +6,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
+from msgspec import json
+
 from worldmodel.codebase.reports import ImportGraph, IndexReport, Skipped
 from worldmodel.store.index_reader import IndexReader
 
@@ -30,3 +32,8 @@ def import_graph(index: IndexReader) -> ImportGraph:
     paths = {source.id: source.path for source in index.sources()}
     edges = ((paths[importer], paths[file]) for importer, file in index.importers(paths) if importer != file)
     return ImportGraph(sorted(paths.values()), sorted(edges))
+
+
+def encoded_graph(index: IndexReader) -> bytes:
+    """For the daemon to pass on unread."""
+    return json.encode(import_graph(index))

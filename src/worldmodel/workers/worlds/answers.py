@@ -24,6 +24,7 @@ from worldmodel.world.planning.planner import plan
 from worldmodel.world.planning.policy import policy
 from worldmodel.world.planning.vetoes import Warden, review
 from worldmodel.world.reasoning import agents, counterfactual, gaps, knowledge
+from worldmodel.world.reasoning.causal import CausalGraph
 from worldmodel.world.reports import Alternative, Change, Experience, Knowledge, Plan, Policy, Review, Veto, Wish
 from worldmodel.world.slips import warnings
 from worldmodel.world.strips.budget import Budget
@@ -162,9 +163,6 @@ def _what_if(request: m.WhatIf, desk: Desk) -> Alternative:
 
 @answer.register
 def _causes(request: m.AskCauses, desk: Desk) -> m.Causes:
-    # networkx takes longer to import than all the rest.
-    from worldmodel.world.reasoning.causal import CausalGraph
-
     graph, cause, effect = CausalGraph.of(desk.world).do(*request.do), request.cause, request.effect
     if not (cause or effect):
         return m.Causes(graph.edges)

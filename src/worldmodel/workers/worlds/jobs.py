@@ -70,7 +70,7 @@ def _update(job: Job, before: Snapshot, world: World) -> Update | None:
 
 
 def run(job: Job) -> Finished | None:
-    """A world that fails part of the way is not kept."""
+    """None asks for the job again, with its snapshot. A world that fails part of the way is not kept."""
     if (world := _held.pop(job.version, None)) is None:
         if job.version and job.snapshot is None:
             return None

@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from worldmodel.ipc.messages.worlds import GapMap, OnWorld, WorldSummary
-from worldmodel.store.index_reader import IndexReader
 from worldmodel.store.worlds import Update
-from worldmodel.workers.codebase.questions import import_graph
 from worldmodel.world.reports import Gap, Veto
 
 
@@ -43,14 +41,3 @@ class Finished(Struct, frozen=True):
     update: Update | None
     unjudged: list[str]
     """Commands that the result takes to be allowed."""
-
-
-def work(job: Job) -> Finished | None:
-    """None asks for the job again, with its snapshot."""
-    from worldmodel.workers.worlds.jobs import run
-
-    return run(job)
-
-
-def encoded_graph(index: IndexReader) -> bytes:
-    return json.encode(import_graph(index))

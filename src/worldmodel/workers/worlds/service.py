@@ -4,10 +4,11 @@ Changes to one world take turns. Nothing is stored until the worker has finished
 """
 
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 import anyio
 from msgspec.structs import replace
@@ -28,8 +29,14 @@ from worldmodel.store import worlds as rows
 from worldmodel.store.worlds import Update, WorldRow
 from worldmodel.workers.consolidation import Consolidator
 from worldmodel.workers.processes import in_process
-from worldmodel.workers.worlds.orders import Finished, Job, TuneWorld, work
+from worldmodel.workers.unimported import Unimported
+from worldmodel.workers.worlds.orders import Finished, Job, TuneWorld
 from worldmodel.world.reports import Veto
+
+if TYPE_CHECKING:
+    from worldmodel.workers.worlds import jobs
+else:
+    jobs = Unimported("worldmodel.workers.worlds.jobs")
 
 # A call may take this long beyond the time that it asks for, which covers loading the world.
 PATIENCE_SECONDS = 120
@@ -66,9 +73,12 @@ async def judge_command(context: Context, command: str) -> list[Veto]:
 class Worlds:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon, self._store = daemon, daemon.store
-        self._turns: dict[tuple[str, str], anyio.Lock] = defaultdict(anyio.Lock)
+        self._turns: WeakValueDictionary[tuple[str, str], anyio.Lock] = WeakValueDictionary()
         self._consolidator = daemon.service(Consolidator)
         self._consolidator.idle_jobs.append(self.tune)
+
+    def _turn(self, project: str, name: str) -> anyio.Lock:
+        return self._turns.setdefault((project, name), anyio.Lock())
 
     async def of(self, project: str) -> dict[str, WorldRow]:
         return {row.name: row for row in await self._store.read(partial(rows.of_project, project=project))}
@@ -85,10 +95,10 @@ class Worlds:
 
     async def _run(self, row: WorldRow, job: Job) -> Finished | None:
         """None if the world has changed meanwhile."""
-        if finished := await in_process(work, job):
+        if finished := await in_process(jobs.run, job):
             return finished
         snapshot = await self._store.read(partial(rows.snapshot, row=row))
-        return None if snapshot is None else await in_process(work, replace(job, snapshot=snapshot))
+        return None if snapshot is None else await in_process(jobs.run, replace(job, snapshot=snapshot))
 
     def _overrides(self, context: Context, row: WorldRow) -> frozenset[str]:
         prefix, overrides = override_key(row, ""), self._daemon.service(Constraints).overrides(row.project)
@@ -127,7 +137,7 @@ class Worlds:
 
     async def change(self, context: Context, request: OnWorld[R], *, saving: bool = False) -> R:
         """`saving` makes the world if need be, and makes it the user's if the user calls."""
-        async with self._turns[context.project.id, request.world]:
+        async with self._turn(context.project.id, request.world):
             row, finished = await self._compute(context, request, create=saving)
             if update := finished.update:
                 by_user = row.by_user or (saving and not context.by_agent)
@@ -139,7 +149,7 @@ class Worlds:
         return result
 
     async def remove(self, context: Context, name: str) -> None:
-        async with self._turns[context.project.id, name]:
+        async with self._turn(context.project.id, name):
             row = await self.find(context, name)
             if row.by_user and context.by_agent:
                 raise UserError(f"The user saved {name}, so only the user can remove it.")
@@ -156,7 +166,7 @@ class Worlds:
         job, finished = Job(TuneWorld(row.name), row.version, new_id()), None
         with anyio.move_on_after(TUNING_SECONDS), suppress(UserError):
             finished = await self._run(row, job)
-        async with self._turns[row.project, row.name]:
+        async with self._turn(row.project, row.name):
             if (await self.of(row.project)).get(row.name) != row:
                 return
             done, update = replace(row, tuned=True), Update()
