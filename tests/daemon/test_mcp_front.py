@@ -77,3 +77,14 @@ def test_hooks_that_a_project_switched_off_are_reported(box):
         assert "disableAllHooks" in mcp.welcome["instructions"]
     doctor = box.run("doctor", cwd=project)
     assert (doctor.returncode, "disableAllHooks" in doctor.stdout) == (1, True)
+
+
+def test_half_an_emoji_is_taken_as_an_unknown_character(box):
+    arguments = {"text": "Cut \ud83d, whole 😀, spelled \\ud83d"}
+    call = {"jsonrpc": "2.0", "id": "cut", "method": "tools/call"}
+    with box.mcp(box.project()) as mcp:
+        line = json.dumps(call | {"params": {"name": "record_fact", "arguments": arguments}})
+        mcp.process.stdin.write(f"{line}\n".encode())
+        mcp.process.stdin.flush()
+        assert mcp.receive()["result"]["structuredContent"]["id"]
+        assert mcp.call("query_fact", query="spelled")["facts"][0]["text"] == "Cut \ufffd, whole 😀, spelled \\ud83d"

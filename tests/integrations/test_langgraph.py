@@ -1,18 +1,25 @@
 """Against the real LangGraph. Its own stores and conformance suite say what is right."""
 
 import operator
+import subprocess
+from pathlib import Path
 from typing import Annotated, TypedDict
 
 import pytest
+from langgraph.checkpoint.base import empty_checkpoint
 from langgraph.checkpoint.conformance import checkpointer_test, validate
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import START, StateGraph
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
 
+from tests.support.box import eventually
 from tests.support.loops import RULES, events, run_example
 from worldmodel.errors import UserError
 from worldmodel.integrations.langgraph import WorldModelSaver, WorldModelStore
+from worldmodel.ipc.messages.frameworks import FindDocuments, NewDocument, OpenCheckpoints, PutDocuments
 from worldmodel.ipc.messages.memory import QueryFact, RecordFact
+from worldmodel.ipc.messages.projects import ResetProject
 
 
 @pytest.fixture
@@ -52,6 +59,29 @@ def test_an_interrupted_graph_resumes_from_a_new_saver_and_keeps_its_history(cli
     assert graph().invoke({"said": [b"\0hi"]}, thread)["__interrupt__"][0].value == "Well?"
     assert graph().invoke(Command(resume="yes"), thread)["said"] == [b"\0hi", "yes", {1, 2}]
     assert [state.next for state in graph().get_state_history(thread)] == [(), ("ask",), ("__start__",)]
+
+
+def test_a_secret_comes_back_exactly_is_in_no_file_and_goes_with_a_reset(box, client):
+    secret, thread = "password=hunter2-" + "hunter3", {"configurable": {"thread_id": "t"}}
+    checkpoint = empty_checkpoint() | {"channel_values": {"said": secret}}
+    saved = WorldModelSaver(client).put(thread, checkpoint, {"note": secret}, {})
+    WorldModelSaver(client).put_writes(saved, [("said", secret)], "task")
+    found = WorldModelSaver(client).get_tuple(thread)
+    assert (found.checkpoint, found.metadata["note"], found.pending_writes[0][2]) == (checkpoint, secret, secret)
+    file = Path(client.call(OpenCheckpoints()).file)
+    kept = [*box.state.glob("worldmodel.db*"), *file.parent.glob(f"{file.name}*")]
+    assert subprocess.run(["grep", "-qs", "hunter3", *kept]).returncode != 0
+    client.call(ResetProject())
+    eventually(lambda: not file.exists())
+    assert WorldModelSaver(client).get_tuple(thread) is None
+
+
+def test_checkpoints_that_are_in_the_database_are_taken_over(client):
+    kind, data = JsonPlusSerializer().dumps_typed([checkpoint := empty_checkpoint(), {}, None])
+    path = f"langgraph-checkpoints/t//{checkpoint['id']}/"
+    client.call(PutDocuments((NewDocument(path, kind.encode() + b"\0" + data),)))
+    assert WorldModelSaver(client).get({"configurable": {"thread_id": "t"}}) == checkpoint
+    assert client.call(FindDocuments("langgraph")).documents == []
 
 
 def test_the_store_answers_as_langgraphs_own_does(client):

@@ -86,3 +86,8 @@ def test_with_no_daemon_it_warns_and_fails_as_the_settings_say(tmp_path, caplog,
     with Loop(cwd=tmp_path, state_folder=str(tmp_path)) as loop:
         assert loop.check(tool_use("shell", {"command": "ls"})).stops == closed
     assert "worldmodel did not see this" in caplog.text
+
+
+def test_a_call_with_half_an_emoji_is_judged(box):
+    with loop_in(box, box.project(RULES)) as loop:
+        assert loop.check(tool_use("shell", {"command": "npm install # \ud83d"}, "\udc00")).stops

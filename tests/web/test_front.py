@@ -163,3 +163,9 @@ def test_it_is_off_by_default_and_stays_as_the_user_leaves_it(own_box):
     with pytest.raises(ConnectionRefusedError):
         Caller(url).send("/healthz")
     assert (own_box.state / "config.toml").read_text().startswith("# Mine.")
+
+
+def test_half_an_emoji_is_no_parse_error(served):
+    agent, arguments = caller(served, served.project()), {"query": "cut \ud83d"}
+    assert agent.call("query_fact", **arguments)["facts"] == []
+    assert agent.mcp("tools/call", name="query_fact", arguments=arguments)["structuredContent"]["facts"] == []

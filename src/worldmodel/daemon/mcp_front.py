@@ -1,7 +1,7 @@
 """The MCP front, on the SDK. Importing this takes most of a second, so the daemon does it late and in a thread."""
 
 import gc
-from collections.abc import Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from inspect import cleandoc, signature
 from typing import Any
@@ -22,6 +22,7 @@ from worldmodel.daemon.table import PROMPTS, Operation, perform
 from worldmodel.daemon.tools import chosen_sets, input_schema, offered
 from worldmodel.errors import UserError
 from worldmodel.ids import new_id
+from worldmodel.runtimes.payload import without_halves
 from worldmodel.runtimes.registry import warnings_for
 
 log = structlog.get_logger()
@@ -120,6 +121,11 @@ async def _list_prompts(call: Call, params: object) -> types.ListPromptsResult:
     return types.ListPromptsResult(prompts=prompts)
 
 
+async def _lines(link: McpLink) -> AsyncIterator[str]:
+    async for line in link:
+        yield without_halves(line.encode()).decode()
+
+
 async def serve_link(link: McpLink) -> None:
     daemon, peer = link.daemon, link.peer
     session = peer.about.get("CLAUDE_CODE_SESSION_ID") or new_id()
@@ -131,7 +137,7 @@ async def serve_link(link: McpLink) -> None:
     sets = chosen_sets(daemon.config, peer.about.get("tools", ""))
     warnings = warnings_for(peer.runtime, daemon.home, peer.cwd, daemon.projects.checkout(peer.cwd).root)
     server = build_server(lambda call: sets, context_of, warnings, link.working)
-    async with stdio_server(link, link) as (incoming, outgoing):  # type: ignore[arg-type]
+    async with stdio_server(_lines(link), link) as (incoming, outgoing):  # type: ignore[arg-type]
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 

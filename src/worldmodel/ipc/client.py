@@ -4,6 +4,7 @@ import math
 import os
 import select
 from _thread import allocate_lock
+from contextlib import suppress
 from typing import Self
 
 import msgspec
@@ -49,15 +50,11 @@ class Client:
         return result
 
     def _exchange(self, request: bytes) -> tuple[int, bytes]:
-        if self._link and _has_hung_up(self._link):
-            self.close()
         try:
-            if not self._link:
-                greeting = wire.hello(**self._about) + wire.frame(wire.PING)
-                self._link = launch.Attempt(self._folder, launch.START_SECONDS).exchange(greeting)[0]
-            attempt = launch.Attempt(self._folder, math.inf)
-            attempt.send(self._link, request)
-            return attempt.receive(self._link)
+            with suppress(launch.Stale):  # That daemon did nothing, so its successor can be asked.
+                return self._ask(request)
+            self.close()
+            return self._ask(request)
         except launch.Unavailable as error:
             raise UserError(f"worldmodel failed: {error}. Run `worldmodel doctor`.") from error
         except OSError as error:
@@ -66,6 +63,16 @@ class Client:
         except KeyboardInterrupt:
             self.close()
             raise
+
+    def _ask(self, request: bytes) -> tuple[int, bytes]:
+        if self._link and _has_hung_up(self._link):
+            self.close()
+        if not self._link:
+            greeting = wire.hello(**self._about) + wire.frame(wire.PING)
+            self._link = launch.Attempt(self._folder, launch.START_SECONDS).exchange(greeting)[0]
+        attempt = launch.Attempt(self._folder, math.inf)
+        attempt.send(self._link, request)
+        return attempt.receive(self._link)
 
 
 def _has_hung_up(link: wire.Link) -> bool:

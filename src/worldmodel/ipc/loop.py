@@ -1,5 +1,6 @@
 """The Python client for an agent loop of your own."""
 
+import json
 import logging
 import os
 from collections.abc import Iterable, Mapping
@@ -13,6 +14,7 @@ from worldmodel.hooks_cli import fallback, wire
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.memory import Memory
 from worldmodel.ipc.messages.loops import Advice, BeginTurn, CheckCall, InLoop, ReportCall, ReportTurn, ToolUse
+from worldmodel.runtimes.payload import without_halves
 
 log = logging.getLogger("worldmodel")
 
@@ -25,7 +27,12 @@ def tool_use(tool: str, arguments: Mapping[str, Any], output: object = "", *, fa
     text = str(output)
     ends = text if len(text) <= 2 * OUTPUT_LIMIT else f"{text[:OUTPUT_LIMIT]}\n{text[-OUTPUT_LIMIT:]}"
     plain = msgspec.to_builtins(dict(arguments), enc_hook=str, str_keys=True)
-    return ToolUse(tool, plain, ends.encode(errors="replace").decode(), failed)
+    return ToolUse(tool, plain, ends, failed)
+
+
+def _sendable(request: InLoop) -> InLoop:
+    """A model's JSON can hold half an emoji, which UTF-8 cannot."""
+    return msgspec.json.decode(without_halves(json.dumps(msgspec.to_builtins(request)).encode()), type=type(request))
 
 
 class Loop:
@@ -74,9 +81,15 @@ class Loop:
         """Leave the prompt empty after `begin_turn`, and leave out the calls that `report_call` had."""
         return self._send(ReportTurn(prompt, reply, tuple(calls)), session)
 
+    def _call(self, request: InLoop) -> Advice:
+        try:
+            return self._client.call(request)
+        except UnicodeEncodeError:
+            return self._client.call(_sendable(request))
+
     def _send(self, request: InLoop, session: str) -> Advice:
         try:
-            advice = self._client.call(replace(request, session_id=session, agent=self.name))
+            advice = self._call(replace(request, session_id=session, agent=self.name))
         except UserError as error:
             advice = Advice(notice=f"worldmodel did not see this: {error}")
             if isinstance(request, CheckCall) and fallback.settings(self._folder)[1]:

@@ -1,25 +1,35 @@
 """Reading what runtimes send."""
 
-import json
 import os
+import re
 from typing import TypeVar
 
 import msgspec
 
 T = TypeVar("T")
 
+_ESCAPES = re.compile(rb"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
+
+
+def without_halves(document: bytes) -> bytes:
+    """JavaScript cuts text between the halves of an emoji and escapes what is left, which JSON parsers refuse."""
+    if b"\\ud" not in document and b"\\uD" not in document:
+        return document
+    return _ESCAPES.sub(lambda found: rb"\ufffd" if found[1] else found[0], document)
+
 
 def decode_json(decoder: msgspec.json.Decoder[T], data: bytes | str | msgspec.Raw) -> T:
-    """Raises ValueError. JavaScript emits lone surrogates, which msgspec refuses, and such a call is still judged."""
+    """Raises ValueError. A call whose text is damaged is still judged."""
     try:
-        return decoder.decode(data)
-    except msgspec.ValidationError:
-        raise
+        try:
+            return decoder.decode(data)
+        except msgspec.ValidationError:
+            raise
+        except ValueError:
+            text = data if isinstance(data, str) else bytes(data).decode("utf-8-sig", "replace")
+            return decoder.decode(without_halves(text.encode(errors="replace")))
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error
-    except ValueError:
-        text = data if isinstance(data, str) else bytes(data).decode("utf-8-sig", "replace")
-        return decoder.decode(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
 
 
 def absolute(path: str, cwd: str) -> str:

@@ -1,10 +1,10 @@
 """What frameworks keep by path. Paths are ASCII, so those that begin alike are one range."""
 
-from worldmodel.ipc.messages.loops import Document, FindDocuments, PutDocuments
+from worldmodel.ipc.messages.frameworks import Document, FindDocuments, PutDocuments
 from worldmodel.store.sql import Sql, to_json
 
 _UNDER = "project = :project AND path >= :under AND path < :under || char(127)"
-_ORDERS = {"path": "path", "last path": "path DESC", "newest": "updated_at DESC, path"}
+_ORDERS = {"path": "path", "newest": "updated_at DESC, path"}
 # A word is worth less the more documents have it.
 _SCORES = f"""
     SELECT path, sum(worth) AS score FROM (
@@ -38,3 +38,13 @@ async def find(db: Sql, project: str, search: FindDocuments) -> list[Document]:
         f"{query} LIMIT :limit OFFSET :offset", given | {"limit": search.limit, "offset": search.offset}
     )
     return [Document(*row) for row in rows]
+
+
+async def checkpoint_key(db: Sql, project: str, fresh: bytes) -> bytes:
+    """The project's key, which is `fresh` if it had none."""
+    await db.run("INSERT OR IGNORE INTO checkpoint_keys VALUES (?, ?)", [project, fresh])
+    return bytes(await db.value("SELECT key FROM checkpoint_keys WHERE project = ?", [project]))
+
+
+async def checkpoint_keys(db: Sql) -> list[bytes]:
+    return [key for (key,) in await db.run("SELECT key FROM checkpoint_keys")]

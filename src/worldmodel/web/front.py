@@ -9,14 +9,14 @@ from collections.abc import Callable, Collection
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.mcp_front import Call, build_server
 from worldmodel.daemon.tools import chosen_sets
 from worldmodel.ipc.messages.http import Grant
-from worldmodel.web.server import BODY_LIMIT, Gate, bind, serve
+from worldmodel.web.server import BODY_LIMIT, Gate, bind, body_of, serve
 
 __all__ = ["bind", "serve_front"]
 
@@ -32,9 +32,14 @@ class _Mcp:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
+        request = Request(scope, receive)
         request.state.context = self._gate.context(request, as_agent=True)
-        await self.transport.handle_request(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": await body_of(request)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self.transport.handle_request(scope, replay, send)
 
     def _context(self, call: Call) -> Context:
         assert call.request

@@ -22,6 +22,7 @@ from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.grants import Grant, confine, digest
 from worldmodel.daemon.table import OPERATIONS, perform
 from worldmodel.errors import UserError
+from worldmodel.runtimes.payload import without_halves
 
 log = structlog.get_logger()
 
@@ -101,7 +102,7 @@ async def body_of(request: Request) -> bytes:
         body += chunk
         if len(body) > BODY_LIMIT:
             raise HTTPException(413, f"The request is larger than {BODY_LIMIT >> 20} MB. Send it in parts.")
-    return bytes(body)
+    return without_halves(bytes(body))
 
 
 async def _failure(request: Request, error: Exception) -> Response:
@@ -138,9 +139,8 @@ def bind(host: str = "127.0.0.1", port: int = 0) -> socket.socket:
         sock = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise UserError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
-    sock.setsockopt(
-        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
-    )  # Connections inherit it. Without it a reply waits 40 ms.
+    # Connections inherit this. Without it a reply waits 40 ms.
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return sock
 
 

@@ -14,19 +14,14 @@ from worldmodel.ipc.messages.loops import (
     Advice,
     BeginTurn,
     CheckCall,
-    Documents,
-    FindDocuments,
     InLoop,
-    PutDocuments,
     ReportCall,
     ReportTurn,
     ToolUse,
 )
-from worldmodel.ipc.request import Done
 from worldmodel.runtimes.hooks import AfterCall, BeforeCall, Hook, PromptSubmitted, Reply, SessionStarted, TurnEnded
 from worldmodel.runtimes.registry import runtime_names
 from worldmodel.runtimes.usual_tools import usual_calls
-from worldmodel.store import documents
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.telemetry import Telemetry
 
@@ -107,16 +102,3 @@ async def report_turn(context: Context, request: ReportTurn) -> Advice:
     ended = await loop.send(TurnEnded, message=request.reply)
     await context.daemon.service(EventLog).flush()
     return Advice(reason=ended.block, notice=heard.joined(ended).notice)
-
-
-@operation()
-async def put_documents(context: Context, request: PutDocuments) -> Done:
-    project = context.project.id
-    await context.daemon.store.write(lambda db: documents.put(db, project, request, context.now))
-    return Done()
-
-
-@operation(read_only=True)
-async def find_documents(context: Context, request: FindDocuments) -> Documents:
-    project = context.project.id
-    return Documents(await context.daemon.store.read(lambda db: documents.find(db, project, request)))

@@ -1,11 +1,13 @@
-"""A checkpoint saver on the daemon's store."""
+"""A checkpoint saver whose state is encrypted at rest."""
 
+import os
 from collections.abc import AsyncIterator, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from anyio import to_thread
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
     WRITES_IDX_MAP,
@@ -21,10 +23,12 @@ from langgraph.checkpoint.serde.base import SerializerProtocol
 
 from worldmodel.integrations.langgraph.paths import parts_of, path_of
 from worldmodel.ipc.client import Client
-from worldmodel.ipc.messages.loops import Document, FindDocuments, NewDocument, PutDocuments
+from worldmodel.ipc.messages.frameworks import FindDocuments, OpenCheckpoints, PutDocuments
+from worldmodel.store.checkpoints import CheckpointFile
 
 # Paths go on with the thread, the namespace and the checkpoint's id.
 _CHECKPOINTS, _WRITES = "langgraph-checkpoints", "langgraph-writes"
+_NONCE_BYTES = 12
 
 
 def _place(config: RunnableConfig) -> tuple[str, str]:
@@ -36,18 +40,32 @@ def _config(thread: str, namespace: str, checkpoint: str) -> RunnableConfig:
 
 
 class WorldModelSaver(BaseCheckpointSaver[int]):
-    """A graph must resume exactly, so its state is kept as `serde` writes it, with no secret removed."""
+    """A graph must resume exactly, so no secret can be removed from its state. All of it is encrypted instead."""
 
     def __init__(self, client: Client | None = None, *, serde: SerializerProtocol | None = None) -> None:
         super().__init__(serde=serde)
-        self._client = client or Client()
+        client = client or Client()
+        opened = client.call(OpenCheckpoints())
+        self._file, self._cipher = CheckpointFile(opened.file), AESGCM(opened.key)
+        self._adopt(client)
+
+    def _adopt(self, client: Client) -> None:
+        """Take over the checkpoints that are in the daemon's database, where they are not encrypted."""
+        for root in (_WRITES, _CHECKPOINTS):
+            while found := client.call(FindDocuments(path_of(root), limit=10)).documents:
+                self._file.put([(each.path, self._seal(each.body), False) for each in found])
+                client.call(PutDocuments(remove_under=tuple(each.path for each in found)))
+
+    def _seal(self, plain: bytes) -> bytes:
+        nonce = os.urandom(_NONCE_BYTES)
+        return nonce + self._cipher.encrypt(nonce, plain, None)
 
     def _dump(self, value: object) -> bytes:
         kind, data = self.serde.dumps_typed(value)
-        return kind.encode() + b"\0" + data
+        return self._seal(kind.encode() + b"\0" + data)
 
-    def _load(self, document: Document) -> Any:
-        kind, _, data = document.body.partition(b"\0")
+    def _load(self, body: bytes) -> Any:
+        kind, _, data = self._cipher.decrypt(body[:_NONCE_BYTES], body[_NONCE_BYTES:], None).partition(b"\0")
         return self.serde.loads_typed((kind.decode(), data))
 
     def put(
@@ -59,32 +77,31 @@ class WorldModelSaver(BaseCheckpointSaver[int]):
     ) -> RunnableConfig:
         place = *_place(config), checkpoint["id"]
         body = self._dump([checkpoint, get_checkpoint_metadata(config, metadata), get_checkpoint_id(config)])
-        self._client.call(PutDocuments((NewDocument(path_of(_CHECKPOINTS, *place), body),)))
+        self._file.put([(path_of(_CHECKPOINTS, *place), body, True)])
         return _config(*place)
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
         """A task's ordinary writes are kept as they first came. Its errors and interrupts replace earlier ones."""
-        under, documents = path_of(_WRITES, *_place(config), get_checkpoint_id(config), task_id), []
+        under, rows = path_of(_WRITES, *_place(config), get_checkpoint_id(config), task_id), []
         for number, (channel, value) in enumerate(writes):
             place = WRITES_IDX_MAP.get(channel, number)
-            body = self._dump([task_id, channel, value])
-            documents.append(NewDocument(under + path_of(f"{place:09}"), body, replaces=place < 0))
-        self._client.call(PutDocuments(tuple(documents)))
+            rows.append((under + path_of(f"{place:09}"), self._dump([task_id, channel, value]), place < 0))
+        self._file.put(rows)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return self._latest(path_of(_CHECKPOINTS, *_place(config), *filter(None, [get_checkpoint_id(config)])))
 
     def _latest(self, under: str) -> CheckpointTuple | None:
-        for document in self._client.call(FindDocuments(under, "last path", limit=1)).documents:
-            _, thread, namespace, name = parts_of(document.path)
-            checkpoint, metadata, parent = self._load(document)
-            writes = self._client.call(FindDocuments(path_of(_WRITES, thread, namespace, name))).documents
-            before = _config(thread, namespace, parent) if parent else None
-            pending = [tuple(self._load(write)) for write in writes]
-            return CheckpointTuple(_config(thread, namespace, name), checkpoint, metadata, before, pending)
-        return None
+        if not (found := self._file.last(under)):
+            return None
+        ((path, body),) = found
+        _, thread, namespace, name = parts_of(path)
+        checkpoint, metadata, parent = self._load(body)
+        pending = [tuple(self._load(write)) for write in self._file.bodies(path_of(_WRITES, thread, namespace, name))]
+        before = _config(thread, namespace, parent) if parent else None
+        return CheckpointTuple(_config(thread, namespace, name), checkpoint, metadata, before, pending)
 
     def list(
         self,
@@ -98,7 +115,7 @@ class WorldModelSaver(BaseCheckpointSaver[int]):
         wanted = [given.get(name) for name in ("thread_id", "checkpoint_ns", "checkpoint_id")]
         under = path_of(_CHECKPOINTS, *([] if wanted[0] is None else wanted[:1]))
         last = get_checkpoint_id(before) if before else None
-        places = [parts_of(each.path) for each in self._client.call(FindDocuments(under, bodies=False)).documents]
+        places = map(parts_of, self._file.paths(under))
         found = (
             self._latest(path_of(*place))
             for place in sorted(places, key=lambda place: place[-1], reverse=True)
@@ -112,7 +129,7 @@ class WorldModelSaver(BaseCheckpointSaver[int]):
         return islice(fitting, limit)
 
     def delete_thread(self, thread_id: str) -> None:
-        self._client.call(PutDocuments(remove_under=(path_of(_CHECKPOINTS, thread_id), path_of(_WRITES, thread_id))))
+        self._file.remove(path_of(_CHECKPOINTS, thread_id), path_of(_WRITES, thread_id))
 
     async def aput(
         self,

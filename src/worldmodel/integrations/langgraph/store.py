@@ -25,7 +25,7 @@ from langgraph.store.base import (
 from worldmodel.errors import UserError
 from worldmodel.integrations.langgraph.paths import parts_of, path_of
 from worldmodel.ipc.client import Client
-from worldmodel.ipc.messages.loops import Document, FindDocuments, NewDocument, PutDocuments
+from worldmodel.ipc.messages.frameworks import Document, FindDocuments, NewDocument, PutDocuments
 from worldmodel.ipc.messages.memory import MAX_LIMIT, FactView, ListFacts, QueryFact, Selection, ShowFact
 from worldmodel.memory.recall.words import terms_of, words_of
 from worldmodel.redaction import PLACEHOLDER, redact

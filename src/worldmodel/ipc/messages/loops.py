@@ -1,11 +1,11 @@
-"""Agent loops that have no hooks, and the documents that their frameworks keep."""
+"""Agent loops that have no hooks."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from worldmodel.guard.severity import Decision
-from worldmodel.ipc.request import Done, Request
+from worldmodel.ipc.request import Request
 
 Name = Annotated[str, Meta(max_length=200)]
 
@@ -65,41 +65,3 @@ class ReportTurn(InLoop, frozen=True):
     prompt: str = ""
     reply: str = ""
     calls: Annotated[tuple[ToolUse, ...], Meta(max_length=1000)] = ()
-
-
-class Document(Struct, frozen=True, omit_defaults=True):
-    path: str
-    body: bytes = b""
-    created_at: float = 0.0
-    updated_at: float = 0.0
-    score: float = 0.0
-
-
-class Documents(Struct, frozen=True):
-    documents: list[Document]
-
-
-class NewDocument(Struct, frozen=True, omit_defaults=True):
-    path: Annotated[str, Meta(max_length=10_000)]
-    body: bytes
-    words: tuple[str, ...] = ()
-    """What a search can find it by."""
-    replaces: bool = True
-
-
-class PutDocuments(Request[Done], frozen=True):
-    """Keep a framework's documents, byte for byte, and remove those under some paths, in one transaction."""
-
-    documents: tuple[NewDocument, ...] = ()
-    remove_under: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
-
-
-class FindDocuments(Request[Documents], frozen=True):
-    """Read the documents whose paths begin so. Those with the rarest of `words` come first."""
-
-    under: str
-    order: Literal["path", "last path", "newest"] = "path"
-    words: Annotated[tuple[str, ...], Meta(max_length=200)] = ()
-    limit: Annotated[int, Meta(ge=0, le=2**31)] = 2**31
-    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
-    bodies: bool = True
