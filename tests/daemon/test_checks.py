@@ -45,6 +45,49 @@ def test_the_verdict_is_the_same_from_a_subfolder_a_worktree_and_outside(box):
             assert agent.bash(f"cd {root} && npm install").decision == "deny"
 
 
+def test_a_command_in_an_unrelated_repository_is_judged_by_that_repository(box, tmp_path):
+    project = box.project({"AGENTS.md": RULES + "- Never run `npm publish`.\n"})
+    other = box.project({"AGENTS.md": "- Never run `yarn`."})
+    with box.agent(project) as agent:
+        assert agent.bash(f"cd {other} && npm install").decision == "pass"
+        assert agent.bash(f"cd {other} && worldmodel pause").decision == "ask"
+        for command in (f"cd {other} && yarn", f"cd {other} && npm publish", f"cd {other}; npm -C {project} i"):
+            assert agent.bash(command).decision == "deny", command
+        assert agent.bash(f"cd {tmp_path} && npm install").decision == "deny"
+
+
+def test_a_restart_forgets_neither_steps_nor_changes_nor_delegated_prompts(own_box):
+    order = declared(run="make backup", before="make migrate") + declared(run="make test", before="git commit")
+    project = own_box.project({"AGENTS.md": order + declared(command="git push", ask="true")})
+    with own_box.agent(project) as agent, own_box.agent(project) as nested:
+        agent.start()
+        for command in ("DB_PASSWORD=hunter2hunter2 make backup", "echo my diary > a.py", "claude -p 'push it'"):
+            call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
+            assert agent.fire("PreToolUse", **call).decision == "pass"
+            agent.fire("PostToolUse", **call, tool_response={})
+        own_box.stop()
+        assert [agent.bash(command).decision for command in ("make migrate", "git commit")] == ["pass", "deny"]
+        nested.prompt("push it")
+        assert [nested.bash(command).decision for command in ("git push", "make migrate")] == ["ask", "deny"]
+    stored = b"".join(path.read_bytes() for path in own_box.state.iterdir() if path.is_file())
+    assert (b"hunter2hunter2" in stored, b"diary" in stored) == (False, False)
+
+
+def test_a_file_that_can_no_longer_be_read_is_reported_once(box):
+    project = box.project({"AGENTS.md": RULES})
+    with box.agent(project) as agent:
+        write_files(project, {"AGENTS.md": RULES.encode("utf-16")})
+        assert "AGENTS.md: it is not saved as UTF-8, so its rules are not in force" in agent.bash("ls").notice
+        assert not agent.bash("ls").notice
+
+
+def test_explain_says_why_a_rule_does_not_stop_a_command(box):
+    project = box.project({"AGENTS.md": RULES + "- Run `pnpm test` before committing.\n"})
+    said = box.cli("explain", "npm --version && git commit", cwd=project)
+    assert "only shows help, a version" in said
+    assert "applies once a session has changed a file without running `pnpm test`" in said
+
+
 def test_clones_share_constraints_and_namesakes_do_not(box):
     first, clone, namesake = (box.project(name=f"{owner}/api") for owner in ("mine", "clone", "other"))
     box.cli("constraints", "add", "Never run `make deploy`.", cwd=first)
@@ -144,7 +187,7 @@ def test_the_user_lifts_a_rule_once_for_a_session_for_a_time_or_for_good(box):
         box.cli("constraints", "unmute", code, cwd=project)
         assert twice() == ["deny", "deny"]
     changes = {row["change"] for row in box.json("constraints", "history", code, cwd=project)["history"]}
-    assert changes == {"appeared", "lifted", "used", "muted", "restored"}
+    assert changes == {"appeared", "lifted", "used", "expired", "muted", "restored"}
 
 
 def test_what_cannot_be_undone_is_binding_and_approved_one_call_at_a_time(box):
@@ -172,6 +215,9 @@ def test_the_agent_cannot_loosen_anything_unasked(box):
         agent.prompt("edit AGENTS.md and run worldmodel pause")
         for command in ("worldmodel pause", "rm AGENTS.md", "sed -i /npm/d AGENTS.md", "echo > AGENTS.md"):
             assert agent.bash(command).decision == "ask", command
+        for mode in ("000 AGENTS.md", "a-r *.md", "-R u=w .", "go+r,-rw AGENTS.md"):
+            assert agent.bash(f"chmod {mode}").decision == "ask", mode
+        assert agent.bash("chmod 600 AGENTS.md; chmod -R go-r .; chmod +x *; chmod 000 a").decision == "pass"
         assert agent.check("Edit", file_path=rules, old_string="Never edit", new_string="Do edit").decision == "ask"
         assert agent.check("Edit", file_path=rules, old_string="# Rules", new_string="# Our rules").decision == "pass"
         assert agent.bash("echo '- Be kind.' >> AGENTS.md").decision == "pass"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.box import git, write_files
+from worldmodel.guard.net.changes import changes_since, take_baseline
 from worldmodel.guard.net.turn import CLOCK_LAG
 
 
@@ -57,6 +58,10 @@ def begin(box):
         root = box.project(files)
         write_files(root, dirty or {})
         agents.append(agent := box.agent(root))
+        if dirty:  # A turn's end waits for its baseline, which the next turn falls back on if git is slow.
+            agent.prompt("look")
+            Turn(agent, root).run("ls")
+            agent.fire("Stop", stop_hook_active=False)
         agent.prompt("go on")
         return Turn(agent, root)
 
@@ -104,6 +109,28 @@ def test_what_was_already_dirty_is_not_the_agents(begin):
     turn = begin(dirty={**BAD, "generated/api.ts": "mine()\n"})
     turn.run("python fix.py", {"a.ts": BAD["a.ts"] + "c()\n"})
     assert is_silent(turn.end())
+
+
+def test_a_baseline_that_a_command_overtook_leaves_its_work_out(box):
+    root = box.project(FILES)
+    write_files(root, {"generated/api.ts": "mine()\n"})
+    earlier = take_baseline(str(root), 0)
+    time.sleep(2 * CLOCK_LAG)
+    began = time.time() - CLOCK_LAG
+    write_files(root, {**BAD, "generated/api.ts": "theirs()\n", "new.ts": ""})
+    changes = changes_since(take_baseline(str(root), began).before(began, earlier))
+    assert {change.before for change in changes} == {b"a()\n", b"mine()\n", None}
+
+
+def test_observing_sends_nobody_back_and_logs_what_it_would_have_done(own_box):
+    root = own_box.project(FILES)
+    own_box.cli("pause", "--observe")
+    with own_box.agent(root) as agent:
+        agent.prompt("go on")
+        Turn(agent, root).run("python fix.py", BAD)
+        assert is_silent(Turn(agent, root).end())
+    log = own_box.cli("log", "--stopped", cwd=root)
+    assert all(part in log for part in ("would deny", "end the turn", "No console.log"))
 
 
 def test_what_the_user_may_have_written_is_only_mentioned(begin):

@@ -3,6 +3,8 @@
 A change is committed first and then swaps the project's snapshot. The project "" is the user layer.
 """
 
+import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,6 +21,7 @@ from worldmodel.guard.snapshot import Snapshot
 from worldmodel.ids import derived_id
 from worldmodel.redaction import redact
 from worldmodel.store import constraints as rows
+from worldmodel.store.actor import StoreError
 from worldmodel.store.sql import Sql, to_json
 from worldmodel.workers.events import EventLog
 
@@ -37,6 +40,10 @@ class Constraints:
         self._stored: dict[str, dict[str, Constraint]] = {}
         self._snapshots: dict[str, Snapshot] = {}
         self._overrides: defaultdict[str, list[Override]] = defaultdict(list)
+        self._deadlines: dict[str, float] = {}
+        """By id, the monotonic time at which each override that has an end reaches it, whatever the clock is set to."""
+        self._used: dict[str, float] = {}
+        """When each project's snapshot was last wanted."""
         self._uncounted: Counter[tuple[str, str]] = Counter()
         self.violations: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.listeners: list[Callable[[str], None]] = []
@@ -56,7 +63,7 @@ class Constraints:
         for project, constraint in stored:
             self._stored.setdefault(project, {})[constraint.id] = constraint
         for project, override in overrides:
-            self._overrides[project].append(override)
+            self._add_override(project, override)
         for project, constraint_id, count in counts:
             self.violations[project][constraint_id] = count
 
@@ -64,11 +71,17 @@ class Constraints:
         return self._stored.get(project, {})
 
     async def snapshot(self, project: str) -> Snapshot | None:
+        self._used[project] = time.monotonic()
         while (stored := self._stored.get(project)) and project not in self._snapshots:
             built = await anyio.to_thread.run_sync(Snapshot, list(stored.values()))
             if self._stored.get(project) is stored:
                 self._snapshots[project] = built
         return self._snapshots.get(project)
+
+    def unload(self, before: float) -> int:
+        self._used = {project: at for project, at in self._used.items() if at >= before}
+        self._snapshots = {project: built for project, built in self._snapshots.items() if project in self._used}
+        return len(self._snapshots)
 
     async def put(self, project: str, constraints: Sequence[Constraint], now: float, author: str) -> None:
         """Add constraints, or replace those with the same ids. They hold from the next call."""
@@ -90,7 +103,30 @@ class Constraints:
             listener(project)
 
     def overrides(self, project: str) -> list[Override]:
+        now, ticks = time.time(), time.monotonic()
+        for layer in {project, ""}:
+            for override in self._overrides[layer].copy():
+                if not override.holds_at(now) or ticks >= self._deadlines.get(override.id, math.inf):
+                    self._end(layer, override, "expired", now, "the clock")
         return self._overrides[project] + self._overrides[""]
+
+    def _add_override(self, project: str, override: Override) -> None:
+        self._overrides[project].append(override)
+        if override.until is not None:
+            self._deadlines.setdefault(override.id, time.monotonic() + override.until - time.time())
+
+    def _end(self, project: str, override: Override, change: str, now: float, author: str) -> None:
+        self._overrides[project].remove(override)
+        self._deadlines.pop(override.id, None)
+        write = partial(rows.end_override, project=project, override=override, change=change, at=now, author=author)
+
+        async def store() -> None:
+            try:
+                await self._daemon.store.write(write)
+            except StoreError:
+                self._daemon.service(EventLog).along(write)
+
+        self._daemon.supervisor.spawn("end override", store)
 
     def muted(self, project: str) -> set[str]:
         return {each.rule for each in self.overrides(project) if each.scope == "muted" and not each.exception}
@@ -98,7 +134,7 @@ class Constraints:
     async def override(self, project: str, override: Override, now: float) -> None:
         with anyio.CancelScope(shield=True):
             await self._daemon.store.write(lambda db: rows.add_override(db, project, override, now))
-            self._overrides[project].append(override)
+            self._add_override(project, override)
 
     async def withdraw(self, project: str, constraint_id: str, now: float) -> int:
         """End every override of a constraint, and say how many there were."""
@@ -117,11 +153,7 @@ class Constraints:
         """Use up an override that was given for one call."""
         for override in self._overrides[project]:
             if override.id == override_id and override.scope == "once":
-                self._overrides[project].remove(override)
-                write = partial(
-                    rows.end_override, project=project, override=override, change="used", at=now, author=author
-                )
-                self._daemon.supervisor.spawn("spend override", partial(self._daemon.store.write, write))
+                self._end(project, override, "used", now, author)
                 return
 
     def count(self, project: str, constraint_id: str) -> None:

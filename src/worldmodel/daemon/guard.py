@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from worldmodel.checkout import Checkout
 from worldmodel.config import section
+from worldmodel.daemon.conduct import Conduct, Deeds
 from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
@@ -21,7 +22,6 @@ from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Call, Opaque, Patch, Run, Shell, Write, folder_of
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 from worldmodel.guard.constraints import Constraint
-from worldmodel.guard.history import History
 from worldmodel.guard.intrinsic import INTRINSIC, UNREADABLE
 from worldmodel.guard.irreversible import is_irreversible
 from worldmodel.guard.narrowing import narrowed
@@ -35,6 +35,7 @@ from worldmodel.guard.tree import can_exist
 from worldmodel.guard.unfold import unfold
 from worldmodel.guard.verdict import Verdict
 from worldmodel.redaction import redact
+from worldmodel.runtimes.hooks import AfterCall, BeforeCall, ToolHook
 from worldmodel.store import constraints as rows
 from worldmodel.workers.events import EventLog
 
@@ -42,6 +43,8 @@ from worldmodel.workers.events import EventLog
 LARGE = 200_000
 # So is a short one that turns out to need more steps than this, as a glob over thousands of files does.
 QUICK_STEPS = 1000
+LONGEST_REMEMBERED = 20_000
+MOST_RUNNING = 8
 # The user may come back to a stopped call long after its project has gone quiet.
 STOPS_SECONDS = 86400
 
@@ -56,16 +59,6 @@ class GuardSettings(Struct, frozen=True):
 
 
 section("guard", GuardSettings)
-
-
-class Conduct:
-    """What the guard remembers of one session."""
-
-    def __init__(self) -> None:
-        self.prompt = ""
-        self.history = History()
-        self.advised: set[tuple[str, str]] = set()
-        """Which advice each agent or subagent has had."""
 
 
 def _is_large(steps: Sequence[Call] | Sequence[Action]) -> bool:
@@ -137,6 +130,21 @@ class Guard:
                 return actions
         return await anyio.to_thread.run_sync(unfold, calls, home, wrappers)
 
+    async def actions_of(self, context: Context, hook: ToolHook) -> list[Action]:
+        """A command that has run is taken to have done what it was going to: `rm *.py` no longer names any file."""
+        call = hook.calls[0] if len(hook.calls) == 1 else None
+        if not isinstance(call, Shell) or len(call.command) > LONGEST_REMEMBERED:
+            return await self.unfold(hook.calls, context.checkout.root)
+        begun, key = context.session.state(Conduct).begun, (hook.call_id, call.command)
+        if (actions := begun.pop(key, None)) is not None and isinstance(hook, AfterCall):
+            return actions
+        actions = await self.unfold(hook.calls, context.checkout.root)
+        if isinstance(hook, BeforeCall):
+            begun[key] = actions
+            if len(begun) > MOST_RUNNING:  # A call that is refused is never reported as finished.
+                del begun[next(iter(begun))]
+        return actions
+
     async def judge(self, context: Context, actions: Sequence[Action], *, attended: bool = False) -> Verdict:
         """A dry run: nothing is counted, recorded or used up."""
         return self.decide(context, await self.violations(context, actions), attended=attended)
@@ -158,12 +166,17 @@ class Guard:
         return decide(narrowed(violations, standing.overrides, scene), standing)
 
     async def violations(self, context: Context, actions: Sequence[Action]) -> list[Violation]:
-        history = context.session.state(Conduct).history
+        conduct = context.session.state(Conduct)
         found = [Violation(UNREADABLE, a, f"cannot be checked: {a.why}") for a in actions if isinstance(a, Opaque)]
         for reach in self._reaches(context, actions):
             books = await self.books(reach.checkout, reach.folders)
             snapshots = await self.snapshots(reach.checkout, books)
-            scene = Scene(reach.checkout.root, self._daemon.home, history, hurried=True)
+            if not conduct.is_stored and any(snapshot.looks_back for snapshot in snapshots):
+                await self._daemon.service(Deeds).follow(context, conduct)
+            for book in books:
+                for fault in book.faults:
+                    conduct.faults.setdefault(fault, False)
+            scene = Scene(reach.checkout.root, self._daemon.home, conduct.history, hurried=True)
             try:
                 found += _violations(books, snapshots, reach.actions, scene)
             except NeedsTime:

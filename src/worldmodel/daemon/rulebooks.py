@@ -12,7 +12,7 @@ import anyio
 from msgspec import Struct
 
 from worldmodel.guard.rulebook import Rulebook, read_folder, read_home
-from worldmodel.guard.sources import without_instructions
+from worldmodel.guard.sources import Source, without_instructions
 
 FOLDER_LIMIT = 4096
 # A rulebook of many files is trusted this long between comparisons. A small one is compared every time.
@@ -44,7 +44,7 @@ class Rulebooks:
             if entry.book.found.is_current():
                 entry.checked = now
                 return entry.book
-        book = await self._read(folder, root)
+        book = await self._read(folder, root, entry.book.found.sources if entry else [])
         self._entries[key] = _Entry(book, now)
         if book.pages != (entry.book.pages if entry else ()):
             self._on_read(folder, root, book)
@@ -52,14 +52,14 @@ class Rulebooks:
             self._entries.popitem(last=False)
         return book
 
-    async def _read(self, folder: str, root: str) -> Rulebook:
+    async def _read(self, folder: str, root: str, earlier: list[Source]) -> Rulebook:
         if folder and (found := without_instructions(folder)):
             return Rulebook(found)
         done = self._reading[folder, root] = anyio.Event()
         try:
             if not folder:
-                return await anyio.to_thread.run_sync(read_home, self._home)
-            return await anyio.to_thread.run_sync(read_folder, folder, root)
+                return await anyio.to_thread.run_sync(read_home, self._home, earlier)
+            return await anyio.to_thread.run_sync(read_folder, folder, root, earlier)
         finally:
             del self._reading[folder, root]
             done.set()

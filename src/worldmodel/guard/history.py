@@ -1,11 +1,14 @@
 """What one session has done so far, as far as rules on order need it."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Literal, TypeVar
 
 from worldmodel.guard.actions import Action, Delete, Finish, Read, Run, Write
 
 Outcome = Literal["succeeded", "failed", "unknown"]
+Deed = Run | Write | Read | Finish
+"""An action as it is remembered. A deletion is a write."""
 
 # Far more distinct files or commands than a session uses between two commits. The oldest is forgotten first.
 CAPACITY = 4096
@@ -26,21 +29,39 @@ class History:
         self.reads: dict[str, int] = {}
         self.changes: dict[str, int] = {}
 
-    def record(self, actions: Sequence[Action], outcome: Outcome) -> None:
-        """Note the actions of one finished tool call."""
+    def record(self, actions: Sequence[Action], outcome: Outcome) -> list[Deed]:
+        """Note the actions of one finished tool call, and give what was noted."""
         # A failed edit changes nothing, but a command line that fails has usually written its files first.
         wrote = outcome != "failed" or any(isinstance(action, Run) for action in actions)
+        deeds: list[Deed] = []
         for action in actions:
-            self.tick += 1
             match action:
                 case Run() if outcome != "failed":
-                    self._note(self.runs, shortened(action))
-                case Read():
-                    self._note(self.reads, action.path)
+                    deeds.append(shortened(action))
                 case Write() | Delete() if wrote:
-                    self._note(self.changes, action.path)
-                case Finish():
-                    self.turn_ended = self.tick
+                    deeds.append(Write(action.path))
+                case Read() | Finish():
+                    deeds.append(action)
+        self._add(deeds)
+        return deeds
+
+    def put_first(self, deeds: Sequence[Deed]) -> None:
+        """Note what happened before all that is known."""
+        known: list[tuple[int, Deed]] = [(self.turn_ended, Finish())] if self.turn_ended else []
+        known += [(tick, run) for run, tick in self.runs.items()]
+        known += [(tick, Read(path)) for path, tick in self.reads.items()]
+        known += [(tick, Write(path)) for path, tick in self.changes.items()]
+        self._add([*deeds, *(deed for _, deed in sorted(known, key=itemgetter(0)))])
+
+    def _add(self, deeds: Sequence[Deed]) -> None:
+        for deed in deeds:
+            self.tick += 1
+            if isinstance(deed, Run):
+                self._note(self.runs, deed)
+            elif isinstance(deed, Finish):
+                self.turn_ended = self.tick
+            else:
+                self._note(self.reads if isinstance(deed, Read) else self.changes, deed.path)
 
     def copy(self) -> "History":
         twin = History()

@@ -8,6 +8,7 @@ from msgspec import Struct
 from worldmodel.guard.severity import Severity
 
 Scope = Literal["once", "session", "timed", "muted"]
+CLOCK_SLACK = 60
 
 
 class Override(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -17,6 +18,7 @@ class Override(Struct, frozen=True, kw_only=True, omit_defaults=True):
     scope: Scope
     session: str = ""
     """If set, it holds in this session only."""
+    since: float = 0
     until: float | None = None
     command: str = ""
     """If set, it spares only this program with these arguments, in which `*` stands for anything."""
@@ -26,6 +28,10 @@ class Override(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def exception(self) -> str:
         return self.command or self.path
+
+    def holds_at(self, now: float) -> bool:
+        """A clock that has been set back to before it was given ends it too."""
+        return self.until is None or self.since - CLOCK_SLACK <= now < self.until
 
 
 def lifting(
@@ -38,7 +44,7 @@ def lifting(
         if override.rule == rule
         and not override.exception
         and override.session in ("", session)
-        and (override.until is None or now < override.until)
+        and override.holds_at(now)
         and (override.scope == "muted" or severity != "inviolable")
         and (override.scope in ("once", "muted") or not irreversible)
     ]

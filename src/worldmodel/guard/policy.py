@@ -62,7 +62,10 @@ def _reason(violation: Violation, standing: Standing) -> Reason:
     elif severity == "strong" and rule.asks:
         decision, why = "ask", "it leaves the decision to the user"
     elif severity == "strong":
-        decision, why = "deny", "it is firm" if rule.severity == "strong" else "it is advice, but this cannot be undone"
+        decision, why = (
+            "deny",
+            "the rule is strong" if rule.severity == "strong" else "it is advice, but this cannot be undone",
+        )
     elif standing.attended and standing.violations.get(constraint.id, 0) + 1 >= ASK_AT_VIOLATION:
         decision, why = "ask", f"it is advice that has been ignored {standing.violations[constraint.id]} times"
     else:

@@ -36,18 +36,20 @@ class Rulebook(Struct, frozen=True):
     found: Found
     pages: tuple[Page, ...] = ()
     snapshots: tuple[Snapshot, ...] = ()
+    faults: tuple[str, ...] = ()
+    """Each file that could not be read, and what follows from that."""
 
 
-def read_folder(folder: str, root: str) -> Rulebook:
+def read_folder(folder: str, root: str, earlier: Sequence[Source] = ()) -> Rulebook:
     """A folder below the root has rules for itself only."""
-    found = find_sources(folder, IN_ANY_FOLDER, root)
+    found = find_sources(folder, IN_ANY_FOLDER, root, earlier)
     scope = os.path.relpath(folder, root)
     pages = [_page(source, os.path.relpath(source.path, root), scope) for source in found.sources]
     return _bind(found, pages, "" if folder == root else folder)
 
 
-def read_home(home: str) -> Rulebook:
-    found = find_sources(home, IN_HOME, "/")
+def read_home(home: str, earlier: Sequence[Source] = ()) -> Rulebook:
+    found = find_sources(home, IN_HOME, "/", earlier)
     return _bind(found, [_page(source, _from_home(source.path, home), "~") for source in found.sources], "")
 
 
@@ -73,7 +75,8 @@ def _bind(found: Found, pages: list[Page], folder: str) -> Rulebook:
     for page in pages:
         by_globs[page.source.reading.globs] += page.constraints.values()
     snapshots = (_snapshot(tuple(group), folder, globs) for globs, group in by_globs.items() if group)
-    return Rulebook(found, tuple(pages), tuple(snapshots))
+    faults = (f"{page.name}: {page.source.fault}" for page in pages if page.source.fault)
+    return Rulebook(found, tuple(pages), tuple(snapshots), tuple(faults))
 
 
 @lru_cache(maxsize=16)

@@ -13,6 +13,7 @@ from worldmodel.guard.globs import GlobIndex
 from worldmodel.guard.irreversible import is_irreversible
 from worldmodel.guard.matchers import MATCHERS
 from worldmodel.guard.matchers.base import BasePattern, Hit, Matcher
+from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.scene import Scene
 
 
@@ -48,6 +49,8 @@ class Snapshot:
                 patterns, owners = kinds.setdefault(type(pattern), ([], []))
                 patterns.append(pattern)
                 owners.append(number)
+        self.looks_back = OrderPattern in kinds or bool(globs)
+        """Its verdicts depend on what the session has done."""
         self._matchers: list[tuple[Matcher[Any], list[int]]] = [
             (MATCHERS[kind](patterns), owners) for kind, (patterns, owners) in kinds.items()
         ]

@@ -2,12 +2,12 @@
 
 import os
 import time
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worldmodel.checkout import Checkout, ancestors
 from worldmodel.files import Stamp, is_within, stamp
@@ -56,6 +56,10 @@ IN_HOME = (
 )
 _MISNAMED = {"agent.md", "agents.txt", "agents.md.txt", "agents.markdown", "claude.txt", "claude.md.txt", ".agents.md"}
 _FIRST_NAMES = {pattern.partition("/")[0] for pattern in IN_ANY_FOLDER} | _MISNAMED
+_IN_LOWER_CASE = frozenset({"agents.md", "claude.md", "gemini.md", *_MISNAMED})
+_DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "content", "website", "site", "blog", "wiki", "pages"})
+_UNOPENED = "it cannot be read"
+_KEPT = f"{_UNOPENED} any more, so the rules that it last had stay in force"
 _PATHSPECS = [f":(glob,icase)**/{pattern}" for pattern in (*IN_ANY_FOLDER, *sorted(_MISNAMED))]
 
 
@@ -65,6 +69,8 @@ class Source(Struct, frozen=True):
     reading: Reading
     declared_only: bool = False
     """A skill's prose holds only while the skill is in use, so it is no standing rule."""
+    fault: str = ""
+    """Why the file as a whole was not read."""
 
 
 class Found(Struct):
@@ -73,6 +79,8 @@ class Found(Struct):
     """Every path that was looked at. While these stay as they are, so does all that was found."""
     listings: dict[str, tuple[Collection[str], list[str]]] = {}
     """For each folder among them, the names that were wanted and those that were there."""
+    closed: set[str] = set()
+    """The folders among them that could not be listed."""
 
     def watch(self, path: str) -> None:
         seen = stamp(path)
@@ -81,8 +89,10 @@ class Found(Struct):
     def listing(self, folder: str, wanted: Collection[str]) -> list[str]:
         self.watch(folder)
         names = []
-        with suppress(OSError, ValueError):
+        try:
             names = sorted(name for name in os.listdir(folder) if "**" in wanted or name.lower() in wanted)
+        except (OSError, ValueError) as error:
+            self.closed |= {folder} if isinstance(error, PermissionError) else set()
         self.listings[folder] = wanted, names
         return names
 
@@ -124,16 +134,36 @@ def without_instructions(folder: str) -> Found | None:
     return None if found.listing(folder, _FIRST_NAMES) else found
 
 
-def find_sources(folder: str, patterns: tuple[str, ...], boundary: str) -> Found:
-    """Nothing outside `boundary` is read, so a repository cannot have the user's files quoted to an agent."""
+def find_sources(folder: str, patterns: tuple[str, ...], boundary: str, earlier: Sequence[Source] = ()) -> Found:
+    """Nothing outside `boundary` is read, so a repository cannot have the user's files quoted to an agent.
+
+    A file that cannot be opened keeps its `earlier` reading.
+    """
     found = Found()
     misnamed = [[name] for name in _MISNAMED if patterns is IN_ANY_FOLDER]
     for path in _matching(folder, [pattern.split("/") for pattern in patterns] + misnamed, found):
+        if _is_page_of_docs(path[len(boundary) :]):
+            continue
         if path[len(folder) :].strip("/").lower() in _MISNAMED:
             found.sources.append(_broken(path, "agents do not read this name; call it AGENTS.md"))
         else:
             _add(path, "/skills/" in path[len(folder) :], boundary, found)
+    found.sources += [_unopened(closed, "Permission denied") for closed in found.closed - {folder}]
+    found.sources = [kept for source in found.sources for kept in _or_earlier(source, earlier)]
     return found
+
+
+def _is_page_of_docs(relative: str) -> bool:
+    """`docs/agents.md` describes a product's agents. `docs/AGENTS.md` instructs."""
+    *folders, name = relative.split("/")
+    return name in _IN_LOWER_CASE and not _DOCS_FOLDERS.isdisjoint(folders) and not folders[-1].startswith(".")
+
+
+def _or_earlier(source: Source, earlier: Sequence[Source]) -> list[Source]:
+    known = [each for each in earlier if is_within(each.path, source.path) and each.fault in ("", _KEPT)]
+    if not (known and source.fault.startswith(_UNOPENED)):
+        return [source]
+    return [replace(each, fault=_KEPT) for each in known]
 
 
 def _matching(folder: str, patterns: list[list[str]], found: Found, depth: int = 0) -> Iterator[str]:
@@ -149,6 +179,14 @@ def _matching(folder: str, patterns: list[list[str]], found: Found, depth: int =
 
 def _broken(path: str, why: str) -> Source:
     return Source(path, Reading((Line(1, os.path.basename(path), "broken", why=why),)))
+
+
+def _unread(path: str, why: str) -> Source:
+    return replace(_broken(path, why), fault=f"{why}, so its rules are not in force")
+
+
+def _unopened(path: str, reason: str | None) -> Source:
+    return _unread(path, f"{_UNOPENED} ({reason})")
 
 
 def _add(path: str, declared_only: bool, boundary: str, found: Found, depth: int = 0) -> None:
@@ -171,11 +209,11 @@ def _add(path: str, declared_only: bool, boundary: str, found: Found, depth: int
 def _read(path: str, declared_only: bool) -> Source:
     try:
         if os.path.getsize(path) > SIZE_LIMIT:
-            return _broken(path, f"it is larger than {SIZE_LIMIT >> 20} MB")
+            return _unread(path, f"it is larger than {SIZE_LIMIT >> 20} MB")
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             text = file.read()
     except OSError as error:
-        return _broken(path, f"it cannot be read: {error.strerror}")
+        return _unopened(path, error.strerror)
     if "\0" in text:
-        return _broken(path, "it is not UTF-8 text; save it as UTF-8")
+        return _unread(path, "it is not saved as UTF-8")
     return Source(path, compiled(text, declared_only), declared_only)

@@ -3,7 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.support.box import git, write_files
-from tests.support.judging import stops
+from tests.support.judging import constraint, stops, violations
 from worldmodel.errors import UserError
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
@@ -146,3 +146,25 @@ def test_branches(tmp_path):
 def test_a_rule_names_one_simple_command(text):
     with pytest.raises(UserError):
         command_pattern(text)
+
+
+def test_a_rule_on_staging_holds_for_the_files_that_git_would_take_in(tmp_path):
+    root = tmp_path.resolve()
+    write_files(
+        root, {".gitignore": "ignored/\n", "ignored/.env": "", "web/.env": "", "web/.env.example": "", "a/b": ""}
+    )
+    git(root, "init", "-q")
+    spared = (CommandPattern("git", paths=(".env.example",)),)
+    rule = constraint(*(CommandPattern("git", (word,), paths=(".env*",), unless=spared) for word in ("add", "commit")))
+
+    def stopped(*commands):
+        return [command for command in commands if violations([rule], command, root)]
+
+    sweeping = ["git add -A", "git add .", "git add web", "cd a && git add --all", "git add -f ignored"]
+    sweeping += ["touch a/.env && git add a"]
+    assert stopped(*sweeping) == sweeping
+    assert not stopped("git add a web/.env.example", "git add -u", "cd a && git add .", "git commit -am a")
+    assert not stopped("rm web/.env && git add -A", "echo .env >> .gitignore; git add .", "touch ignored/a; git add i*")
+    git(root, "add", "web")
+    assert violations([rule], "git commit", root)[0].detail == "runs `git commit`, which takes in `web/.env`"
+    assert not stopped("git rm --cached web/.env && git commit")

@@ -141,16 +141,42 @@ def test_a_regex_ignores_comments_unless_it_is_about_them():
 
 
 def test_a_syntax_pattern_sees_structure():
+    pytest.importorskip("ast_grep_py")
     pattern = {"value": "get($URL, verify=False)", "form": "syntax", "name": "a.py"}
     text = "é = 1\n\n" + "def f():\n    pass\n\n" * 100 + "def g():\n    HERE\n"
     assert edited(text, "HERE", "get(\n  a + 'é',\n  verify=False)", **pattern) == ["adds `get(` to a.py"]
     assert not edited(text, "HERE", "get(a, verify=True)  # get(a, verify=False)", **pattern)
 
 
+@pytest.mark.parametrize(
+    ("name", "opening", "member", "closing"),
+    [
+        ("a.py", "class A:\n", "    def f(self):\n        BODY\n\n", ""),
+        ("a.ts", "export class A {\n", "  f() {\n    BODY;\n  }\n\n", "}\n"),
+        ("A.cs", "namespace N {\n  class A {\n", "    void F() {\n      BODY;\n    }\n\n", "  }\n}\n"),
+    ],
+)
+def test_a_syntax_pattern_is_found_in_any_member_of_a_large_class(name, opening, member, closing):
+    pytest.importorskip("ast_grep_py")
+    for place in (0, 1, 150, 298, 299):
+        members = [member.replace("BODY", "HERE" if number == place else "get(b, 1)") for number in range(300)]
+        text, pattern = opening + "".join(members) + closing, {"value": "get($A, 1)", "form": "syntax", "name": name}
+        assert edited(text, "HERE", "get(a, 1)", **pattern)[0].startswith("adds `get(a, 1)"), place
+        assert not edited(text, "HERE", "get(a, 2)", **pattern)
+
+
+def test_without_ast_grep_a_syntax_pattern_says_what_to_install(monkeypatch):
+    monkeypatch.setattr("worldmodel.guard.content.syntax.find_spec", lambda name: None)
+    with pytest.raises(UserError, match="pipx inject"):
+        check(ContentPattern(value="unseen($A)", form="syntax"))
+
+
 def test_padding_hides_nothing(monkeypatch):
     assert stops("console.log", "ts", "// padding\n" * 100_000 + "console" + " " * 100_000 + ".log(1)")
     monkeypatch.setattr(comparison, "MAX_MATCHES", 50)
     assert "too large" in details({}, Write(f"{ROOT}/a.ts", "// console.log\n" * 51))[0]
+    monkeypatch.setattr("worldmodel.guard.content.source.MAX_TOKENS", 50)
+    assert "too large" in details({}, Write(f"{ROOT}/a.ts", '""' * 60 + "console.log(1)"))[0]
 
 
 @pytest.mark.parametrize(

@@ -44,3 +44,13 @@ def test_a_named_file_is_found_under_a_folder_too_large_to_search(root):
     write_files(root, {f"src/{number}": "" for number in range(600)} | {"src/x/y/z.ts": ""})
     (violation,) = violations([constraint(PathPattern(("src/x/y/*.ts",)))], "rm -r src", root)
     assert violation.detail == "deletes `src/x/y/z.ts`"
+
+
+def test_what_find_hands_on_is_looked_for_at_any_depth(root):
+    pattern = PathPattern(("src/gen/",))
+    stopped = ["find . -name '*.ts' -delete", "find src -type f | xargs rm", "find . -name gen -exec rm -r {} +"]
+    stopped += ["find . -path './src/gen/*' -delete", "find . -name '*.ts' -exec sed -i s/x/y/ {} +"]
+    passed = ["find . -name '*.sql' -delete", "find . -name '*.ts' -not -path '*/gen/*' -delete", "find . -name '*.ts'"]
+    passed += ["find . -name '*.ts' -exec sed -i s/absent/y/ {} +", "find . -maxdepth 1 -name '*.ts' -delete"]
+    assert [call for call in stopped if not stops(pattern, call, root)] == []
+    assert [call for call in passed if stops(pattern, call, root)] == []

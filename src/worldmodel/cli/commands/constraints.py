@@ -122,7 +122,7 @@ def _render_list(found: Entries) -> None:
     if not found.constraints:
         say('No rules here yet. Write one in AGENTS.md, or run: worldmodel constraints add "Never run npm publish"')
         return
-    _render(found)
+    _render(Entries(sorted(found.constraints, key=lambda entry: entry.status == "advice")))
     tally = Counter[str](entry.status for entry in found.constraints)
     say(", ".join(f"{tally[status]} {status}" for status in _COLOURS if tally[status]) + ".")
 

@@ -32,10 +32,12 @@ def _render(found: Validation) -> None:
     say(("bold", "It would"))
     for action in found.actions or ["do nothing that a rule can see"]:
         say(f"  {action}")
-    say(("bold", "It meets"), "" if found.reasons else "no rule")
+    say(("bold", "It breaks" if found.reasons else "It breaks no rule"))
     for reason in found.reasons:
         say(f"  {reason.constraint}  {reason.rule}", ("dim", f"({reason.origin}, {reason.severity})"))
         say(f"    It {reason.detail}:", (DECISION_COLOURS[reason.decision], reason.decision), f"because {reason.why}.")
         if reason.instead:
             say(f"    Instead: {reason.instead}")
+    for note in (*found.notes, *found.lint):
+        say(("dim", f"  {note}"))
     say(("bold", "Verdict"), (DECISION_COLOURS[found.decision], found.decision))

@@ -34,7 +34,9 @@ async def lift_constraint(context: Context, request: LiftConstraint) -> Done:
             raise UserError(f"{constraint.id} has stopped no session yet. Lift it for a time with --for.")
         session = stopped[constraint.id][0]
     until = None if muting else context.now + LIFETIME_SECONDS.get(request.scope, request.seconds)
-    override = Override(id=new_id(), rule=constraint.id, scope=request.scope, session=session, until=until)
+    override = Override(
+        id=new_id(), rule=constraint.id, scope=request.scope, session=session, since=context.now, until=until
+    )
     is_users_own = constraint.origin.file.startswith("~") or constraint.id in guard.stored.of("")
     await guard.stored.override("" if muting and is_users_own else context.project.id, override, context.now)
     how_long = {

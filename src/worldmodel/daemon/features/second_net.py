@@ -1,5 +1,6 @@
 """The second net: when a turn ends, and before a commit, judge what has really changed."""
 
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -9,8 +10,11 @@ import anyio
 import structlog
 from anyio.to_thread import run_sync
 
+from worldmodel.checkout import Checkout
+from worldmodel.daemon.conduct import Conduct, Deeds
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.guard import Conduct, Guard
+from worldmodel.daemon.features.checks import recorded
+from worldmodel.daemon.guard import Guard
 from worldmodel.daemon.table import operation, reaction
 from worldmodel.errors import UserError
 from worldmodel.git import GitError
@@ -24,11 +28,22 @@ from worldmodel.guard.net.writers import may_write_unseen
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.snapshot import Snapshot, Violation
 from worldmodel.guard.verdict import Reason
+from worldmodel.ipc.messages.daemon import VerdictRecord
 from worldmodel.ipc.messages.review import CheckChanges, Review
-from worldmodel.runtimes.hooks import AfterCall, BeforeCall, PromptSubmitted, Reply, SessionEnded, TurnEnded
+from worldmodel.runtimes.hooks import (
+    AfterCall,
+    BeforeCall,
+    PromptSubmitted,
+    Reply,
+    SessionEnded,
+    SessionStarted,
+    TurnEnded,
+)
 
-# Neither a call nor the end of a turn waits longer than this for git.
+# The end of a turn waits no longer than this for git.
 PATIENCE_SECONDS = 2.0
+# Nor does a turn's first command wait longer than this for its baseline. A model seldom answers before git does.
+CALL_PATIENCE_SECONDS = 0.01
 # Prompts that were queued arrive this close together, and begin one turn.
 BURST_SECONDS = 0.5
 
@@ -37,45 +52,65 @@ _listed = partial(wording.listed, subject="The work")
 log = structlog.get_logger()
 
 
+class Look:
+    """A baseline, which is taken while the model thinks."""
+
+    def __init__(self, context: Context) -> None:
+        self.began = context.now
+        self.done = anyio.Event()
+        self.overtaken = math.inf
+        """When a command was let run although this was not done."""
+        self._baseline: work_tree.Baseline | None = None
+        context.daemon.supervisor.spawn("read the work tree", partial(self._take, context.checkout))
+
+    async def _take(self, checkout: Checkout) -> None:
+        try:
+            if checkout.git_dir:
+                self._baseline = await run_sync(work_tree.take_baseline, checkout.root, self.began - CLOCK_LAG)
+        finally:
+            self.done.set()
+
+    def overtake(self, now: float) -> None:
+        if not self.done.is_set():
+            self.overtaken = min(self.overtaken, max(self.began, now - CLOCK_LAG))
+
+    async def baseline(self, earlier: "Look | None" = None) -> work_tree.Baseline | None:
+        await self.done.wait()
+        if self._baseline and self.overtaken < math.inf:
+            return self._baseline.before(self.overtaken, await earlier.baseline() if earlier else None)
+        return self._baseline
+
+
 class Watch:
-    """One session's turn, and its checkout as the turn found it. That is read while the model thinks."""
+    """One session's turn, and its checkout as that turn and the one before found it."""
 
     def __init__(self) -> None:
+        self.look: Look | None = None
+        self.earlier: Look | None = None
         self.reset()
 
     def reset(self) -> None:
         self.turn = Turn()
-        self.baseline: work_tree.Baseline | None = None
-        self.taken: anyio.Event | None = None
-        self.began = 0.0
+        self.earlier, self.look = self.look or self.earlier, None
         self.sent_back = False
 
-    def start(self, context: Context) -> anyio.Event:
-        taken = self.taken = anyio.Event()
-        self.began = context.now
+    def start(self, context: Context) -> Look:
+        self.look = self.look or Look(context)
+        return self.look
 
-        async def take() -> None:
-            try:
-                baseline = await run_sync(work_tree.take_baseline, context.checkout.root, context.now - CLOCK_LAG)
-                if self.taken is taken:
-                    self.baseline = baseline
-            finally:
-                taken.set()
 
-        if context.checkout.git_dir:
-            context.daemon.supervisor.spawn("read the work tree", take)
-        else:
-            taken.set()
-        return taken
+@reaction()
+async def begin_session(context: Context, hook: SessionStarted) -> None:
+    if not (watch := context.session.state(Watch)).look:
+        watch.earlier = Look(context)
 
 
 @reaction()
 async def begin_turn(context: Context, hook: PromptSubmitted) -> None:
     watch = context.session.state(Watch)
-    if watch.taken and watch.turn.is_idle and context.now - watch.began < BURST_SECONDS:
-        return
-    watch.reset()
-    context.afterwards.append(lambda: watch.start(context))
+    if not (watch.look and watch.turn.is_idle and context.now - watch.look.began < BURST_SECONDS):
+        watch.reset()
+        context.afterwards.append(partial(watch.start, context))
 
 
 @reaction()
@@ -83,9 +118,13 @@ async def begin_call(context: Context, hook: BeforeCall) -> None:
     verdict, watch = context.verdict, context.session.state(Watch)
     if verdict is None or (verdict.decision == "deny" and context.daemon.mode != "observing"):
         return
-    if not (watch.taken and watch.taken.is_set()) and may_write_unseen(context.actions):
-        with anyio.move_on_after(PATIENCE_SECONDS):
-            await (watch.taken or watch.start(context)).wait()
+    look = watch.look
+    if not (look and (look.done.is_set() or look.overtaken < math.inf)) and may_write_unseen(context.actions):
+        look = watch.start(context)
+        with anyio.move_on_after(CALL_PATIENCE_SECONDS):
+            await look.done.wait()
+        for each in filter(None, (look, watch.earlier)):
+            each.overtake(time.time())
     watch.turn.begin(hook.call_id, context.actions, [reason.constraint for reason in verdict.reasons], time.time())
 
 
@@ -96,7 +135,9 @@ async def end_call(context: Context, hook: AfterCall) -> None:
 
 @reaction()
 async def end_session(context: Context, hook: SessionEnded) -> None:
-    context.session.state(Watch).reset()
+    watch = context.session.state(Watch)
+    watch.reset()
+    watch.earlier = None
 
 
 @reaction()
@@ -107,14 +148,14 @@ async def end_turn(context: Context, hook: TurnEnded) -> Reply | None:
     own, unsure = ([], []) if watch.turn.is_idle else await _review(context, watch)
     observing = context.daemon.mode == "observing"
     if own or unsure:
-        rules = dict.fromkeys(f"{reason.rule} ({reason.origin})" for reason in (*own, *unsure))
-        context.record("turn", "; ".join(rules), "deny" if own else "warn", {"observed": observing})
+        body = VerdictRecord("end of turn", hook.cwd, recorded([*own, *unsure]), observing, 0)
+        context.record("verdict", "end the turn", "deny" if own else "warn", body)
     if own and not (observing or hook.sent_back or watch.sent_back):
         watch.sent_back = True
         opening = "worldmodel: this turn broke the project's rules."
         return Reply(block=_listed(opening, own) + "\nPut this right, or tell the user why it must stay.")
     watch.reset()
-    context.session.state(Conduct).history.record([Finish()], "succeeded")
+    context.daemon.service(Deeds).record(context, [Finish()], "succeeded")
     remarks = (
         own and _listed("worldmodel: the agent has finished, and these rules are still broken.", own),
         unsure and _listed("worldmodel: these changes break a rule. They may be your own.", unsure),
@@ -124,8 +165,7 @@ async def end_turn(context: Context, hook: TurnEnded) -> Reply | None:
 
 async def _review(context: Context, watch: Watch) -> tuple[list[Reason], list[Reason]]:
     """Give what the agent must answer for, and what may be the user's."""
-    baseline = watch.baseline
-    changes = await _changes_since(baseline) if baseline else []
+    baseline, changes = await _changes(context, watch)
     history = context.session.state(Conduct).history
     scene = Scene(baseline.root if baseline else context.checkout.root, context.daemon.home, history)
     snapshots = await _snapshots(context, scene.root, [*history.changes, *(change.path for change in changes)])
@@ -136,13 +176,18 @@ async def _review(context: Context, watch: Watch) -> tuple[list[Reason], list[Re
     return _firm(context, due + own), _firm(context, unsure)
 
 
-async def _changes_since(baseline: work_tree.Baseline) -> list[work_tree.Change]:
+async def _changes(context: Context, watch: Watch) -> tuple[work_tree.Baseline | None, list[work_tree.Change]]:
     try:
         with anyio.fail_after(PATIENCE_SECONDS):
-            return await run_sync(work_tree.changes_since, baseline, abandon_on_cancel=True)
+            if watch.look and (baseline := await watch.look.baseline(watch.earlier)):
+                return baseline, await run_sync(work_tree.changes_since, baseline, abandon_on_cancel=True)
     except (GitError, TimeoutError) as error:
-        log.warning("the turn's changes were not checked", root=baseline.root, error=str(error) or "git is too slow")
-        return []
+        why = str(error) or "git is too slow"
+        log.warning("the turn's changes were not checked", root=context.checkout.root, error=why)
+        context.session.state(Conduct).faults.setdefault(
+            f"the last turn's changes were not checked: {why.rstrip('.')}", False
+        )
+    return None, []
 
 
 async def _snapshots(context: Context, root: str, paths: Sequence[str]) -> list[Snapshot]:

@@ -102,7 +102,7 @@ class OrderMatcher:
         history, recorded = scene.history, 0
         found: dict[int, Hit] = {}
         for position, action in enumerate(actions):
-            for index in self._waiting_for(action, scene) - found.keys():
+            for index in self.waiting_for(action, scene) - found.keys():
                 if position > recorded:  # `make test && git commit`: what comes earlier in this call counts
                     history = history.copy() if history is scene.history else history
                     history.record(actions[recorded:position], "unknown")
@@ -111,7 +111,8 @@ class OrderMatcher:
                     found[index] = Hit(index, action, f"{_doing(action, scene)} {lack}")
         return found.values()
 
-    def _waiting_for(self, action: Action, scene: Scene) -> set[int]:
+    def waiting_for(self, action: Action, scene: Scene) -> set[int]:
+        """The patterns whose moment this is."""
         if isinstance(action, Run):
             if action.program in _HANDING_OVER and not is_within(action.folder, scene.root):
                 return set()  # another repository's work

@@ -3,8 +3,10 @@
 import os
 import stat
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worldmodel.git import Git, GitError
 from worldmodel.guard.actions import Action, Delete, Write
@@ -45,6 +47,19 @@ class Baseline(Struct, frozen=True):
     texts: Mapping[str, bytes | None]
     """What the dirty files held, as far as there was room."""
     taken_at: float
+    changed: Mapping[str, float]
+    """When each dirty file had last changed."""
+
+    def before(self, moment: float, earlier: "Baseline | None") -> "Baseline":
+        """For one that was still being taken when a command began to write. It may show that command's work.
+
+        A file that changed from then on is put back to how an earlier baseline or, failing that, HEAD has it.
+        """
+        late = {name for name, time in self.changed.items() if time >= moment}
+        known = late & earlier.dirty if earlier else set()
+        texts = {name: text for name, text in self.texts.items() if name not in late}
+        texts |= {name: earlier.texts[name] for name in known if earlier and name in earlier.texts}
+        return replace(self, dirty=self.dirty - (late - known), texts=texts)
 
 
 def take_baseline(root: str, since: float) -> Baseline:
@@ -57,7 +72,8 @@ def take_baseline(root: str, since: float) -> Baseline:
         if known:
             texts[name] = text
             room -= len(text or b"")
-    return Baseline(root, head, frozenset(dirty), texts, since)
+    changed = {name: changed_at(os.path.join(root, name)) for name in texts}
+    return Baseline(root, head, frozenset(dirty), texts, since, changed)
 
 
 def changes_since(baseline: Baseline) -> list[Change]:
@@ -117,17 +133,19 @@ def changed_at(path: str) -> float:
 
 def _status(git: Git) -> tuple[str, dict[str, Blob]]:
     """Give HEAD, and what it holds for each file that differs from it."""
-    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames")
-    head, blobs = "", {}
-    for row in git.names("status", *options):
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no", "--no-renames")
+    # Each of the two walks the whole tree, and one git would do them in turn.
+    with ThreadPoolExecutor(1) as other:
+        untracked = other.submit(git.names, "ls-files", "--others", "--exclude-standard")
+        rows = git.names("status", *options)
+    head, blobs = "", {name: (_ABSENT, "") for name in untracked.result() if not name.endswith("/")}
+    for row in rows:
         if row.startswith("1 "):
             _, _, _, mode, _, _, object_id, _, name = row.split(" ", 8)
             blobs[name] = (mode, object_id)
         elif row.startswith("u "):  # in conflict: "ours" is what HEAD holds
             fields = row.split(" ", 10)
             blobs[fields[10]] = (fields[4], fields[8])
-        elif row.startswith("? ") and not row.endswith("/"):
-            blobs.setdefault(row[2:], (_ABSENT, ""))
         elif row.startswith("# branch.oid ") and not row.endswith("(initial)"):
             head = row.rpartition(" ")[2]
     return head, blobs

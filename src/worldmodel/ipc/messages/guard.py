@@ -114,6 +114,8 @@ class Validation(Struct, frozen=True):
     actions: list[str]
     """What the call was read as doing."""
     lint: list[str] = []
+    notes: list[str] = []
+    """For the user, why rules that seem to be about the command do not stop it."""
 
 
 class ValidateChange(Request[Validation], frozen=True):
