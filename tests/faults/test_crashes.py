@@ -1,0 +1,23 @@
+"""kill -9, at any moment and of any process: nothing acknowledged is lost, and no call slips through."""
+
+from tests.support import crashes
+from tests.support.processes import linux
+from tests.support.stores import SAMPLE_FORMAT
+from worldmodel.store import schema
+
+pytestmark = linux
+
+
+def test_kills_during_writes_checks_and_backups_lose_nothing(own_box):
+    assert crashes.kills_while_writing(own_box, kills=2)
+
+
+def test_a_kill_during_the_stores_upgrade_leaves_it_in_one_format_or_the_other(own_box):
+    assert set(crashes.kills_while_upgrading_the_store(own_box, kills=1, events=10_000)) <= {
+        SAMPLE_FORMAT,
+        schema.latest(),
+    }
+
+
+def test_an_upgrade_a_kill_and_a_stop_leave_no_orphans_and_the_newest_version_stays(own_box):
+    assert crashes.cycles(own_box, 3)
