@@ -13,7 +13,7 @@ RUNTIME_PACKAGES = \
 .PHONY: runtimes package
 
 runtimes: .venv/.ready $(RUNTIMES)/.ready
-	WORLDMODEL_TEST_ALL=1 $(BIN)/pytest -n 2 -q tests/runtimes/real_runs.py
+	WORLDMODEL_TEST_ALL=1 $(BIN)/pytest -q tests/runtimes/real_runs.py
 
 $(RUNTIMES)/.ready: make/runtimes.mk
 	test -x $(RUNTIMES)/node/bin/node || micromamba create -y -p $(CURDIR)/$(RUNTIMES)/node -c conda-forge nodejs=24.16

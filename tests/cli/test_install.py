@@ -35,7 +35,7 @@ def test_install_finds_agents_is_repeatable_and_uninstall_leaves_no_trace(own_bo
 
 def test_an_unreadable_file_leaves_everything_as_it_was(own_box):
     write_files(own_box.home, broken := {".claude/settings.json": '{\n"a": 1\n"b": 2}'})
-    done = own_box.run("install", "claude-code")
+    done = own_box.run("install", "Claude")
     assert (done.returncode, files_in(own_box)) == (1, broken)
     assert "settings.json was left alone" in done.stdout
 

@@ -112,3 +112,9 @@ def test_uninstall_leaves_no_folder_that_would_pass_for_an_agent(own_box):
     write_files(own_box.home, {".hermes/plugins/worldmodel-guard/__pycache__/__init__.pyc": ""})
     own_box.cli("uninstall", "--all", "--purge")
     assert list(own_box.home.iterdir()) == []
+
+
+def test_an_environment_in_a_cache_is_reported(tmp_path):
+    write_files(tmp_path, {"cache/CACHEDIR.TAG": "", "tools/worldmodel/CACHEDIR.TAG": ""})
+    assert "uv tool install" in installer.durability(tmp_path / "cache/archive/abc")[0].text
+    assert installer.durability(tmp_path / "tools/worldmodel") == []

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import socket
 import sqlite3
 import subprocess
 import tempfile
@@ -57,6 +58,21 @@ class Postgres:
         """As a crash would."""
         if (self.folder / "data/postmaster.pid").exists():
             self._run("pg_ctl", "stop", "-m", "immediate")
+
+    def serve_tls(self):
+        """Also listen on loopback, for TLS alone. Returns the port; the certificate is `data/server.crt`."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+        argv = [*request.split(), "-keyout", "server.key", "-out", "server.crt"]
+        subprocess.run(argv, user=self._user, cwd=self.folder / "data", check=True, capture_output=True)
+        with (self.folder / "data/pg_hba.conf").open("a") as rules:
+            rules.write("hostssl all all 127.0.0.1/32 scram-sha-256\n")
+        with (self.folder / "data/postgresql.conf").open("a") as settings:
+            settings.write(f"listen_addresses = '127.0.0.1'\nssl = on\nport = {port}\n")
+        self.stop()
+        self.start()
+        return port
 
     def url(self, role="admin"):
         return f"postgresql://{role}:{PASSWORD}@/postgres?host={self.folder}"

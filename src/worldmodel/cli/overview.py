@@ -24,7 +24,7 @@ def status_lines(overview: Overview) -> list[Line]:
     queue = ", ".join(counted(number, noun) for noun, number in waiting.items() if number)
     checks = f"{counted(day.checks, 'call')} checked, {day.stopped:,} stopped, {day.warned:,} warned about"
     rows = {
-        "rules": f"{overview.rules:,} in force here" if overview.rules else "none yet: write one in AGENTS.md",
+        "rules": f"{overview.rules:,} in force here" if overview.rules else "none here: see `worldmodel constraints`",
         "facts": f"{overview.facts:,}",
         "to review": f"{queue}: run `worldmodel review`" if queue else "nothing",
         "last 24 h": checks if day.checks else "no calls checked: if an agent was at work, run `worldmodel doctor`",

@@ -59,6 +59,15 @@ def apply(edits: list[Edit]) -> None:
             raise UserError(f"{edit.file} cannot be written: {error.strerror}.") from error
 
 
+def durability(environment: Path) -> list[Finding]:
+    """Hooks name this environment's interpreter, and `uvx` and `pipx run` keep theirs in a cache."""
+    caches = [folder for folder in environment.parents if (folder / "CACHEDIR.TAG").exists()]
+    remedy = "Install it with `uv tool install` or `pipx install`, and run `worldmodel install` again."
+    return [
+        Finding("note", f"The hooks will break when the cache {cache} is cleaned. {remedy}") for cache in caches[:1]
+    ]
+
+
 def prove(runtime: Runtime, setup: Setup) -> Finding:
     try:
         return Finding("ok", runtime.canary(setup))

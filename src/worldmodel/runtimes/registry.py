@@ -25,5 +25,11 @@ def runtime_named(name: str) -> Runtime:
     return found
 
 
+def full_name(typed: str) -> str:
+    """`claude` and `Gemini-CLI` are understood. What is not is returned as it is."""
+    word = typed.lower().replace("_", "-").partition("-")[0]
+    return next((name for name in runtime_names() if name.partition("-")[0] == word), typed)
+
+
 def warnings_for(name: str, home: str, cwd: str, root: str) -> Sequence[str]:
     return runtime_named(name).warnings(Path(home), Path(cwd), Path(root)) if name in runtime_names() else ()

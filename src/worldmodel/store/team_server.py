@@ -1,13 +1,15 @@
 """A team's PostgreSQL server. Each project has a schema, and `postgres/NN_name.sql` takes one to format NN."""
 
-from collections.abc import AsyncIterator, Sequence
+import os
+import re
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import anyio
 import psycopg
-from psycopg import sql
+from psycopg import pq, sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from worldmodel.errors import UserError
@@ -18,6 +20,8 @@ STEPS = sorted(Path(__file__).with_name("postgres").glob("*.sql"))
 PAGE = 2000
 ANSWER_SECONDS = 60
 _DEFAULTS = {"connect_timeout": "5", "tcp_user_timeout": "15000", "application_name": "worldmodel"}
+_FILES = ("sslrootcert", "sslcert", "sslkey", "sslcrl", "passfile")
+_LOCAL = re.compile(r"|/.*|localhost|127(?:\.\d+){3}|::1")
 _BAD_URL = "That is not a PostgreSQL URL. Write postgresql://ROLE:PASSWORD@HOST/DATABASE, with @ as %40 and / as %2F."
 _STAMP = "extract(epoch FROM written_at)::text"
 
@@ -33,7 +37,24 @@ class Page(NamedTuple):
     constraints: str
 
 
-def connection_string(url: str, password: str = "") -> str:
+def connection_string(url: str, variables: Mapping[str, str], cwd: str) -> str:
+    """All that libpq needs, settled now: later connections are made by a daemon with some agent's environment."""
+    options = _DEFAULTS | {
+        option.keyword.decode(): variables[option.envvar.decode()]
+        for option in pq.Conninfo.get_defaults()
+        if option.envvar and variables.get(option.envvar.decode())
+    }
+    options |= _parse(url)
+    options |= {name: os.path.join(cwd, options[name]) for name in _FILES if options.get(name, "system") != "system"}
+    if options.get("sslrootcert") == "system":
+        options.setdefault("sslmode", "verify-full")
+    if "service" not in options:
+        hosts = f"{options.get('host', '')},{options.get('hostaddr', '')}".split(",")
+        options.setdefault("sslmode", "prefer" if all(map(_LOCAL.fullmatch, hosts)) else "require")
+    return make_conninfo("", **options)
+
+
+def _parse(url: str) -> dict[str, str]:
     """libpq's complaints quote what it was given, and it would take half of an unescaped password for the host."""
     try:
         given = {key: str(value) for key, value in conninfo_to_dict(url.strip()).items()}
@@ -42,7 +63,7 @@ def connection_string(url: str, password: str = "") -> str:
     place = given.get("host", "") + given.get("dbname", "")
     if not given or "@" in place or not given.get("port", "0").replace(",", "0").isdigit():
         raise UserError(_BAD_URL)
-    return make_conninfo("", **(_DEFAULTS | ({"password": password} if password else {}) | given))
+    return given
 
 
 def address(conninfo: str) -> str:
@@ -55,6 +76,8 @@ def address(conninfo: str) -> str:
 @asynccontextmanager
 async def connect(conninfo: str, remote: str) -> AsyncIterator["Server"]:
     """Whatever goes wrong with the server, here or in the block, is a `UserError`."""
+    for name in [name for name in os.environ if name.startswith("PG")]:
+        del os.environ[name]  # It came with whichever agent started the daemon, and is about some other database.
     try:
         connection = await psycopg.AsyncConnection.connect(conninfo, autocommit=True, client_encoding="utf8")
         try:
@@ -68,7 +91,8 @@ async def connect(conninfo: str, remote: str) -> AsyncIterator["Server"]:
         raise UserError(f"{address(conninfo)} refused: {error.diag.message_primary}. {remedy}") from None
     except (psycopg.Error, TimeoutError) as error:
         reason = error.diag.message_primary if isinstance(error, psycopg.Error) else "it does not answer"
-        raise UserError(f"{address(conninfo)} failed: {one_line(reason or str(error), 300)}") from None
+        remedy = ". To do without TLS, add ?sslmode=disable." if "does not support SSL" in str(error) else ""
+        raise UserError(f"{address(conninfo)} failed: {one_line(reason or str(error), 300)}{remedy}") from None
 
 
 class Server:

@@ -1,6 +1,8 @@
 """Check the daemon, and send a test call through each agent's hooks. Exits 1 on a fault."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from worldmodel.cli.output import add_json, say, show
 from worldmodel.cli.wiring import checkout_root, current_setup, report
@@ -40,6 +42,7 @@ def _daemon_and_project() -> dict[str, list[Finding]]:
         return {"Daemon": [Finding("fault", str(error).removesuffix(" Run `worldmodel doctor`."))]}
     daemon = [Finding("ok", f"Version {state.version} is running as pid {state.pid}.")]
     daemon += [Finding("fault", problem) for problem in state.problems]
+    daemon += installer.durability(Path(sys.prefix))
     if state.mode != "enforcing":
         daemon.append(Finding("note", f"It is {state.mode}, so it stops nothing. Run `worldmodel resume`."))
     project = [Finding("ok", f"{counted(sum(entry.status == 'enforced' for entry in entries), 'rule')} enforced.")]

@@ -1,13 +1,15 @@
 """Wire worldmodel into your agents, and prove that it works."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from difflib import unified_diff
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from worldmodel import service
 from worldmodel.cli.output import say
-from worldmodel.cli.wiring import checkout_root, current_setup, report
+from worldmodel.cli.wiring import add_runtime, checkout_root, current_setup, report
 from worldmodel.errors import UserError
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.daemon import DaemonStatus
@@ -23,7 +25,7 @@ RULES_SHOWN = 5
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("runtime", nargs="?", choices=runtime_names(), help="by default, every agent that is found")
+    add_runtime(parser, "by default, every agent that is found")
     parser.add_argument(
         "--hooks", choices=("relay", "command"), default="relay", help="command: start a process for each hook"
     )
@@ -43,6 +45,7 @@ def run(args: Namespace) -> int:
     installed = [_install(runtime, setup, dry_run=args.dry_run) for runtime in runtimes]
     if any(installed) and not args.dry_run:
         _say_what_happens(setup)
+        _say_what_is_left([runtime for runtime, done in zip(runtimes, installed, strict=True) if done], setup)
     return 0 if all(installed) else 1
 
 
@@ -73,10 +76,7 @@ def _install(runtime: Runtime, setup: Setup, *, dry_run: bool) -> bool:
     report([Finding("ok", f"Wrote {edit.file}.") for edit in edits] or [Finding("ok", "It was set up already.")])
     with Client() as client:  # However slow the first start is, the proof then meets a running daemon.
         client.call(DaemonStatus())
-    proof = installer.prove(runtime, setup)
-    steps = [Finding("note", finding.text) for finding in runtime.examine(setup) if finding.level != "ok"]
-    warnings = [Finding("note", warning) for warning in runtime.warnings(setup.home, setup.cwd, checkout_root())]
-    report([proof, *steps, *warnings])
+    report([proof := installer.prove(runtime, setup)])
     return proof.level != "fault"
 
 
@@ -96,7 +96,7 @@ def _say_what_happens(setup: Setup) -> None:
         entries = client.call(ListConstraints()).constraints
     enforced = [entry for entry in entries if entry.status == "enforced"]
     say()
-    say(("bold", "Enforced"), "in every project, once you restart your agents:")
+    say(("bold", "Enforced"), "in this project:" if setup.project else "in every project:")
     say("  the checkable lines of AGENTS.md, CLAUDE.md and the like, and the corrections that you type;")
     say("  a question before irreversible loss, and before a private key is read.")
     if enforced:
@@ -106,3 +106,15 @@ def _say_what_happens(setup: Setup) -> None:
     say(("bold", "Stored"), f"in {setup.state_folder} and nowhere else, with secrets removed:")
     say("  commands, file paths, verdicts, prompts, replies and remembered facts; never the contents of your files.")
     say("`worldmodel pause` stops it all, and `worldmodel uninstall --all --purge` removes every trace.")
+
+
+def _say_what_is_left(runtimes: list[Runtime], setup: Setup) -> None:
+    """Last, where it is read: until these are done, an agent is not guarded."""
+    steps = [finding.text for finding in installer.durability(Path(sys.prefix))]
+    for runtime in runtimes:
+        steps += [finding.text for finding in runtime.examine(setup) if finding.level != "ok"]
+        steps += runtime.warnings(setup.home, setup.cwd, checkout_root())
+    say()
+    say(("bold", "Left for you"))
+    for step in ["Restart any agent that is open.", *steps]:
+        say(f"  {step}")

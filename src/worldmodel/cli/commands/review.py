@@ -47,8 +47,7 @@ def _review(client: Client, queue: deque[Question]) -> None:
         return
     answered: list[Question] = []
     while queue or answered:
-        can_undo = bool(answered) and answered[-1].can_undo
-        key = _ask(queue, {"u": "Undo"} if can_undo else {})
+        key = _ask(queue, {"u": "Undo"} if answered else {})
         if key == "q":
             break
         if key == "s":

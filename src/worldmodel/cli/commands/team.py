@@ -53,7 +53,8 @@ def run(args: Namespace) -> None:
         match args.action:
             case "join":
                 url = sys.stdin.readline() if args.url == "-" else args.url
-                request = JoinTeam(url, args.name or _git_name(), os.environ.get("PGPASSWORD", ""))
+                variables = {name: value for name, value in os.environ.items() if name.startswith("PG")}
+                request = JoinTeam(url, args.name or _git_name(), variables)
                 show(args, client.call(request), _render_joined)
             case "share":
                 show(args, client.call(ShareWithTeam(tuple(args.ids), args.all)), _render_done)

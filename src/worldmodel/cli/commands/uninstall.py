@@ -7,7 +7,7 @@ from pathlib import Path
 
 from worldmodel import service
 from worldmodel.cli.output import say
-from worldmodel.cli.wiring import current_setup, report
+from worldmodel.cli.wiring import add_runtime, current_setup, report
 from worldmodel.daemon import control
 from worldmodel.errors import UserError
 from worldmodel.hooks_cli import launch
@@ -20,7 +20,7 @@ GROUP = "Upkeep"
 
 def arguments(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument("runtime", nargs="?", choices=runtime_names())
+    add_runtime(what, "or use --all")
     what.add_argument("--all", action="store_true", help="every agent, the login service and the running daemon")
     parser.add_argument("--project", action="store_true", help="from this project's settings, not your own")
     parser.add_argument("--purge", action="store_true", help="with --all, delete everything that it has stored")
@@ -75,4 +75,5 @@ def _purge(setup: Setup) -> Finding:
     ):
         return Finding("fault", f"{folder} does not look like worldmodel's own folder, so it was kept.")
     shutil.rmtree(folder)
+    shutil.rmtree(launch.spare_folder(str(setup.state_folder)), ignore_errors=True)
     return Finding("ok", f"Deleted {folder}.")

@@ -54,7 +54,7 @@ async def join_team(context: Context, request: JoinTeam) -> Team:
     if not (remote := context.checkout.remote):
         raise UserError("Teammates find a project by its git remote, and this one has none. Run `git remote add`.")
     servers = await load(_SERVER)
-    conninfo = servers.connection_string(request.url, request.password)
+    conninfo = servers.connection_string(request.url, request.variables, context.cwd)
     async with servers.connect(conninfo, remote) as server:
         await server.migrate()
         name, read_only = one_line(request.name, 100).strip() or server.role, not await server.may_write()

@@ -104,7 +104,6 @@ class Question(Struct, frozen=True):
     note: str
     choices: dict[str, str]
     """What each key does."""
-    can_undo: bool = True
 
 
 class Questions(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from worldmodel.ipc.request import Done, Request
 
@@ -37,8 +37,8 @@ class JoinTeam(Request[Team], frozen=True):
     url: Text
     name: Annotated[str, Meta(max_length=100)] = ""
     """What teammates see as the author. By default, the role."""
-    password: Text = ""
-    """Used if the URL has none."""
+    variables: dict[str, Text] = field(default_factory=dict)
+    """The caller's `PG...` environment variables, which fill in what the URL leaves out."""
 
 
 class GetTeam(Request[Team], frozen=True):

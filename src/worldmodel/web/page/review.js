@@ -59,14 +59,13 @@ export default async function review({ signal, changed }) {
       if (!question || !Object.hasOwn(question.choices, key)) return;
       const { message } = await send(question, key).finally(reload);
       answered.push(question);
-      toast(message, question.can_undo && undo);
+      toast(message, undo);
       changed();
     });
   const undo = () =>
     inTurn(async () => {
       const question = answered.pop();
-      if (!question?.can_undo)
-        return toast(question ? "A proposal is changed under Rules." : "There is nothing to undo.");
+      if (!question) return toast("There is nothing to undo.");
       toast((await send(question, "u")).message);
       await reload(question);
       changed();

@@ -101,6 +101,8 @@ export default async function rules() {
     const { constraints } = await call("list_constraints", { builtin: true });
     // A built-in rule is worth a line once it has fired or been loosened.
     entries = constraints.filter((e) => e.source !== "builtin" || e.violations || e.exceptions || e.status === "muted");
+    // Most lines of a real file are advice, which would push what is enforced off the screen.
+    entries.sort((one, other) => (one.status === "advice") - (other.status === "advice"));
     const tally = Map.groupBy(entries, (entry) => entry.status);
     const parts = STATUSES.filter((status) => tally.has(status)).map(
       (status) => `${tally.get(status).length} ${status}`,
