@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from worldmodel.cli.dispatch import GROUPS, command_names, load_command
+from worldmodel.cli.main import GROUPS, command_names, load_command
 from worldmodel.config import SECTIONS
 from worldmodel.daemon import tools
 from worldmodel.daemon.table import OPERATIONS, PROMPTS, WORDS

@@ -1,4 +1,4 @@
-from worldmodel.cli.dispatch import GROUPS, command_names, heading_of, load_command, parser_of
+from worldmodel.cli.main import GROUPS, command_names, heading_of, load_command, parser_of
 
 
 def test_every_command_has_a_group_and_help():

@@ -11,7 +11,7 @@ import pytest
 from tests.support.box import BIN
 from tests.support.facts import candidates, texts
 from worldmodel.cli.commands.completion import following
-from worldmodel.cli.dispatch import FIRST, overview
+from worldmodel.cli.main import FIRST, overview
 from worldmodel.ipc.messages.memory import ForgetFact, RecordFact
 
 HOSTILE = "Deploys go out on Fridays \x1b]0;title\x07\x1b[2J"

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.box import write_files
 from tests.support.judging import violations
-from worldmodel.cli.dispatch import command_names
+from worldmodel.cli.main import command_names
 from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
 
 ASKED = {

@@ -45,5 +45,5 @@ def test_a_world_in_two_files(plan, own_box):
 
 
 def test_pddl_needs_no_library():
-    code = "import sys, worldmodel.cli.dispatch, worldmodel.cli.commands.plan; print('msgspec' in sys.modules)"
+    code = "import sys, worldmodel.cli.main, worldmodel.cli.commands.plan; print('msgspec' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -8,7 +8,7 @@ fish:                 worldmodel completion fish > ~/.config/fish/completions/wo
 from argparse import REMAINDER, SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable
 
-from worldmodel.cli.dispatch import command_names, parser_of
+from worldmodel.cli.main import command_names, parser_of
 
 GROUP = "Upkeep"
 
