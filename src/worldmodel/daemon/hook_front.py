@@ -13,6 +13,7 @@ import structlog
 from worldmodel.daemon import control, delivery
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
+from worldmodel.daemon.delegation import Delegation
 from worldmodel.daemon.guard import Guard
 from worldmodel.daemon.table import REACTIONS, WORDS, Reaction
 from worldmodel.errors import UserError
@@ -78,6 +79,8 @@ async def answering(daemon: Daemon, peer: Peer, payload: bytes, *, relay: bool =
 
 async def react(context: Context, hook: Hook, only: Sequence[Reaction] | None = None) -> Reply:
     """With `only`, no other reaction runs and no typed word is obeyed."""
+    if isinstance(hook, PromptSubmitted) and await context.daemon.service(Delegation).scheduled(context, hook.prompt):
+        return Reply()
     said = _WORD.fullmatch(hook.prompt[:1000]) if isinstance(hook, PromptSubmitted) and not only else None
     if said and said[1].lower() in WORDS:
         return await _guarded(_obey(context, said[1].lower(), (said[2] or "").strip())) or Reply()
@@ -97,7 +100,7 @@ async def react(context: Context, hook: Hook, only: Sequence[Reaction] | None = 
 
 async def _unfold(context: Context, hook: ToolHook) -> None:
     context.actions = [Opaque("reading the call failed")]
-    context.actions = await context.daemon.service(Guard).unfold(hook.calls)
+    context.actions = await context.daemon.service(Guard).actions_of(context, hook)
 
 
 async def _obey(context: Context, word: str, rest: str) -> Reply:

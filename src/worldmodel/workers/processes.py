@@ -20,10 +20,13 @@ Arguments = TypeVarTuple("Arguments")
 
 IDLE_SECONDS = 30
 NICENESS = 10
+# More workers than cores, so that a long plan or a model's answer holds up no one else's brief job.
+WORKER_LIMIT = (os.cpu_count() or 2) + 4
 
 
 async def in_process(function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     """Call a module-level function. Its arguments and result are pickled on the event loop, so keep them small."""
+    anyio.to_process.current_default_process_limiter().total_tokens = WORKER_LIMIT
     with suppress(anyio.BrokenWorkerProcess):
         return await anyio.to_process.run_sync(_work, os.getpid(), function, arguments, cancellable=True)
     return await anyio.to_process.run_sync(_work, os.getpid(), function, arguments, cancellable=True)
