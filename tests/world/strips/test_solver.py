@@ -65,10 +65,38 @@ def test_both_searches_agree_with_breadth_first_search(problem):
             assert not optimal or len(plan) == expected
 
 
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(problems(), st.tuples(atoms((X, "a"), 3), atoms((X, "a"), 3), atoms((X,), 1)))
+def test_lookalikes_do_not_change_the_fewest_steps(problem, parts):
+    start, goal, forbids = (
+        [tuple(name if term == X else term for term in atom) for atom in part for name in "bcd"] for part in parts
+    )
+    alike = Problem(problem.schemas, start + [("object", name) for name in "abcd"], goal, forbids)
+    # A chain through the objects tells them apart, and no action reads it.
+    apart = alike._replace(start=[*alike.start, ("before", "b", "c"), ("before", "c", "d")])
+    plans = [solve(each, Budget(), optimal=True) for each in (alike, apart)]
+    assert len({None if plan is None else len(plan) for plan in plans}) == 1
+
+
+def test_independent_steps_and_lookalikes_cost_next_to_no_search():
+    """A porter carries one box at a time, and nothing in the heuristic sees the way back."""
+    schemas = [
+        Schema("lift", (X,), [("here", X), ("idle",), ("home",)], [], [("held", X)], [("here", X), ("idle",)]),
+        Schema("go", (), [("home",)], [], [("away",)], [("home",)]),
+        Schema("return", (), [("away",)], [], [("home",)], [("away",)]),
+        Schema("drop", (X,), [("held", X), ("away",)], [], [("there", X), ("idle",)], [("held", X)]),
+        Schema("label", (X,), [("after", X, Y)], [], [("labelled", X)], []),
+    ]
+    start = [("idle",), ("home",), *(("here", f"box{n}") for n in range(30)), *(("after", n, n + 1) for n in range(30))]
+    goal = [*(("there", f"box{n}") for n in range(30)), *(("labelled", n) for n in range(30))]
+    assert len(solve(Problem(schemas, start, goal), Budget(states=1000), optimal=True)) == 4 * 30 - 1 + 30
+
+
 def pigeons(count):
-    """One more pigeon than holes: no plan, though it looks easy with nothing deleted."""
+    """One more pigeon than holes: no plan, though it looks easy with nothing deleted. No two are alike."""
     put = Schema("put", (X, Y), [("bird", X), ("free", Y)], [], [("housed", X)], [("free", Y)])
     start = [("bird", n) for n in range(count + 1)] + [("free", n) for n in range(count)]
+    start += [("before", n, n + 1) for n in range(count)]
     return Problem([put], start, [("housed", n) for n in range(count + 1)])
 
 

@@ -116,31 +116,29 @@ class Relaxation:
 
     def _close(self, unreached: int, actions: int, effects: int, order: dict[int, int]) -> int:
         """Reach all that these actions can by these effects, and number the facts in `order` as they come."""
-        without, fact_at, not_effects = self._without, self._fact_at, self._not_effects
-        while layer := ((unreached & not_effects) - actions) & effects & unreached:
-            while layer:
-                fact = fact_at[layer.bit_length() - 1]
-                order[fact] = len(order)
-                mask = without[fact]
-                layer &= mask
-                unreached &= mask
+        while layer := ((unreached & self._not_effects) - actions) & effects & unreached:
+            unreached = self._number(layer, unreached, order)
+        return unreached
+
+    def _number(self, layer: int, unreached: int, order: dict[int, int]) -> int:
+        """Reach the facts of one layer."""
+        without, fact_at = self._without, self._fact_at
+        while layer:
+            fact = fact_at[layer.bit_length() - 1]
+            order[fact] = len(order)
+            mask = without[fact]
+            layer &= mask
+            unreached &= mask
         return unreached
 
     def _reach_all(self, missing: list[int], unreached: int, free: int, order: dict[int, int]) -> int | None:
         """Number facts by their h-max cost until none is missing. Gives the integer as it was before the last layer."""
-        without, fact_at = self._without, self._fact_at
         while True:
             before = unreached
             layer = ((unreached & self._not_effects) - self._ones) & self._effects & unreached
             if not layer:
                 return None
-            while layer:
-                fact = fact_at[layer.bit_length() - 1]
-                order[fact] = len(order)
-                mask = without[fact]
-                layer &= mask
-                unreached &= mask
-            unreached = self._close(unreached, free, self._effects, order)
+            unreached = self._close(self._number(layer, unreached, order), free, self._effects, order)
             while missing[-1] in order:
                 missing.pop()
                 if not missing:

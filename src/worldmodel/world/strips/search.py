@@ -196,25 +196,30 @@ def _shorten(space: Space[State, Move], plan: list[Move], tries: int) -> None:
             state, at = following, at + 1
 
 
-def optimal(space: Space[State, Move], bound: Bound[State, Move], budget: Budget) -> list[Move] | None:
-    """A* for the fewest moves.
+def optimal(
+    space: Space[State, Move],
+    bound: Bound[State, Move],
+    budget: Budget,
+    kind: Callable[[State], State] = lambda state: state,
+) -> list[Move] | None:
+    """A* for the fewest moves. States of one `kind` are equally far from the goal, so one stands for them all.
 
     A successor is queued with the reasons that it inherits, and more are sought only when it reaches the front.
     The bound then depends on the path, so a state is opened again when a shorter way to it turns up.
     """
     parents: Parents[State, Move] = {space.start: None}
-    depths = {space.start: 0}
+    depths = {kind(space.start): 0}
     queue: list[tuple[int, int, int, bool, State, tuple[int, ...]]] = [(0, 0, 0, False, space.start, ())]
     pushed = 0
     while queue:
         total, distance, order, complete, state, reasons = heappop(queue)
         depth = total - distance
-        if depth > depths[state]:
+        if depth > depths[key := kind(state)]:
             continue
         if not complete:
             budget.check_time()
             if (found := bound.extend(state, reasons)) is None:
-                depths[state] = -1
+                depths[key] = -1
                 continue
             reasons = found
             if len(reasons) > distance:
@@ -225,8 +230,8 @@ def optimal(space: Space[State, Move], bound: Bound[State, Move], budget: Budget
         depth, known = depth + 1, len(depths)
         for move in space.moves(state):
             following = space.after(state, move)
-            if following is not None and depth < depths.get(following, depth + 1):
-                depths[following], parents[following] = depth, (state, (move,))
+            if following is not None and depth < depths.get(key := kind(following), depth + 1):
+                depths[key], parents[following] = depth, (state, (move,))
                 settled = bound.settles(move)
                 kept = tuple([reason for reason in reasons if not reason & settled])
                 pushed += 1

@@ -5,6 +5,7 @@ from collections import Counter
 from worldmodel.world.strips import search
 from worldmodel.world.strips.budget import Budget
 from worldmodel.world.strips.grounding import Problem
+from worldmodel.world.strips.pruning import StubbornSets, Twins
 from worldmodel.world.strips.relaxation import Relaxation
 from worldmodel.world.strips.task import Action, Task, compile_task, to_mask
 
@@ -63,11 +64,22 @@ class _Space:
         return sorted(plan, key=harm)
 
 
+class _PrunedSpace(_Space):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self._stubborn = StubbornSets(task, self.relaxation.actions)
+
+    def moves(self, state: int) -> list[int]:
+        return self._stubborn.prune(state, super().moves(state))
+
+
 def solve(problem: Problem, budget: Budget, *, optimal: bool = False) -> list[Action] | None:
     """A plan, the shortest if `optimal`. None when none exists; `OutOfBudget` when that could not be settled."""
-    space = _Space(compile_task(problem, budget))
+    task = compile_task(problem, budget)
+    space = _PrunedSpace(task) if optimal else _Space(task)
     if optimal:
-        moves = search.optimal(space, search.Bound(space.relaxation.landmarks, lambda move: 1 << move), budget)
+        bound = search.Bound(space.relaxation.landmarks, lambda move: 1 << move)
+        moves = search.optimal(space, bound, budget, Twins(problem, task).sorted)
     else:
         moves = search.greedy(space, space.estimate, budget, POLISH)
     return None if moves is None else [space.relaxation.actions[move] for move in moves]

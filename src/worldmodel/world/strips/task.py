@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from worldmodel.world.strips.budget import Budget
 from worldmodel.world.strips.grounding import Atom, Instance, Problem, Row, ground
@@ -31,6 +31,11 @@ def absent(atom: Atom) -> Atom:
     return (_NOT, atom)
 
 
+def present(fact: Atom) -> Atom:
+    """The atom that a fact is about."""
+    return cast(Atom, fact[1]) if fact[0] is _NOT else fact
+
+
 def to_mask(facts: Iterable[int]) -> int:
     mask = 0
     for fact in facts:
@@ -55,11 +60,10 @@ def to_positions(mask: int) -> list[int]:
     return positions
 
 
-def _remove_negation(instances: list[Instance], negated: set[Atom], *, exact: bool) -> None:
+def _remove_negation(instances: list[Instance], negated: set[Atom]) -> None:
     for instance in instances:
         instance.needs.extend(map(absent, instance.forbids))
-        # An atom that an action both adds and deletes ends up true.
-        gone = [absent(atom) for atom in instance.deletes if atom in negated and not (exact and atom in instance.adds)]
+        gone = [absent(atom) for atom in instance.deletes if atom in negated]
         instance.deletes.extend([absent(atom) for atom in instance.adds if atom in negated])
         instance.adds.extend(gone)
 
@@ -89,8 +93,11 @@ def compile_task(problem: Problem, budget: Budget, *, exact: bool = True) -> Tas
     """Unless `exact`, the deletes are only those that may make a negated condition true, and nothing rests on them."""
     instances = ground(problem, budget)
     start = set(problem.start)
+    for instance in instances if exact else ():
+        # An atom that an action both adds and deletes ends up true.
+        instance.deletes[:] = [atom for atom in instance.deletes if atom not in instance.adds]
     if negated := {atom for instance in instances for atom in instance.forbids}.union(problem.goal_forbids):
-        _remove_negation(instances, negated, exact=exact)
+        _remove_negation(instances, negated)
         start.update(map(absent, negated - start))
     fixed = start.difference(*(instance.deletes for instance in instances)) if exact else set()
     goal = [*problem.goal, *map(absent, problem.goal_forbids)]
