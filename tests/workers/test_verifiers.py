@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -66,6 +68,19 @@ def test_a_time_out_ends_the_commands_children(root, user, fact):
     assert (ran.result, ran.detail) == ("unknown", "took more than 0.5 seconds")
     started = [int(pid) for file in root.glob("pid") for pid in file.read_text().split()]
     eventually(lambda: all(p.status() == "zombie" for p in psutil.process_iter() if p.pid in started))
+
+
+def test_a_command_does_not_outlive_a_killed_daemon(tmp_path):
+    run = "import anyio; from worldmodel.integrations.verifiers.programs import execute as run"
+    command = "['sh', '-c', 'sleep 600 & echo $! > new; mv new pid; wait']"
+    owner = subprocess.Popen(
+        [sys.executable, "-c", f"{run}; anyio.run(run, {command}, '.', '/bin', 600)"], cwd=tmp_path
+    )
+    eventually((tmp_path / "pid").exists)
+    owner.kill()
+    owner.wait()
+    pid = int((tmp_path / "pid").read_text())
+    eventually(lambda: all(p.status() == "zombie" for p in psutil.process_iter() if p.pid == pid))
 
 
 def test_the_users_refutation_outlasts_a_pass(user, fact):

@@ -3,21 +3,21 @@
 from msgspec import json
 
 from worldmodel.ipc.messages.models import ModelCall, ModelDraft
+from worldmodel.store import days
 from worldmodel.store.sql import Sql, to_json
 
-DAY = 86_400
 AUDIT_DAYS = 90
 
 
 async def spent(db: Sql, now: float) -> int:
-    return await db.value("SELECT sum(tokens) FROM model_calls WHERE at > ?", [now - DAY]) or 0
+    return await db.value("SELECT sum(tokens) FROM model_calls WHERE at > ?", [now - days.DAY]) or 0
 
 
 async def reserve(db: Sql, call: ModelCall, cap: int) -> int | None:
     """The call's number, or None if it could pass the cap."""
     if await spent(db, call.at) + call.tokens > cap:
         return None
-    await db.run("DELETE FROM model_calls WHERE at < ?", [call.at - AUDIT_DAYS * DAY])
+    await db.run("DELETE FROM model_calls WHERE at < ?", [await days.ago(db, AUDIT_DAYS, call.at)])
     row = [call.at, call.task, call.model, call.prompt_hash, call.tokens, call.outcome]
     number: int = await db.value("INSERT INTO model_calls VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING seq", row)
     return number

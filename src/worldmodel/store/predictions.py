@@ -11,11 +11,16 @@ CALIBRATED_ON = 1000
 
 
 async def add(db: Sql, project: str, root: str, now: float, files: list[str], chances: Mapping[str, float]) -> None:
-    """Asking again replaces an open prediction, so that one outcome is not counted twice."""
+    """Asking again replaces an open prediction, so that one outcome is not counted twice. Old ones make room."""
     await db.run(
         """DELETE FROM predictions WHERE project = ? AND failed IS NULL
            AND (at < ? OR root = ? AND files = ? AND test IN (SELECT value FROM json_each(?)))""",
         [project, now - OPEN_SECONDS, root, to_json(files), to_json(list(chances))],
+    )
+    surplus = """SELECT rowid FROM predictions WHERE project = ? AND failed IS NOT NULL AND (test = ?) = ?
+        ORDER BY at DESC LIMIT -1 OFFSET ?"""
+    await db.run(
+        f"DELETE FROM predictions WHERE rowid IN ({surplus})", [project, ANY_TEST, ANY_TEST in chances, CALIBRATED_ON]
     )
     rows = [(project, root, now, to_json(files), test, chance) for test, chance in chances.items()]
     await db.many("INSERT INTO predictions VALUES (?, ?, ?, ?, ?, ?, NULL)", rows)

@@ -12,6 +12,8 @@ from anyio.abc import Process
 
 MAX_OUTPUT = 32 * 2**20
 _DRAIN_SECONDS = 5
+# The program's input is a pipe that only we hold. If we are killed it closes, and a watcher kills the process group.
+_TETHER = 'exec 3<&0 </dev/null; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 
 
 class Ran(NamedTuple):
@@ -30,8 +32,8 @@ async def execute(command: Sequence[str], cwd: str, path: str, seconds: float) -
     output, environment = bytearray(), {**os.environ, "PATH": path}
     try:
         process = await anyio.open_process(
-            command,
-            stdin=subprocess.DEVNULL,
+            ["/bin/sh", "-c", _TETHER, "sh", *command],
+            stdin=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=cwd,
             env=environment,

@@ -78,7 +78,7 @@ def solve(problem: Problem, budget: Budget, *, optimal: bool = False) -> list[Ac
     task = compile_task(problem, budget)
     space = _PrunedSpace(task) if optimal else _Space(task)
     if optimal:
-        bound = search.Bound(space.relaxation.landmarks, lambda move: 1 << move)
+        bound: search.Bound[int, int] = search.Bound(space.relaxation.landmarks, lambda move: 1 << move)
         moves = search.optimal(space, bound, budget, Twins(problem, task).sorted)
     else:
         moves = search.greedy(space, space.estimate, budget, POLISH)
