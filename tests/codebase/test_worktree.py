@@ -147,7 +147,7 @@ def test_seed_reads_many_files_and_reports(box):
     project = box.project(files | {"bad.py": "def (:\n"})
     shown = box.cli("seed", cwd=project)
     assert "251 files" in shown
-    assert "syntax errors: bad.py" in shown
+    assert "not fully parsed: bad.py" in shown
     assert box.json("seed", "--force", cwd=project)["symbols"] == 250
     assert "pkg/m7.py:2" in box.cli("symbol", "f7", cwd=project)
     assert box.run("symbol", "g7", cwd=project).returncode == 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from worldmodel.codebase.model import Binding, Source, Symbol, Use
+from worldmodel.codebase.model import Binding, BusyTest, Source, Symbol, Use
 from worldmodel.codebase.reports import Bug
 
 
@@ -64,7 +64,7 @@ class Index(Protocol):
         """What importers call one of a module's names."""
 
     def importers(self, files: Iterable[int]) -> list[tuple[int, int]]:
-        """Each file that depends directly on one of these, and that one."""
+        """Each file that depends directly on any of these, with one that it depends on."""
 
     def users(self, names: Iterable[str]) -> list[tuple[int, str, int]]:
         """Each use of these names: file, name and line."""
@@ -72,8 +72,8 @@ class Index(Protocol):
     def commits_with(self, path: str, limit: int) -> list[tuple[int, list[str]]]:
         """The newest commits that touched a file: how many commits ago, and all their files."""
 
-    def test_changes(self, commits: int) -> tuple[dict[str, int], int]:
-        """Of the latest commits, how many touched each test, and how many touched any."""
+    def busy_tests(self, paths: Iterable[str], busiest: int) -> list[BusyTest]:
+        """Those of these that have ever changed, and so many of the tests that change most."""
 
     def fixes(self, path: str, limit: int) -> list[Bug]: ...
 

@@ -125,6 +125,15 @@ class Commit(Struct):
     renames: list[tuple[str, str]]
 
 
+class BusyTest(Struct, frozen=True, gc=False):
+    """How often a test changes at all."""
+
+    path: str
+    share: float
+    """Of the commits that change any test."""
+    commits: int
+
+
 class Plan(Struct):
     """What a comparison with the disk found. Its lists are packed, so the daemon passes them on unread."""
 

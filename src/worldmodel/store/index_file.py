@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from worldmodel.codebase.languages import is_test, topic_of
-from worldmodel.codebase.model import Commit, Import, Manifest, Outline, Source
+from worldmodel.codebase.model import BusyTest, Commit, Import, Manifest, Outline, Source
 from worldmodel.codebase.names import spellings
 from worldmodel.codebase.reading.modules import module_keys
 from worldmodel.store.index_reader import SOURCE, IndexReader, remove_index, under
@@ -59,6 +59,8 @@ CREATE TABLE commits (
 );
 CREATE TABLE changes (path TEXT, commit_id INTEGER, PRIMARY KEY (path, commit_id)) WITHOUT ROWID;
 CREATE INDEX changes_by_commit ON changes (commit_id);
+CREATE TABLE busy_tests (path TEXT PRIMARY KEY, share REAL NOT NULL, commits INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX busy_tests_by_share ON busy_tests (share);
 CREATE TABLE renames (commit_id INTEGER NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL);
 CREATE INDEX renames_by_old ON renames (old);
 """
@@ -196,8 +198,16 @@ class IndexFile(IndexReader):
                 for old, new in undone.fetchall():
                     self._move_changes(new, old)
 
+    def changes(self) -> list[tuple[str, int]]:
+        """Each file that each commit touched, and how many commits ago."""
+        return self._db.execute("SELECT path, (SELECT max(id) FROM commits) - commit_id FROM changes").fetchall()
+
+    def set_busy_tests(self, tests: Iterable[BusyTest]) -> None:
+        self._db.execute("DELETE FROM busy_tests")
+        self._db.executemany("INSERT INTO busy_tests VALUES (?, ?, ?)", map(msgspec.structs.astuple, tests))
+
     def clear_history(self) -> None:
-        for table in ("commits", "changes", "renames"):
+        for table in ("commits", "changes", "renames", "busy_tests"):
             self._db.execute(f"DELETE FROM {table}")
 
     def _move_changes(self, old: str, new: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from worldmodel.codebase.model import Binding, Source, Symbol, Use
+from worldmodel.codebase.model import Binding, BusyTest, Source, Symbol, Use
 from worldmodel.codebase.names import module_key, spellings, word_hash
 from worldmodel.codebase.reports import Bug
 
@@ -26,7 +26,7 @@ SELECT name FROM (
 # A file depends on what it imports, and a test on each conftest.py above it.
 # Where files share a package, importing it or being in it shows nothing until one of the file's names is used.
 _IMPORTERS = """
-SELECT i.file, f.id FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value
+SELECT i.file AS importer, f.id AS imported FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value
 CROSS JOIN imports i ON i.target = f.module WHERE f.module != f.package
 UNION
 SELECT g.id, f.id FROM json_each(:files) j CROSS JOIN files f ON f.id = j.value AND '/' || f.path GLOB '*/conftest.py'
@@ -189,8 +189,15 @@ class IndexReader:
     def aliases(self, module: str, name: str) -> list[str]:
         return self._column("SELECT DISTINCT alias FROM imports WHERE target = ? AND member = ?", module, name)
 
+    def _dependencies(self, statement: str, files: Iterable[int]) -> list[tuple[int, int]]:
+        return self._db.execute(statement, {"files": json.dumps(list(files)), "member": Use.MEMBER}).fetchall()
+
+    def imports_of(self, files: Iterable[int]) -> list[tuple[int, int]]:
+        """Every direct dependency on one of these: the file that depends, and that one."""
+        return self._dependencies(f"SELECT DISTINCT * FROM ({_IMPORTERS})", files)
+
     def importers(self, files: Iterable[int]) -> list[tuple[int, int]]:
-        return self._db.execute(_IMPORTERS, {"files": json.dumps(list(files)), "member": Use.MEMBER}).fetchall()
+        return self._dependencies(f"SELECT importer, min(imported) FROM ({_IMPORTERS}) GROUP BY importer", files)
 
     def users(self, names: Iterable[str]) -> list[tuple[int, str, int]]:
         statement = "SELECT file, name, line FROM uses WHERE name IN (SELECT value FROM json_each(?))"
@@ -205,11 +212,11 @@ class IndexReader:
             FROM changes own WHERE path = ? ORDER BY commit_id DESC LIMIT ?"""
         return [(age, paths.split("\n")) for age, paths in self._db.execute(statement, (path, limit))]
 
-    def test_changes(self, commits: int) -> tuple[dict[str, int], int]:
-        recent = """FROM changes c CROSS JOIN files f ON f.path = c.path AND test_topic IS NOT NULL
-            WHERE commit_id > (SELECT max(id) FROM commits) - ?"""
-        counts = dict(self._db.execute(f"SELECT c.path, count(*) {recent} GROUP BY +c.path", (commits,)))
-        return counts, self._db.execute(f"SELECT count(DISTINCT commit_id) {recent}", (commits,)).fetchone()[0]
+    def busy_tests(self, paths: Iterable[str], busiest: int) -> list[BusyTest]:
+        statement = """SELECT * FROM busy_tests WHERE path IN (SELECT value FROM json_each(?))
+            UNION SELECT * FROM (
+                SELECT b.* FROM busy_tests b CROSS JOIN files USING (path) ORDER BY share DESC LIMIT ?)"""
+        return [BusyTest(*row) for row in self._db.execute(statement, (json.dumps(list(paths)), busiest))]
 
     def fixes(self, path: str, limit: int) -> list[Bug]:
         statement = """SELECT subject, date(time, 'unixepoch'), substr(hash, 1, 10) FROM changes

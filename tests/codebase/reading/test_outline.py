@@ -136,7 +136,7 @@ def test_agrees_with_ast_on_our_own_code():
 
 def test_an_error_hides_nothing_after_it():
     found = outline("a.py", b'def broken(:\n    x = (\n\ndef sound():\n    """\n\ndef quoted(): pass\n    """\n')
-    assert found.skipped == "syntax errors"
+    assert found.skipped == "not fully parsed"
     assert [(d.name, d.line) for d in found.definitions if d.name != "broken" and d.kind == "function"] == [
         ("sound", 4)
     ]

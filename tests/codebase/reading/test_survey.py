@@ -52,8 +52,8 @@ def test_awkward_files_are_reported_and_never_give_a_wrong_no(tree, monkeypatch)
         "wide.py": "binary",
         "huge.py": "too large",
         "bundle.js": "minified",
-        "broken.py": "syntax errors",
-        "package.json": "syntax errors",
+        "broken.py": "not fully parsed",
+        "package.json": "not fully parsed",
         "node_modules": "installed packages",
         "env": "installed packages",
     }

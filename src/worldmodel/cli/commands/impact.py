@@ -1,4 +1,7 @@
-"""Show what changing a file or a symbol touches."""
+"""Show what changing a file or a symbol touches.
+
+Each file comes with a score from 0 to 1 for the strength of the evidence, and with that evidence.
+"""
 
 from argparse import ArgumentParser, Namespace
 
@@ -29,8 +32,8 @@ def _render(impact: Impact) -> None:
         "Tests at risk": impact.tests,
     }
     for title, entries in lists.items():
-        say(("bold", f"{title}:"), "" if entries else "none found")
+        say(("bold", f"{title}:"), *([] if entries else ["none found"]))
         for entry in entries:
-            say(f"  {entry.score:.2f}  {entry.file}", ("dim", entry.reason))
+            say(f"  {entry.file}", ("dim", f"(score {entry.score:.2f}: {entry.reason})"))
     if impact.note:
         say(("dim", impact.note))

@@ -23,9 +23,11 @@ def run(args: Namespace) -> int:
 
 
 def _render(report: SymbolReport) -> None:
-    say(("bold", report.answer), report.reason)
+    say(("bold", report.answer), *filter(None, [report.reason]))
     for found in report.definitions:
-        say(f"  {found.file}:{found.line}", ("dim", f"{found.kind} {found.name}"), found.signature)
+        say(f"  {found.file}:{found.line}", ("dim", f"{found.kind} {found.name}"))
+        if found.signature not in ("", found.name):
+            say(f"    {found.signature}")
     if report.more:
         say(("dim", "  There are more. A dotted name narrows them."))
     if report.near_names:

@@ -16,8 +16,7 @@ from worldmodel.codebase.questions.past import Partner, partners
 from worldmodel.codebase.reports import Exposure, Impact, Ranked
 from worldmodel.errors import UserError
 
-RECENT_COMMITS = 500
-BROAD_TEST_COMMITS, BROAD_TEST_SHARE = 8, 0.08
+BUSIEST_TESTS, FEW_COMMITS = 5, 3
 MAX_TESTS = 100
 MAX_DEPTH = 6
 # Past this many dependants, the search goes no deeper.
@@ -125,13 +124,12 @@ def _tests(index: Index, path: str, together: list[Partner], reach: dict[int, De
         strength = 0.5 * _shared_words(words, test) ** 0.5 / (1 if test in reached else len(namesakes))
         evidence[test].append((strength, "named after it"))
     for found in heapq.nlargest(MAX_TESTS, reached.values(), key=lambda found: found.score):
-        strength = found.score * (0.05 + 0.15 * _shared_words(words, found.path) + 0.3 / math.sqrt(len(reached)))
+        strength = found.score * (0.05 + 0.15 * _shared_words(words, found.path) + 0.15 / math.sqrt(len(reached)))
         evidence[found.path].append((strength, _why(found, reach, of_symbol=False)))
-    counts, total = index.test_changes(RECENT_COMMITS)
-    for test, count in counts.items():
-        # A test that drives the whole program imports none of it, and shows itself by changing with everything.
-        if test in evidence or (is_code(path) and count >= max(BROAD_TEST_COMMITS, BROAD_TEST_SHARE * total)):
-            evidence[test].append((0.3 * count / (total + 3), f"changed in {count} recent commits" * (count > 2)))
+    # A test that drives the whole program imports none of it, and shows itself by changing with everything.
+    for busy in index.busy_tests(evidence, BUSIEST_TESTS if is_code(path) else 0):
+        if busy.commits >= FEW_COMMITS:
+            evidence[busy.path].append((0.6 * busy.share, f"changed in {busy.commits} commits in all"))
     return [_combined(test, pieces) for test, pieces in evidence.items()]
 
 

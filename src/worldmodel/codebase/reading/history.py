@@ -1,13 +1,18 @@
 """Read from git which files changed together, which commits fixed bugs, and what was renamed."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
-from worldmodel.codebase.model import Commit
+from worldmodel.codebase.languages import is_test
+from worldmodel.codebase.model import BusyTest, Commit
 from worldmodel.git import Git, GitError
 from worldmodel.redaction import redact
 
 MAX_COMMITS = 5000
+RECENT_COMMITS = 500
 # A commit that touches more is a reformat, an import or an upgrade.
 MAX_FILES_IN_COMMIT = 30
 
@@ -27,6 +32,22 @@ _NO_BUG = re.compile(
 
 def is_fix(subject: str) -> bool:
     return bool(_FIX.search(subject)) and not _NO_BUG.search(subject)
+
+
+def busy_tests(changes: Iterable[tuple[str, int]]) -> list[BusyTest]:
+    """From paths, each with the age of a commit that touched it. The latest commits weigh as much as all together."""
+    ages, is_test_file = defaultdict(list), cache(is_test)
+    for path, age in changes:
+        if is_test_file(path):
+            ages[path].append(age)
+    every = {age for own in ages.values() for age in own}
+
+    def recent(some: Iterable[int]) -> int:
+        return sum(age < RECENT_COMMITS for age in some)
+
+    # The 3 keeps a short history from giving a large share.
+    in_all, lately = len(every) + 3, recent(every) + 3
+    return [BusyTest(path, (len(own) / in_all + recent(own) / lately) / 2, len(own)) for path, own in ages.items()]
 
 
 def read_commits(git: Git, *revisions: str) -> list[Commit]:

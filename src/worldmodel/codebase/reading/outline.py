@@ -133,7 +133,7 @@ class _Reader:
         is_dynamic = any(("call", name) in used for name in language.definers)
         if root.has_error or is_dynamic:
             self.result.mentions = word_hashes(content)
-            self.result.skipped = DYNAMIC if is_dynamic else "syntax errors"
+            self.result.skipped = DYNAMIC if is_dynamic else "not fully parsed"
         return self.result
 
     def _is_late(self, *_: object) -> bool:
@@ -275,7 +275,8 @@ def _signature(head: bytes) -> str:
     if "\n" in text:
         text = re.sub(r"(?m)(^|\s)(#|//) .*$", "", text)
         text = " ".join(text.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")
-    return text.rstrip(" :=;").removesuffix(" =>")[:MAX_SIGNATURE]
+    text = text.rstrip(" :=;").removesuffix(" =>")
+    return text if len(text) <= MAX_SIGNATURE else text[: MAX_SIGNATURE - 1] + "…"
 
 
 def expand_paths(text: str) -> Iterator[Import]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from worldmodel.workers.codebase.worktree import Worktree
 
 # Raise this when the schema or what is read from a file changes.
-FORMAT = 2
+FORMAT = 3
 FOLDER = "index"
 START_DELAY_SECONDS = 2
 # Linux gives a user 128 inotify queues by default, and editors need some too.

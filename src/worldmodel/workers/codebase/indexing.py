@@ -9,7 +9,7 @@ from msgspec import Struct, msgpack
 
 from worldmodel.codebase.languages import language_of
 from worldmodel.codebase.model import BATCH, Manifest, Outline, Plan, Source
-from worldmodel.codebase.reading.history import MAX_COMMITS, read_commits
+from worldmodel.codebase.reading.history import MAX_COMMITS, busy_tests, read_commits
 from worldmodel.codebase.reading.manifests import is_manifest, read_manifest
 from worldmodel.codebase.reading.modules import Resolver, module_and_package, stands_for_folder, stems_of
 from worldmodel.codebase.reading.outline import outline, unparsed
@@ -140,7 +140,7 @@ def _read(root: str, job: _Job) -> _Read:
         read.outline = unparsed(content, "submodule")
     elif is_manifest(path):
         read.manifest = read_manifest(path, content)
-        read.outline = Outline(skipped="" if read.manifest else "syntax errors")
+        read.outline = Outline(skipped="" if read.manifest else "not fully parsed")
     else:
         read.outline = _redacted(outline(path, content))
         if language := language_of(path):
@@ -199,5 +199,6 @@ def _move_history(index: IndexFile, git: Git, head: str, shallow: str) -> None:
     else:
         index.remove_commits(left)
         index.add_commits(read_commits(git, f"{old}..{head}"))
+    index.set_busy_tests(busy_tests(index.changes()))
     index.set_note("head", head)
     index.set_note("shallow", shallow)

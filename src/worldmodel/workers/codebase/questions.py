@@ -30,7 +30,7 @@ def summary(index: IndexReader) -> IndexReport:
 
 def import_graph(index: IndexReader) -> ImportGraph:
     paths = {source.id: source.path for source in index.sources()}
-    edges = ((paths[importer], paths[file]) for importer, file in index.importers(paths) if importer != file)
+    edges = ((paths[importer], paths[file]) for importer, file in index.imports_of(paths) if importer != file)
     return ImportGraph(sorted(paths.values()), sorted(edges))
 
 
