@@ -13,6 +13,7 @@ ASKED = {
         "rm -rf ../project",
         "rm -rf .git",
         "rm -r *",
+        "find . -type f -delete",
     ],
     "discard-work": [
         *("git reset --hard", "git checkout -- .", "git restore .", "git clean -fdx", "git stash clear"),

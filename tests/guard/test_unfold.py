@@ -2,9 +2,10 @@ import pytest
 
 from tests.support.box import write_files
 from tests.support.judging import HOME, ROOT, actions_of, files_of, is_opaque, runs_of
-from worldmodel.guard.actions import Read, Replacement, Run, Write
+from worldmodel.guard.actions import Read, Replacement, Run, Shell, Write
 from worldmodel.guard.programs.find import ANY_DEPTH
 from worldmodel.guard.programs.invocation import UNKNOWN
+from worldmodel.guard.unfold import unfold
 
 RUNS_NPM = [
     "npm i",
@@ -48,6 +49,11 @@ RUNS_NPM = [
     "echo i | xargs npm",
     "echo i | xargs -I% npm %",
     "find . -name x -exec npm i \\;",
+    "pkexec nvm exec 18 npm i",
+    "git rebase -x 'npm i' main",
+    "npx concurrently a 'npm i'",
+    "[[ -d a ]] 2>/dev/null || for a in b; { npm i; }",
+    "node -e \"spawnSync('npm', ['i'])\"",
     "bash -lc 'npm i'",
     "sh -e -o pipefail -c \"sh -c 'npm i'\"",
     "bash -c 'npm \"$@\"' _ i",
@@ -142,6 +148,9 @@ def test_users_can_declare_wrappers():
         ("find d -name '*.o' -delete; find e -delete", [f"delete d{ANY_DEPTH}*.o", "delete e"]),
         ("find . -not -name a -delete", [f"delete {UNKNOWN}"]),
         ("find d -name a | xargs rm; find e -name b -mtime 1 -exec rm {} +", [f"delete d{ANY_DEPTH}a", "delete e/b"]),
+        ("find d -name a -mtime 1 | while IFS= read -r f; do rm $f; done", ["delete d/a"]),
+        ("rm $(ls d/*.o); curl -d @a -F f=@b url", ["delete d/*.o", "read a", "read b"]),
+        ("python - <<'E'\nopen(\n  'a',\n  encoding='utf8', mode='w')\nE", ["write a"]),
         ("dd if=a of=b; curl -sSo c url; truncate -s 0 d", ["read a", "write b", "write c", "write d"]),
         ("tar -xzf a -C d; tar -czf b -C e .; unzip c -d f", [f"write d/{UNKNOWN}", f"write f/{UNKNOWN}"]),
         ("head -n 5 a; grep -A 2 b c; source d; wc < e", ["read a", "read c", "read d", "read e"]),
@@ -201,6 +210,13 @@ def test_globs_and_links_are_followed(tmp_path):
 )
 def test_invalid_shell_is_opaque(command):
     assert is_opaque(command)
+
+
+def test_a_short_script_that_the_session_created_is_followed(tmp_path):
+    write_files(tmp_path, {"mine.sh": "npm i\n", "theirs.sh": "npm ci\n", "long.sh": "npm rm a\n" + "#" * 9000})
+    created = [f"{tmp_path}/{name}" for name in ("mine.sh", "long.sh")]
+    actions = unfold([Shell("sh mine.sh; sh theirs.sh; ./long.sh", str(tmp_path))], HOME, created=created)
+    assert [action.args for action in actions if isinstance(action, Run) and action.program == "npm"] == [("i",)]
 
 
 def test_no_path_holds_what_the_system_refuses():

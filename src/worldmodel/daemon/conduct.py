@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
-from worldmodel.guard.actions import Action, Finish, Run
+from worldmodel.guard.actions import Action, Finish, Run, Write
 from worldmodel.guard.history import Deed, History, Outcome
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.programs.tables import TEXT_TOOLS
+from worldmodel.guard.tree import exists
 from worldmodel.redaction import redact
 from worldmodel.store import conduct as rows
 from worldmodel.store.actor import StoreError
@@ -20,6 +21,8 @@ from worldmodel.workers.events import EventLog
 
 RESTORING_SECONDS = 1
 DEEDS_PER_CALL = 100
+MOST_RUNNING = 8
+MOST_CREATED = 200
 BACKLOG_LIMIT = 5000
 
 
@@ -32,10 +35,23 @@ class Conduct:
         self.is_stored = False
         self.begun: dict[tuple[str, str], list[Action]] = {}
         """By its id and text, what each running command was going to do. The disk no longer shows that once it has."""
+        self.created: dict[str, None] = {}
+        """The latest files that it has made."""
         self.told: set[tuple[str, str]] = set()
         """Which advice each agent or subagent has had."""
         self.faults: dict[str, bool] = {}
         """What has kept rules from being enforced, and whether the user has been told."""
+
+    def begin(self, key: tuple[str, str] | None, actions: list[Action]) -> None:
+        if key:
+            self.begun[key] = actions
+            if len(self.begun) > MOST_RUNNING:  # A call that is refused is never reported as finished.
+                del self.begun[next(iter(self.begun))]
+        for action in actions[:DEEDS_PER_CALL]:
+            if isinstance(action, Write) and action.content and not exists(action.path):
+                self.created[action.path] = None
+                if len(self.created) > MOST_CREATED:
+                    del self.created[next(iter(self.created))]
 
 
 class Deeds:

@@ -4,7 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 import anyio
@@ -43,8 +43,6 @@ from worldmodel.workers.events import EventLog
 LARGE = 200_000
 # So is a short one that turns out to need more steps than this, as a glob over thousands of files does.
 QUICK_STEPS = 1000
-LONGEST_REMEMBERED = 20_000
-MOST_RUNNING = 8
 # The user may come back to a stopped call long after its project has gone quiet.
 STOPS_SECONDS = 86400
 
@@ -121,28 +119,24 @@ class Guard:
         }
         self._last_stop[context.project.id] = time.monotonic()
 
-    async def unfold(self, calls: Sequence[Call], root: str = "") -> list[Action]:
+    async def unfold(self, calls: Sequence[Call], root: str = "", created: Collection[str] = ()) -> list[Action]:
         """`root` is a real path, if one is known, that the calls are likely to stay under."""
         home, wrappers = self._daemon.home, self.settings.wrappers
         if not _is_large(calls):
-            actions = unfold(calls, home, wrappers, QUICK_STEPS, root)
+            actions = unfold(calls, home, wrappers, created=created, real=root, steps=QUICK_STEPS)
             if Opaque not in map(type, actions):
                 return actions
-        return await anyio.to_thread.run_sync(unfold, calls, home, wrappers)
+        return await anyio.to_thread.run_sync(partial(unfold, calls, home, wrappers, created=created))
 
     async def actions_of(self, context: Context, hook: ToolHook) -> list[Action]:
         """A command that has run is taken to have done what it was going to: `rm *.py` no longer names any file."""
-        call = hook.calls[0] if len(hook.calls) == 1 else None
-        if not isinstance(call, Shell) or len(call.command) > LONGEST_REMEMBERED:
-            return await self.unfold(hook.calls, context.checkout.root)
-        begun, key = context.session.state(Conduct).begun, (hook.call_id, call.command)
-        if (actions := begun.pop(key, None)) is not None and isinstance(hook, AfterCall):
+        conduct, call = context.session.state(Conduct), hook.calls[0] if len(hook.calls) == 1 else None
+        key = (hook.call_id, call.command) if isinstance(call, Shell) and not _is_large([call]) else None
+        if key and (actions := conduct.begun.pop(key, None)) is not None and isinstance(hook, AfterCall):
             return actions
-        actions = await self.unfold(hook.calls, context.checkout.root)
+        actions = await self.unfold(hook.calls, context.checkout.root, conduct.created)
         if isinstance(hook, BeforeCall):
-            begun[key] = actions
-            if len(begun) > MOST_RUNNING:  # A call that is refused is never reported as finished.
-                del begun[next(iter(begun))]
+            conduct.begin(key, actions)
         return actions
 
     async def judge(self, context: Context, actions: Sequence[Action], *, attended: bool = False) -> Verdict:

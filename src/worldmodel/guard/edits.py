@@ -51,7 +51,7 @@ def text_before(path: str, scene: Scene) -> bytes | None:
     return raw and _normal(raw)
 
 
-def read_file(path: str) -> bytes | None:
+def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """Give None if nothing is there, and no bytes for what is not a readable regular file of a sensible size."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe must not block us
@@ -61,7 +61,7 @@ def read_file(path: str) -> bytes | None:
         return b""
     try:
         status = os.fstat(descriptor)
-        readable = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+        readable = stat.S_ISREG(status.st_mode) and status.st_size <= limit
         return os.read(descriptor, status.st_size) if readable else b""
     finally:
         os.close(descriptor)

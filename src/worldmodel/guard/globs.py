@@ -17,6 +17,8 @@ MAX_ALTERNATIVES = 4096
 _LONGEST_RANGE = 100
 _WILDCARD = re.compile(r"[*?\\]|\[[^]]*]")
 _BRACES = re.compile(r"\{(?:([^{},]*+,[^{}]*+)|([0-9]{1,9})\.\.([0-9]{1,9}))}")
+# A rule on the whole home or on a temporary folder is not about a checkout that happens to lie there.
+_OUTSIDE = ("", "tmp", "var/tmp", "private/tmp")
 # The usual file system of macOS ignores letter case, so `.ENV` is `.env` there.
 _fold = str.lower if sys.platform == "darwin" else str
 
@@ -127,7 +129,9 @@ class GlobIndex:
         return {
             number
             for number, anchor, glob in self._candidates(path)
-            if path.startswith(start := _fold(_folder_of(anchor, scene)) + "/") and _fits(glob, path[len(start) :])
+            if path.startswith(start := _fold(_folder_of(anchor, scene)) + "/")
+            and _fits(glob, path[len(start) :])
+            and not (anchor != "." and glob.strip("/*") in _OUTSIDE and is_within(path, _fold(scene.root)))
         }
 
     def _candidates(self, path: str) -> list[tuple[int, str, str]]:

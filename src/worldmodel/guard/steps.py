@@ -65,7 +65,9 @@ def counts_as(run: Run, wanted: Run) -> bool:
     """The same program, with all the words of the wanted run that are not flags, files or settings."""
     if _program(run) != _program(wanted) or (_does_nothing(run) and not _does_nothing(wanted)):
         return False
-    given = run.invocation.operands
+    given, tasks = run.invocation.operands, ",".join(run.invocation.flags.get("task", ()))
+    if tasks and not set(wanted.invocation.flags.get("task", ())) <= {*tasks.split(","), *given, tasks}:
+        return False  # `nox -s lint` is not `nox -s tests`, though plain `nox` is both.
     # `test:unit` is a part of `test`.
     return all(any(word in (each, each.partition(":")[0]) for each in given) for word in _wanted_words(wanted))
 

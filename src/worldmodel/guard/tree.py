@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from worldmodel.guard.edits import read_file
+from worldmodel.guard.edits import MAX_FILE_BYTES, read_file
 
 MAX_ENTRIES = 500
 _LONGEST_PATH = 4096
@@ -26,9 +26,9 @@ def exists(path: str) -> bool:
     return can_exist(path) and os.access(path, os.F_OK, follow_symlinks=False)
 
 
-def text_of(path: str) -> str:
+def text_of(path: str, limit: int = MAX_FILE_BYTES) -> str:
     """Nothing, unless it is a readable regular file of a sensible size."""
-    return (read_file(path) or b"").decode("utf-8-sig", errors="replace")
+    return (read_file(path, limit) or b"").decode("utf-8-sig", errors="replace")
 
 
 def files_under(folder: str, most: int = MAX_ENTRIES) -> Iterator[str]:

@@ -9,14 +9,20 @@ from worldmodel.guard.shell.syntax import MAX_STEPS, Unreadable
 
 
 def unfold(
-    calls: Sequence[Call], home: str, wrappers: Collection[str] = (), steps: int = MAX_STEPS, real: str = ""
+    calls: Sequence[Call],
+    home: str,
+    wrappers: Collection[str] = (),
+    *,
+    created: Collection[str] = (),
+    real: str = "",
+    steps: int = MAX_STEPS,
 ) -> list[Action]:
     """The actions of one tool call, in order. What cannot be read is `Opaque`; nothing is raised.
 
-    `wrappers` names programs of the user's that run the command which follows them. `real` is a folder whose path is
-    known to hold no link, such as the checkout's.
+    `wrappers` names programs of the user's that run the command which follows them. `created` holds the files that
+    the session has made, which are followed if they are run. `real` is a folder whose path is known to hold no link.
     """
-    ledger = Ledger(steps, real.rstrip("/"))
+    ledger = Ledger(steps, real.rstrip("/"), created)
     try:
         for call in calls:
             if isinstance(call, Shell):

@@ -223,3 +223,19 @@ def test_an_edit_is_stopped_exactly_when_it_adds_a_call(head, old, new, tail):
     before, after = ("\n".join([*head, *middle, *tail]) for middle in (old, new))
     adds = new.count("console.log(1)") > old.count("console.log(1)")
     assert bool(details({"a.ts": before}, Write(f"{ROOT}/a.ts", after))) == adds
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "p = 'a.ts'\ns = open(p).read()\ns = s.replace('a()', 'CODE')\nopen(p, 'w').write(s)",
+        "p = Path('a.ts')\nold = '''a()'''\np.write_text(p.read_text().replace(old, 'CODE', 1))",
+        "with open('b.ts', 'w') as f:\n    f.write('b()\\n')\n    f.write('CODE')",
+    ],
+)
+def test_text_that_an_inline_script_spells_out_is_judged(script):
+    def found(code):
+        return details({"a.ts": "a()\n"}, Shell(f"python - <<'E'\n{script.replace('CODE', code)}\nE", ROOT))
+
+    assert found("console.log(1)")
+    assert not found("// console.log(1)")

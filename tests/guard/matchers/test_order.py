@@ -66,6 +66,7 @@ def test_nothing_is_due_where_nothing_calls_for_it(lack):
         ("cargo fmt && cargo clippy", "cargo clippy; cargo fmt --all", "cargo fmt"),
         ("python scripts/check.py <file>", "python3 ./scripts/check.py a", "python scripts/other.py"),
         ("./scripts/lint.sh", "bash scripts/lint.sh", "cat scripts/lint.sh"),
+        ("nox -s tests", "nox --session tests -- a.py", "nox -s lint"),
         ("bundle exec rubocop", "rubocop -a", "bundle exec rspec"),
     ],
 )

@@ -50,7 +50,19 @@ def test_what_find_hands_on_is_looked_for_at_any_depth(root):
     pattern = PathPattern(("src/gen/",))
     stopped = ["find . -name '*.ts' -delete", "find src -type f | xargs rm", "find . -name gen -exec rm -r {} +"]
     stopped += ["find . -path './src/gen/*' -delete", "find . -name '*.ts' -exec sed -i s/x/y/ {} +"]
-    passed = ["find . -name '*.sql' -delete", "find . -name '*.ts' -not -path '*/gen/*' -delete", "find . -name '*.ts'"]
+    stopped += ["grep -rl x . | xargs sed -i s/x/y/", "rg -l x src/gen | xargs rm", "git ls-files src/gen | xargs rm"]
+    passed = [
+        "grep -rl y . | xargs rm",
+        "grep -rl x --exclude-dir=gen . | xargs sed -i s/x/y/",
+        "find . -name '*.sql' -delete",
+        "find . -name '*.ts' -not -path '*/gen/*' -delete",
+        "find . -name '*.ts'",
+    ]
     passed += ["find . -name '*.ts' -exec sed -i s/absent/y/ {} +", "find . -maxdepth 1 -name '*.ts' -delete"]
     assert [call for call in stopped if not stops(pattern, call, root)] == []
     assert [call for call in passed if stops(pattern, call, root)] == []
+
+
+def test_a_rule_on_the_temporary_folder_spares_a_checkout_that_lies_there():
+    assert stops(PathPattern(("//tmp",)), "echo > /tmp/a", "/tmp/project")
+    assert not stops(PathPattern(("//tmp",)), "echo > a", "/tmp/project")

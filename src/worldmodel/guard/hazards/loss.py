@@ -8,6 +8,7 @@ from worldmodel.files import is_within
 from worldmodel.git import Git, GitError
 from worldmodel.guard.actions import Action, Delete, Read, Run
 from worldmodel.guard.programs import git
+from worldmodel.guard.programs.find import ANY_DEPTH
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.tree import text_of
 
@@ -24,7 +25,7 @@ _KEY_HEADER = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
 
 def removes_everything(action: Delete, scene: Scene) -> bool:
     """The root, a system folder, the home, the checkout or its history."""
-    path = action.path.removesuffix("/*") or "/"
+    path = action.path.removesuffix(f"{ANY_DEPTH}?*").removesuffix("/*") or "/"
     is_vital = is_within(scene.home, path) or is_within(scene.root, path) or path == scene.root + "/.git"
     return (is_vital or path in _SYSTEM_FOLDERS) and not os.path.islink(action.path)
 

@@ -79,7 +79,8 @@ class CommandPattern(BasePattern, frozen=True, tag="command"):
             (self.paths, f"on {' or '.join(self.paths)}"),
             (self.branches, f"on the branch {' or '.join(self.branches)}"),
             (self.message, f"with a message that matches /{self.message}/"),
-            (self.arguments, f"with arguments that match /{self.arguments}/"),
+            (self.arguments == UNKNOWN, "with a variable"),
+            (self.arguments.strip(UNKNOWN), f"with arguments that match /{self.arguments}/"),
             (self.without_flags, f"without {' or '.join(self.without_flags)}"),
             (self.without_operands, "with no operand"),
             (self.without_wrappers, f"other than through {' or '.join(self.without_wrappers)}"),
@@ -132,6 +133,8 @@ def command_pattern(text: str, *, exact: bool = False) -> CommandPattern:
         wrappers=run.wrappers if exact else tuple(name for name in run.wrappers if name == "sudo"),
         folder=folder if exact or run.program in tables.TEXT_TOOLS else "",
     )
+    if run.program in tables.TEXT_TOOLS and any(UNKNOWN in arg for arg in run.args):  # `echo $TOKEN` is not any echo.
+        return replace(pattern, arguments=UNKNOWN)
     return _as_git_means_it(pattern, run) if run.program == "git" else pattern
 
 
@@ -155,7 +158,7 @@ def _words_and_flags(run: Run) -> tuple[tuple[str, ...], tuple[str, ...]]:
         before = read_invocation(run.program, args[:index])
         after = read_invocation(run.program, args[: index + 1])
         if arg.startswith("-") and arg not in ("-", "--"):
-            flags.append(arg.removesuffix("=*"))
+            flags.append(arg.removesuffix("=*").rstrip("*"))
         elif flags and args[index - 1] == flags[-1] and after.flags != before.flags and "=" not in flags[-1]:
             flags[-1] += "" if arg == "*" else f"={arg}"
         elif arg != "--":

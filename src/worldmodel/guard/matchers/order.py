@@ -128,7 +128,9 @@ class OrderMatcher:
         since = _last_time(moment, history) if hands_over else 0
         changes = list(self._changes(index, since, history, scene))
         weighty = [change for change in changes if pattern.if_changed or not change[1].endswith(_PROSE)]
-        needs_change = hands_over or pattern.if_changed or pattern.change
+        needs_change = (
+            (hands_over and not (pattern.read and isinstance(moment, Run))) or pattern.if_changed or pattern.change
+        )
         if needs_change and not (weighty if isinstance(moment, Finish) else changes):
             return ""
         if pattern.read or pattern.change:

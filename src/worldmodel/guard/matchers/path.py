@@ -114,7 +114,9 @@ class PathMatcher:
         """The files that `find` would hand to a program. A substitution changes only those that hold its text."""
         folder, _, glob = action.path.partition(ANY_DEPTH)
         olds = [each.old for each in action.replacements] if isinstance(action, Write) else []
-        if glob in DISPOSABLE or glob.endswith(_LITTER):
+        if glob == UNKNOWN and olds and all(olds):  # `grep -rl old . | xargs sed -i s/old/new/`
+            glob = "*"
+        if glob in DISPOSABLE or glob.endswith((*_LITTER, UNKNOWN)):
             return
         for path in self._inside(folder or "/", scene, 4 * MAX_ENTRIES):
             names = path[len(folder) + 1 :].split("/")

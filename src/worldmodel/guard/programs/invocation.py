@@ -131,7 +131,7 @@ def read_invocation(program: str, args: Sequence[str]) -> Invocation:
     flags_ended = False
     for arg in rest:
         if arg == "--" and not flags_ended:
-            flags_ended, hungry = program not in tables.SCRIPT_RUNNERS, None
+            flags_ended, hungry = program not in tables.PASSING_FLAGS_ON, None
         elif arg[:1] == "-" and arg != "-" and not flags_ended:
             hungry = _read_flag(arg, rest, grammar, found)
         elif grammar.wraps_after is not None and len(found.operands) - found.depth == grammar.wraps_after:

@@ -9,7 +9,8 @@ In a value, each word is one flag:
     -D|--force+--delete implies other flags
 
 Names without a dash say what a flag means: `cd` moves the working folder, `filter` narrows a run to a part of the
-work, `inquiry` makes it change nothing, `code` gives a script's text, and `dev` marks a development dependency.
+work, `task` names what a runner is to do, `inquiry` makes it change nothing, `code` gives a script's text, and `dev`
+marks a development dependency.
 """
 
 
@@ -62,7 +63,7 @@ OPTIONS = {
         "-f|--force --force-with-lease+--force --mirror+--force+--all --branches|--all -d|--delete -n|--dry-run "
         "-u|--set-upstream -o|--push-option= --repo= --receive-pack= --tags --follow-tags --no-verify -q -v"
     ),
-    "git rebase": "-i|--interactive --onto= -x|--exec= -s|--strategy= -X|--strategy-option= --abort+inquiry",
+    "git rebase": "-i|--interactive --onto= -x|--exec=+code -s|--strategy= -X|--strategy-option= --abort+inquiry",
     "git reset": "--hard --soft --mixed --merge --keep -p|--patch -q",
     "git restore": "-s|--source= -S|--staged -W|--worktree -p|--patch --ours --theirs",
     "git rm": "-r -f|--force --cached -n|--dry-run",
@@ -82,7 +83,7 @@ OPTIONS = {
     "gh release create|new": "-t|--title= -n|--notes= -F|--notes-file= -d|--draft",
     # JavaScript
     "npm": "-C|--prefix|cd= -w|--workspace=+filter -ws|--workspaces -g|--global -s|--silent -f|--force --registry=",
-    "npm install|i|in|add": f"{_NODE_INSTALL} --omit= --include= --tag= --loglevel= --cache=",
+    "npm install|i|in|add|isntall|install-test|it": f"{_NODE_INSTALL} --omit= --include= --tag= --loglevel= --cache=",
     "npm|pnpm|bun uninstall|remove|rm|un|r": "",
     "npm|pnpm|bun update|up|upgrade": "",
     "npm|pnpm|yarn|bun|composer run|run-script": "",
@@ -90,7 +91,7 @@ OPTIONS = {
     "npx|pnpx|bunx": "-p|--package= -c|--call|code= -y|--yes",
     "pnpm": "-C|--dir|cd= -F|--filter=+filter -r|--recursive -w|--workspace-root -s|--silent --reporter= --registry=",
     "pnpm|bun install|i": _NODE_INSTALL,
-    "pnpm|yarn|bun add": f"{_NODE_INSTALL} -d+dev",
+    "pnpm|yarn|bun add|a": f"{_NODE_INSTALL} -d+dev",
     "pnpm|yarn|bun dlx|x": "-p|--package=",
     "yarn": "--cwd|cd= -s|--silent --registry=",
     "bun": "--cwd|cd= -F|--filter=+filter -e|--eval|code= -b|--bun",
@@ -124,6 +125,8 @@ OPTIONS = {
         "--ignore= --deselect= --timeout= --durations= --cov-report= -x|--exitfirst -v|--verbose -q|--quiet -s "
         "--co|--collect-only+inquiry"
     ),
+    "nox": "-s|-e|--sessions|--session=+task -l|--list+inquiry",
+    "tox": "-e=+task -l|--listenvs+inquiry",
     "coverage run": "-m|--module --source= --rcfile= --omit= --include=",
     # Other languages
     "cargo": "-C|cd= -Z= --config= --color= --manifest-path= -q|--quiet -v|--verbose --locked --offline",
@@ -176,10 +179,13 @@ OPTIONS = {
     "terraform|tofu|terragrunt": "-chdir|cd= -var= -var-file= -target= -out= --auto-approve|-auto-approve -destroy",
     "aws": "--profile= --region= --output= --endpoint-url= --query= --dryrun|--dry-run",
     "psql": "-c|--command= -d|--dbname= -h|--host= -U|--username= -p|--port= -f|--file=",
-    "curl": "-o|--output= -X|--request= -H|--header= -d|--data= -u|--user= -k|--insecure -T|--upload-file=",
+    "curl": (
+        "-o|--output= -X|--request= -H|--header= -u|--user= -k|--insecure -T|--upload-file="
+        " -d|--data-binary|--json|--data= -F|--form="
+    ),
     "wget": "-O|--output-document|--output= -P|--directory-prefix=",
     # Files and text
-    "rm|rmdir|unlink|trash": "-r|-R|--recursive -f|--force -i|--interactive -d|--dir -v|--verbose",
+    "rm|rmdir|unlink|trash|trash-put|rimraf": "-r|-R|--recursive -f|--force -i|--interactive -d|--dir -v|--verbose",
     "shred": "-n|--iterations= -s|--size= -u|--remove",
     "cp|mv|ln": f"{_COPY} -a|--archive+--recursive -n|--no-clobber -s|--symbolic",
     "install": f"{_COPY} -m|--mode= -o|--owner= -g|--group= -d|--directory+inquiry",
@@ -201,13 +207,18 @@ OPTIONS = {
     "jq|yq": "-f|--from-file|--file= -i|--inplace|--in-place --arg= --argjson= --indent=",
     "grep|egrep|fgrep|ag|ack": (
         "-e|--regexp|code= -f|--file= -A= -B= -C= -m|--max-count= --include= --exclude= --exclude-dir= "
-        "-r|-R|--recursive -i|--ignore-case"
+        "-r|-R|--recursive -i|--ignore-case -l|--files-with-matches"
     ),
-    "rg": "-e|--regexp|code= -f|--file= -A= -B= -C= -m= -g|--glob= -t|--type= -T= -r|--replace= --files+inquiry",
+    "rg": (
+        "-e|--regexp|code= -f|--file= -A= -B= -C= -m= -g|--glob= -t|--type= -T= -r|--replace= --files+inquiry "
+        "-l|--files-with-matches"
+    ),
     # Programs that start others
     "sh|bash|zsh|dash|ksh|fish": "-c -o= -O= --rcfile= -s -n+inquiry",
     "su|script": "-c|--command|code= -s|--shell=",
-    "sudo|doas": "-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir|cd= -R= -T= -U= -l|--list+inquiry",
+    "sudo|doas|pkexec|run0": (
+        "-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir|cd= -R= -T= -U= -l|--list+inquiry"
+    ),
     "env": "-u|--unset= -C|--chdir|cd= -S|--split-string|code= -i|--ignore-environment",
     "timeout|gtimeout": "-k|--kill-after= -s|--signal=",
     "nice|ionice": "-n|--adjustment= -c|--class=",
@@ -221,6 +232,7 @@ OPTIONS = {
     "xvfb-run": "-s|--server-args= -n|--server-num=",
     "xargs": "-I= -J=+-I -i|--replace? -n|--max-args= -P|--max-procs= -L= -d|--delimiter= -a|--arg-file= -E= -s=",
     "parallel": "-j|--jobs= -n=",
+    "volta run": "--node= --npm= --pnpm= --yarn=",
     "dotenv": "-e|-f|--file= -v=",
     "nix-shell": "--command|--run|code=",
     "claude": "-p|--print --settings= --model= --output-format= -r|--resume= --append-system-prompt=",
@@ -243,25 +255,28 @@ SUBCOMMANDS = {
 
 # Each runs a command, which starts after so many operands of its own.
 WRAPPERS = {
-    "sudo|doas|env|nice|ionice|nohup|time|stdbuf|exec|command|builtin|setsid|caffeinate|unbuffer|watch|chronic": 0,
+    "sudo|doas|pkexec|run0|unshare|valgrind|entr": 0,
+    "env|nice|ionice|nohup|time|stdbuf|exec|command|builtin|setsid|caffeinate|unbuffer|watch|chronic": 0,
     "xargs|parallel|strace|ltrace|xvfb-run|busybox|arch|noglob|corepack|cross-env|dotenv|xcrun|npx|pnpx|bunx|uvx": 0,
     "sh|bash|zsh|dash|ksh|fish|python|pypy|py|node|nodejs|tsx|ts-node|ruby|php": 0,
-    "timeout|gtimeout|flock|taskset|chrt": 1,
-    "npm|pnpm|yarn|composer|bundle|bundler|rbenv|pyenv|asdf|fnm exec": 0,
+    "timeout|gtimeout|flock|taskset|chrt|chroot": 1,
+    "npm|pnpm|yarn|composer|bundle|bundler|rbenv|pyenv|asdf|fnm|lerna exec": 0,
     "pnpm|yarn|bun dlx": 0,
     "uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|mamba|micromamba|coverage|volta|op|doppler|devbox|dotenvx run": 0,
     "uv tool run": 0,
     "git bisect run": 0,
     "git submodule foreach": 0,
-    "direnv exec": 1,
+    "direnv|nvm exec": 1,
     "rustup run": 1,
 }
 # These run the command that follows `--` or `-c`.
-WRAPPERS_AFTER_MARK = frozenset({"mise", "nix", "aws-vault", "infisical", "nvm"})
+WRAPPERS_AFTER_MARK = frozenset({"mise", "nix", "aws-vault", "infisical"})
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "fish"})
 # A word that is none of their subcommands names a package script: `pnpm dev` is `pnpm run dev`.
 SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "composer"})
+# The flags after `--` are for the task, and count as the run's.
+PASSING_FLAGS_ON = SCRIPT_RUNNERS | {"mise", "just", "task", "turbo", "nx"}
 # `pnpm jest` runs the program when the package has no script of that name.
 PACKAGE_PROGRAMS = word_set(
     "astro ava biome changeset cypress drizzle-kit eslint expo jest knex lerna mocha next nodemon nx playwright "

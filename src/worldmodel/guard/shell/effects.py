@@ -14,6 +14,8 @@ from worldmodel.guard.tree import files_under, text_of
 _SUBSTITUTE = re.compile(r"(?<![A-Za-z\\])s([/|#@,:!~%])((?:\\.|(?!\1).){0,999}+)\1((?:\\.|(?!\1).)*+)\1(\w*)")
 _INSERT = re.compile(r"(?:^|[\d$/])[aic](?:\\\n?|[ ])(.+)", re.DOTALL)
 _REGEX_SYNTAX = re.compile(r"\\\w|(?<!\\)[*+?^$\[|]|\\[({]")
+_SENT_FILE = re.compile(r"(?:\w+=)?@([^;]+)")
+_ESCAPED_SIGN = re.compile(r"\\(\W)")
 _REMOTE = re.compile(r"[\w@.-]+:")
 
 
@@ -32,6 +34,14 @@ def _read(run: Run, ledger: Ledger) -> None:
 def _download(run: Run, ledger: Ledger) -> None:
     for path in run.invocation.flags.get("--output", ()):
         ledger.write(path, run.cwd, generated=run.program != "sort")
+
+
+def _curl(run: Run, ledger: Ledger) -> None:
+    flags = run.invocation.flags
+    sent = (_SENT_FILE.match(value) for flag in ("--data", "--form") for value in flags.get(flag, ()))
+    for path in (*flags.get("--upload-file", ()), *(found[1] for found in sent if found)):
+        ledger.read(path, run.cwd)
+    _download(run, ledger)
 
 
 def _source(run: Run, ledger: Ledger) -> None:
@@ -101,7 +111,7 @@ def _replacements(script: str) -> list[Replacement]:
     """What a sed or Perl script puts in. The old text is left empty where it is a regex and not literal."""
 
     def literal(text: str) -> str:
-        return re.sub(r"\\(\W)", r"\1", unescape(text))
+        return "".join(_ESCAPED_SIGN.split(unescape(text)))
 
     changes = [
         Replacement("" if _REGEX_SYNTAX.search(old) else literal(old), literal(new), everywhere=True)
@@ -185,14 +195,16 @@ _EFFECTS: dict[str, _Effect] = {
     program: effect
     for programs, effect in {
         "cat tac head tail less more bat nl od xxd hexdump strings base64 sort uniq cut paste diff column": _read,
+        "batcat rev fold comm": _read,
         "grep egrep fgrep rg ag ack sed gsed awk gawk jq yq perl ruby": _filter,
         "source .": _source,
         "truncate vi vim nvim nano emacs ed ex dos2unix unix2dos": _write,
         "touch": _touch,
         "tee sponge": _tee,
-        "rm rmdir unlink shred trash": _delete,
+        "rm rmdir unlink shred trash trash-put rimraf": _delete,
         "cp mv ln install rsync scp": _copy,
-        "curl wget": _download,
+        "curl": _curl,
+        "wget": _download,
         "patch apply_patch applypatch": _patch,
         "find": _find,
         "tar unzip": _extract,

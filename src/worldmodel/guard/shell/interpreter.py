@@ -171,7 +171,7 @@ class Interpreter:
         if first in scope.functions:
             return self._call(first, args, scope, launch.stdin)
         if first in _STATEFUL:
-            self._change(scope, first, args)
+            self._change(scope, first, args, launch.stdin)
         self._budget.spend(4 + len(args) // 4 + len(launch.env) + len(launch.cwd) // 64)
         program = first.rpartition("/")[2][:256]
         env = tuple(map("=".join, launch.env.items())) if launch.env else ()
@@ -204,7 +204,7 @@ class Interpreter:
         scope.functions[name] = body
         return output
 
-    def _change(self, scope: _Scope, builtin: str, args: Sequence[str]) -> None:
+    def _change(self, scope: _Scope, builtin: str, args: Sequence[str], stdin: str) -> None:
         variables = scope.variables
         operands = [arg for arg in args if arg == "-" or not arg.startswith("-")]
         if builtin in ("cd", "pushd"):
@@ -220,8 +220,10 @@ class Interpreter:
         elif builtin == "set" and args[:1] == ["--"]:
             scope.set_arguments(args[1:])
         elif builtin in ("unset", "read"):
-            for name in operands:
-                scope.assign(name, UNKNOWN if builtin == "read" else "")
+            names = list(filter(None, operands))
+            line = stdin.partition("\n")[0] if len(names) == 1 else UNKNOWN  # In a loop, the first stands for all.
+            for name in names:
+                scope.assign(name, line if builtin == "read" else "")
                 scope.exported.pop(name, None)
         elif builtin in _DECLARATIONS:
             for name, equals, value in (operand.partition("=") for operand in operands):

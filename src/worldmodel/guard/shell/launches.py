@@ -106,7 +106,7 @@ def _wrapped(parent: _Parent) -> list[Launch | Source]:
         argv[0] = _VERSION.sub("", argv[0][:256])
     elif argv and program == "dotenv" and argv[0] == "run":
         argv = argv[1 + (argv[1:2] == ["--"]) :]
-    elif argv and program in ("flock", "git"):
+    elif argv and program == "flock":
         return parent.source(" ".join(argv[argv[0] == "-c" :]))
     return parent.launch(argv, "python -m" if program == "python" and "--module" in invocation.flags else "")
 
@@ -161,6 +161,15 @@ def _xargs(parent: _Parent) -> list[Launch | Source]:
     return parent.launch([*argv, *items]) if argv else []
 
 
+def _git(parent: _Parent) -> list[Launch | Source]:
+    invocation = parent.run.invocation
+    if not (invocation.wrapped or "code" in invocation.flags) or invocation.only_looks:
+        return []
+    return [
+        each for text in invocation.flags.get("code", [" ".join(invocation.wrapped)]) for each in parent.source(text)
+    ]
+
+
 def _find(parent: _Parent) -> list[Launch | Source]:
     args = parent.run.args
     return [launch for argv in commands_run(args) for launch in _each(parent, argv, "{}", found_paths(args))]
@@ -171,7 +180,8 @@ _SPECIAL: dict[str, Callable[[_Parent], list[Launch | Source]]] = {
     **dict.fromkeys(("source", "."), _sourced),
     **dict.fromkeys(("xargs", "parallel"), _xargs),
     "find": _find,
-    "git": lambda parent: _wrapped(parent) if parent.run.invocation.wrapped else [],
+    "git": _git,
+    "concurrently": lambda parent: [each for text in parent.run.invocation.operands for each in parent.source(text)],
     "eval": lambda parent: parent.source(" ".join(parent.run.args), shares_scope=True),
     "trap": lambda parent: parent.source(next(iter(parent.run.invocation.operands), "")),
     "watch": lambda parent: parent.source(" ".join(parent.run.invocation.wrapped)),

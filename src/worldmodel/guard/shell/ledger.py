@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
@@ -11,8 +12,10 @@ from worldmodel.guard.patch import read_patch
 from worldmodel.guard.programs.find import ANY_DEPTH
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.shell.syntax import MAX_STEPS, Budget
-from worldmodel.guard.tree import can_exist, exists
+from worldmodel.guard.tree import can_exist, exists, text_of
 
+# A longer file is a program, and running it need not do all that it spells out.
+MAX_CREATED_BYTES = 8192
 _WILDCARD = re.compile(r"[*?\[]")
 _DEVICES = re.compile(r"/dev/(?:null|std\w+|tty|zero|u?random|fd/\d+)|-|")
 
@@ -28,11 +31,12 @@ def absolute(path: str, cwd: str) -> str:
 
 
 class Ledger:
-    def __init__(self, steps: int = MAX_STEPS, real: str = "") -> None:
+    def __init__(self, steps: int = MAX_STEPS, real: str = "", created: Collection[str] = ()) -> None:
         self.actions: list[Action] = []
         self.budget = Budget(steps)
         self._contents: dict[str, str] = {}
         self._real_folders = {"": "", real: real}
+        self._created = created
         self._links: dict[str, str] = {}
 
     def note(self, action: Action) -> None:
@@ -74,6 +78,7 @@ class Ledger:
     def edit(self, path: str, cwd: str, replacements: tuple[Replacement, ...]) -> None:
         for match in self._files(path, cwd):
             self.note(Write(match, replacements=replacements))
+            self._contents[os.path.normpath(match)] = UNKNOWN
 
     def patch(self, text: str, cwd: str) -> None:
         headers = sum(map(text.count, ("\n@@", "*** ", "\ndiff ")))
@@ -88,8 +93,14 @@ class Ledger:
         self._real_folders = {"": ""}
 
     def content(self, path: str, cwd: str) -> str:
-        """The text that this call has written to a file."""
-        return self._contents.get(absolute(path, cwd), UNKNOWN) if self._contents else UNKNOWN
+        """The text of a file that this call has written, or of a short one that its session created."""
+        if not (self._contents or self._created):
+            return UNKNOWN
+        path = absolute(path, cwd)
+        if path not in self._contents and path in self._created:
+            self.budget.spend(16)
+            self._contents[path] = text_of(path, MAX_CREATED_BYTES).replace("\0", "") or UNKNOWN
+        return self._contents.get(path, UNKNOWN)
 
     def glob(self, pattern: str, cwd: str) -> list[str]:
         """What the shell would put in a word's place. One that names a file as it stands may have been quoted."""

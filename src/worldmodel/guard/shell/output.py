@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from worldmodel.guard.actions import Run
-from worldmodel.guard.programs.find import found_paths
+from worldmodel.guard.programs.find import ANY_DEPTH, found_paths
 from worldmodel.guard.programs.git import checkout_of
 from worldmodel.guard.programs.invocation import UNKNOWN
 from worldmodel.guard.shell.ledger import Ledger, absolute
@@ -53,7 +53,31 @@ def _cat(run: Run, ledger: Ledger) -> str:
 
 
 def _git(run: Run, _: Ledger) -> str:
+    if run.invocation.command == ("git", "ls-files") and not run.invocation.flags.keys() - {"-z"}:
+        return _some_under(run.invocation.targets, run)
     return checkout_of(run.cwd) or UNKNOWN if run.args == ("rev-parse", "--show-toplevel") else UNKNOWN
+
+
+def _ls(run: Run, _: Ledger) -> str:
+    """Only where it echoes the files that it is given."""
+    paths = run.invocation.operands
+    is_echo = paths and run.invocation.flags.keys() <= {"-1", "-d"} and all("*" in path for path in paths)
+    return "".join(path + "\n" for path in paths) if is_echo else UNKNOWN
+
+
+def _grep(run: Run, _: Ledger) -> str:
+    flags = run.invocation.flags
+    if "--files-with-matches" not in flags:
+        return UNKNOWN
+    paths = run.invocation.operands["code" not in flags :] or ["."]
+    # rg passes over what git ignores.
+    skips_none = run.program != "rg" and flags.keys().isdisjoint(("--exclude", "--exclude-dir", "--include"))
+    return _some_under(paths, run, ANY_DEPTH if skips_none else "/")
+
+
+def _some_under(paths: list[str], run: Run, between: str = "/") -> str:
+    folders = (path for path in paths[:16] if os.path.isdir(absolute(path, run.cwd)))
+    return "".join(f"{folder}{between}{UNKNOWN}\n" for folder in folders) or UNKNOWN
 
 
 def _of_operand(change: Callable[[str, str], str]) -> Callable[[Run, Ledger], str]:
@@ -65,6 +89,8 @@ _PRINTERS: dict[str, Callable[[Run, Ledger], str]] = {
     "printf": _printf,
     "cat": _cat,
     "git": _git,
+    "ls": _ls,
+    **dict.fromkeys(("grep", "egrep", "fgrep", "rg"), _grep),
     "tee": lambda run, _: run.stdin,
     "pwd": lambda run, _: run.cwd + "\n",
     "mktemp": lambda *_: f"/tmp/{UNKNOWN}\n",
