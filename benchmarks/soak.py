@@ -12,6 +12,7 @@ import argparse
 import itertools
 import json
 import random
+import signal
 import sqlite3
 import tempfile
 import time
@@ -123,6 +124,7 @@ def main():
     parser.add_argument("commands", type=Path)
     parser.add_argument("--calls", type=int, default=1_000_000)
     args = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its daemons and its server are stopped too.
     commands = [json.loads(line)["command"] for line in args.commands.read_text().splitlines()]
     with tempfile.TemporaryDirectory() as folder, Postgres(durable=True) as server, ExitStack() as stack:
         box, other_box = (stack.enter_context(Box(Path(folder, name))) for name in "ab")

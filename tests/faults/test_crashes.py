@@ -21,3 +21,7 @@ def test_a_kill_during_the_stores_upgrade_leaves_it_in_one_format_or_the_other(o
 
 def test_an_upgrade_a_kill_and_a_stop_leave_no_orphans_and_the_newest_version_stays(own_box):
     assert crashes.cycles(own_box, 3)
+
+
+def test_a_job_whose_worker_dies_is_done_by_another(own_box):
+    crashes.workers_killed_in_their_jobs(own_box, rounds=1)

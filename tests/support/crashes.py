@@ -14,10 +14,12 @@ from threading import Event
 from unittest.mock import patch
 
 from tests.support.box import eventually
-from tests.support.processes import Copy, family
+from tests.support.processes import Copy, family, send
 from tests.support.stores import clone, old_store
 from worldmodel.errors import UserError
-from worldmodel.ipc.messages.memory import RecordFact
+from worldmodel.ipc.messages.codebase import FindSymbol, SeedProject
+from worldmodel.ipc.messages.daemon import DaemonStatus
+from worldmodel.ipc.messages.memory import ImportFacts, QueryFact, RecordFact
 from worldmodel.ipc.messages.projects import BackUp
 from worldmodel.store import schema
 
@@ -125,3 +127,30 @@ def cycles(box, count):
     box.stop()
     eventually(lambda: not family(box))
     return len(acknowledged)
+
+
+def workers_killed_in_their_jobs(box, rounds):
+    """Each worker is frozen, handed a job and killed. Its caller must never notice."""
+    project = box.project(RULES | {"a.py": "def a(): pass\n"})
+    with box.client(project) as client, ThreadPoolExecutor(1) as pool:
+
+        def write_code(number):
+            (project / "a.py").write_text(f"def version_{number}(): pass\n")
+            client.call(SeedProject())
+            return client.call(FindSymbol(f"version_{number}")).answer == "yes"
+
+        def import_and_search(number):
+            (rows := box.root / "rows.jsonl").write_text(json.dumps({"text": f"Otter {number} holds hands"}))
+            client.call(ImportFacts(str(rows)))
+            return len(client.call(QueryFact("otter", limit=50)).facts) == min(50, number + 1)
+
+        for job in (write_code, import_and_search):
+            assert job(0)
+            for number in range(1, rounds + 1):
+                send(workers := family(box).keys() - {box.pid}, signal.SIGSTOP)
+                doing = pool.submit(job, number)
+                for worker in sorted(workers):
+                    time.sleep(0.1)
+                    send([worker], signal.SIGKILL)
+                assert workers and doing.result()
+        assert client.call(DaemonStatus()).problems == []

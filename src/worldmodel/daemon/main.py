@@ -1,6 +1,5 @@
 """Starting and stopping the daemon."""
 
-import gc
 import os
 import shutil
 import signal
@@ -14,7 +13,7 @@ import msgspec
 import structlog
 
 from worldmodel import __version__
-from worldmodel.daemon import lean_sdk, logs, tools  # noqa: F401 - `tools` declares a section of the settings
+from worldmodel.daemon import garbage, lean_sdk, logs, tools  # noqa: F401 - `tools` declares a section of the settings
 from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.core import DATABASE, Daemon
 from worldmodel.daemon.listener import BUILD, Listener
@@ -49,7 +48,7 @@ def run(state_folder: Path, lock: int, sock: socket.socket) -> None:
     modules("worldmodel.daemon.features")
     launch.note_newest(str(folder), __version__, BUILD, sys.executable)
     sys.setswitchinterval(SWITCH_SECONDS)
-    gc.freeze()
+    garbage.keep_collections_short()
     anyio.run(_serve, folder, state_folder / DATABASE, lock, sock)
 
 

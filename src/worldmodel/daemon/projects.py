@@ -24,6 +24,8 @@ class Projects:
         self._by_remote: dict[str, str] = {}
         self._checkouts: dict[str, tuple[Checkout, float]] = {}
         self._saved: set[str] = set()
+        self.used_at = 0.0
+        """When anyone last called about any folder, by the monotonic clock."""
         self.on_change: list[Callable[[str], None]] = []
         """Called with a project's id after its rows were moved or removed wholesale."""
 
@@ -37,6 +39,7 @@ class Projects:
         if known is None or now - known[1] > max_age:
             if len(self._checkouts) > FOLDER_LIMIT:
                 self._checkouts.clear()
+            self.used_at = now
             known = self._checkouts[folder] = find_checkout(folder, self._home), now
         return known[0]
 

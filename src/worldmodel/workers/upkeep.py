@@ -12,6 +12,7 @@ import anyio
 from msgspec import Meta, Struct
 
 from worldmodel.config import section
+from worldmodel.daemon import garbage
 from worldmodel.daemon.core import Daemon
 from worldmodel.store import days, events, journal
 from worldmodel.store.actor import StoreError
@@ -19,6 +20,8 @@ from worldmodel.store.sql import Sql
 
 ROUND_SECONDS = 60
 EVENTS_A_STEP = 2000
+# A daemon that is never quiet collects its garbage all the same, this often.
+COLLECT_SECONDS = 86_400
 
 
 class DaemonSettings(Struct, frozen=True):
@@ -40,6 +43,7 @@ section("events", EventSettings)
 class Upkeep:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
+        self._collected_at = time.monotonic()
 
     def sweep(self) -> dict[str, int]:
         """Have each part that can `unload(before)` do so, and return how many things each still holds."""
@@ -52,8 +56,17 @@ class Upkeep:
         while True:
             with suppress(StoreError):  # The store reports its own problem.
                 await self._prune()
-            await anyio.sleep(min(ROUND_SECONDS, self._daemon.config.get(DaemonSettings).idle_seconds))
+            await anyio.sleep(pause := min(ROUND_SECONDS, self._daemon.config.get(DaemonSettings).idle_seconds))
             self.sweep()
+            self._collect_if_quiet(pause)
+
+    def _collect_if_quiet(self, quiet_seconds: float) -> None:
+        now, used_at = time.monotonic(), self._daemon.projects.used_at
+        if self._collected_at < used_at and (
+            now - used_at > quiet_seconds or now - self._collected_at > COLLECT_SECONDS
+        ):
+            garbage.collect()
+            self._collected_at = now
 
     async def _prune(self) -> None:
         kept, store, now = self._daemon.config.get(EventSettings), self._daemon.store, time.time()
