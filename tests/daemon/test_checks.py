@@ -65,12 +65,26 @@ def test_a_restart_forgets_neither_steps_nor_changes_nor_delegated_prompts(own_b
             call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
             assert agent.fire("PreToolUse", **call).decision == "pass"
             agent.fire("PostToolUse", **call, tool_response={})
+        agent.check("ScheduleWakeup", prompt="push the branch", delaySeconds=60)
         own_box.stop()
+        agent.prompt("push the branch")
+        assert agent.bash("git push").decision == "ask"
         assert [agent.bash(command).decision for command in ("make migrate", "git commit")] == ["pass", "deny"]
         nested.prompt("push it")
         assert [nested.bash(command).decision for command in ("git push", "make migrate")] == ["ask", "deny"]
     stored = b"".join(path.read_bytes() for path in own_box.state.iterdir() if path.is_file())
     assert (b"hunter2hunter2" in stored, b"diary" in stored) == (False, False)
+
+
+def test_a_command_is_remembered_by_what_it_did_and_a_script_of_its_own_is_followed(box):
+    project = box.project({"AGENTS.md": RULES + declared(run="make test", before="git commit", if_changed="*.py")})
+    with box.agent(project) as agent:
+        for command, files in [("touch a.py", {"a.py": ""}), ("echo npm i > a.sh", {"a.sh": "npm i\n"})]:
+            call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
+            agent.fire("PreToolUse", **call)
+            write_files(project, files)
+            agent.fire("PostToolUse", **call, tool_response={})
+        assert [agent.bash(command).decision for command in ("git commit", "sh a.sh")] == ["deny", "deny"]
 
 
 def test_a_file_that_can_no_longer_be_read_is_reported_once(box):

@@ -10,6 +10,7 @@ from worldmodel.daemon.core import Daemon
 from worldmodel.guard.actions import Run
 from worldmodel.guard.hazards.loosening import AGENTS
 from worldmodel.ids import derived_id
+from worldmodel.runtimes.hooks import ToolHook
 from worldmodel.store import conduct as rows
 from worldmodel.store.actor import StoreError
 from worldmodel.workers.events import EventLog
@@ -41,7 +42,9 @@ class Delegation:
             with anyio.move_on_after(LOADING_SECONDS):
                 await self._loaded.wait()
 
-    def note(self, context: Context) -> None:
+    def note(self, context: Context, hook: ToolHook) -> None:
+        if hook.schedules:
+            self.note_scheduled(context, hook.schedules)
         for run in context.actions:
             if isinstance(run, Run) and run.program in AGENTS:
                 texts = [text for text in (*run.args[-20:], run.stdin) if not text.startswith("--")]

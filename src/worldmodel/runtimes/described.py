@@ -22,7 +22,7 @@ from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.rpc import TIMEOUT_SECONDS
 from worldmodel.runtimes.setup import MARK, Setup
 from worldmodel.runtimes.tools import Runs, Tool, mcp_calls
-from worldmodel.runtimes.typed import is_typed, note_scheduled
+from worldmodel.runtimes.typed import is_typed
 from worldmodel.runtimes.wires import JsonItem, read_json
 
 Outcome = Literal["succeeded", "failed", "unknown"]
@@ -130,8 +130,6 @@ class Described(Runtime):
         return "unknown" if is_command and code is None else "succeeded", output
 
     def encode(self, hook: Hook | None, reply: Reply) -> replies.Answer:
-        if reply.block and isinstance(hook, hooks.TurnEnded):  # Several runtimes hand these words back as a prompt.
-            note_scheduled(reply.block)
         stop = reply.reason if reply.decision in ("ask", "deny") else ""
         context, asks = reply.context[:CONTEXT_LIMIT], reply.decision == "ask"
         said = replies.Said(hook.name if hook else "", stop, asks, context, reply.notice, reply.block)

@@ -14,7 +14,7 @@ from worldmodel.runtimes import hooks
 from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.payload import decode_json
 from worldmodel.runtimes.setup import SERVER, Setup
-from worldmodel.runtimes.typed import SCHEDULERS, is_typed, note_scheduled
+from worldmodel.runtimes.typed import is_typed
 from worldmodel.runtimes.wires import JsonItem
 
 # Past about 10,000 characters both programs replace context by a preview.
@@ -83,9 +83,14 @@ def tool_fields(payload: Payload, calls_of: Callable[[Payload], tuple[Call, ...]
         calls = (UseTool(server, tool, arguments if isinstance(arguments, dict) else {}),)
     else:
         calls = calls_of(payload)
-    if payload.tool_name in SCHEDULERS:
-        note_scheduled(payload.arguments(_scheduled).prompt)
-    return {"tool": payload.tool_name, "call_id": payload.tool_use_id, "calls": calls, **common(payload)}
+    later = payload.arguments(_scheduled).prompt if payload.tool_name in ("ScheduleWakeup", "CronCreate") else ""
+    return {
+        "tool": payload.tool_name,
+        "call_id": payload.tool_use_id,
+        "calls": calls,
+        "schedules": later,
+        **common(payload),
+    }
 
 
 def session_hook(payload: Payload) -> Hook | None:

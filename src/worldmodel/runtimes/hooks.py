@@ -38,6 +38,8 @@ class ToolHook(Hook, frozen=True, kw_only=True):
     tool: str
     calls: tuple[Call, ...]
     call_id: str = ""
+    schedules: str = ""
+    """A prompt that the call has the runtime send later. Nothing marks it when it comes."""
 
 
 class BeforeCall(ToolHook, frozen=True, kw_only=True):

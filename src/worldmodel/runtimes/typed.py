@@ -1,7 +1,6 @@
 """Telling what the user typed from what an agent program sends in their place."""
 
 import re
-from collections import deque
 
 # Background results, other agents' messages, and the records of local commands all arrive as prompts.
 _OWN_TAG = re.compile(
@@ -11,15 +10,5 @@ _OWN_TAG = re.compile(
 )
 
 
-SCHEDULERS = frozenset({"ScheduleWakeup", "CronCreate"})
-"""Tools by which a model sends itself a prompt for later. Nothing marks that prompt when it comes."""
-_scheduled: deque[int] = deque(maxlen=1000)
-
-
-def note_scheduled(prompt: str) -> None:
-    if (mark := hash(prompt.strip())) not in _scheduled:
-        _scheduled.append(mark)
-
-
 def is_typed(prompt: str) -> bool:
-    return not _OWN_TAG.match(prompt) and not (_scheduled and hash(prompt.strip()) in _scheduled)
+    return not _OWN_TAG.match(prompt)

@@ -72,7 +72,7 @@ def _record(context: Context, hook: BeforeCall, verdict: Verdict, observing: boo
     for reason in verdict.reasons:
         if reason.decision != "pass" and not observing:
             context.daemon.service(Guard).stored.count(context.project.id, reason.constraint)
-    context.daemon.service(Delegation).note(context)
+    context.daemon.service(Delegation).note(context, hook)
     context.record("verdict", summarize(context, hook.calls) or hook.tool, verdict.decision, body)
 
 
