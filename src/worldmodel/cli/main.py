@@ -4,7 +4,7 @@ import argparse
 import gc
 import os
 import sys
-from functools import cache
+from functools import cache, partial, partialmethod
 from importlib import import_module
 from types import ModuleType
 
@@ -21,9 +21,12 @@ _PACKAGE = "worldmodel.cli.commands"
 
 
 class _Parser(argparse.ArgumentParser):
-    def _get_formatter(self) -> argparse.HelpFormatter:
-        """argparse makes one for every argument, and to find the terminal's width would import three compressors."""
-        return argparse.RawDescriptionHelpFormatter(self.prog, width=HELP_WIDTH)
+    """Its help has a fixed width: to find the terminal's, argparse imports three compressors for every command."""
+
+    __init__ = partialmethod(
+        argparse.ArgumentParser.__init__,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=HELP_WIDTH),
+    )
 
 
 @cache
@@ -38,7 +41,7 @@ def load_command(name: str) -> ModuleType:
 
 def parser_of(name: str) -> argparse.ArgumentParser:
     command = load_command(name)
-    parser = _Parser(f"worldmodel {name}", description=command.__doc__)
+    parser: argparse.ArgumentParser = _Parser(f"worldmodel {name}", description=command.__doc__)
     command.arguments(parser)
     return parser
 
