@@ -144,6 +144,18 @@ async def high_water(db: Sql) -> tuple[int, int]:
     return seq or 0, number or 0
 
 
+async def change_id(db: Sql, seq: int) -> str | None:
+    """No other database has this id at this place in its journal, unless it shares all that came before."""
+    found: str | None = await db.value("SELECT id FROM journal WHERE seq = ?", [seq])
+    return found
+
+
+async def count_up_to(db: Sql, project: str | None, number: int) -> int:
+    query = f"SELECT count(*) FROM facts WHERE {'true' if project is None else SEEN_BY} AND +number <= :number"
+    count: int = await db.value(query, {"project": project, "number": number})
+    return count
+
+
 async def changed(db: Sql, project: str | None, *, since: int, up_to_number: int) -> list[Stored]:
     rows = await db.run(
         f"""SELECT DISTINCT number, f.project, f.body
@@ -195,6 +207,17 @@ async def unsettled(db: Sql, number: int, limit: int) -> list[Stored]:
     """A page of all projects' facts that could retire."""
     condition = f"number > :number AND NOT settled AND {CURRENT.format('facts')} ORDER BY number LIMIT :limit"
     return await _where(db, condition, number=number, limit=limit)
+
+
+async def spent(db: Sql, before: float, limit: int) -> list[str]:
+    """The ids of turns and outcomes that a worker made before this time, and that are no longer recalled."""
+    rows = await db.run(
+        """SELECT id FROM facts WHERE lifecycle IN ('archived', 'superseded') AND kind IN ('turn', 'outcome')
+           AND NOT settled AND NOT forgotten AND json_extract(body, '$.created_at') < ?
+           AND json_extract(body, '$.assertions[0].source.role') = 'worker' LIMIT ?""",
+        [before, limit],
+    )
+    return [id_ for (id_,) in rows]
 
 
 async def unexamined(db: Sql, limit: int) -> list[Stored]:

@@ -1,7 +1,7 @@
 """Erasing a fact's text from a database: the live one, or a backup."""
 
 import sqlite3
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from pathlib import Path
 
 import msgspec
@@ -45,7 +45,17 @@ async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[f
     """Remove these facts and whatever quotes their texts, with their past and their links."""
     doomed = [*ids, *[id_ for text in texts for id_ in await quoting(db, text)]]
     gone = await facts.anywhere(db, doomed + await history.erase_behind(db, doomed))
-    chosen = {"ids": to_json([each.fact.id for each in gone])}
+    await delete(db, [each.fact.id for each in gone])
+    for text in texts:
+        if _is_distinctive(text):  # An event's summary may hold only the beginning of a long text.
+            start = text[:200]
+            await db.run("DELETE FROM events WHERE instr(summary, ?) OR instr(body, ?)", [start, _escaped(start)])
+    return gone
+
+
+async def delete(db: Sql, ids: Sequence[str]) -> None:
+    """These facts, their past and their links."""
+    chosen = {"ids": to_json(ids)}
     among = "IN (SELECT value FROM json_each(:ids))"
     for statement in (
         f"DELETE FROM fact_keys WHERE fact IN (SELECT number FROM facts WHERE id {among})",
@@ -57,11 +67,6 @@ async def erase(db: Sql, ids: Collection[str], texts: Collection[str]) -> list[f
     if await db.value("SELECT 1 FROM sqlite_schema WHERE name = 'anchors'"):  # A backup may be older than the table.
         await db.run(f"DELETE FROM anchors WHERE fact {among}", chosen)
     await db.run(_EMPTY_COUNTS)
-    for text in texts:
-        if _is_distinctive(text):  # An event's summary may hold only the beginning of a long text.
-            start = text[:200]
-            await db.run("DELETE FROM events WHERE instr(summary, ?) OR instr(body, ?)", [start, _escaped(start)])
-    return gone
 
 
 async def erase_project(db: Sql, tables: Collection[str], project: str) -> None:

@@ -5,8 +5,11 @@ from hypothesis import strategies as st
 
 from tests.support.facts import NOW
 from worldmodel.memory.dates import DAY, Period
-from worldmodel.memory.recall.index import Entry, Index, Lexicon, Traits, best
+from worldmodel.memory.recall.index import Entry, Index, Traits, best
+from worldmodel.memory.recall.lexicon import Lexicon
+from worldmodel.memory.recall.query import read
 from worldmodel.memory.recall.ranking import rank
+from worldmodel.memory.recall.relevance import answering, worth_saying
 
 LEXICON = Lexicon()
 TEXTS = [
@@ -30,8 +33,9 @@ def indexed(texts, conversation="", days=()):
     return index
 
 
-def found(index, query, period=None):
-    return [hit.number for hit in rank(index, query, np.ones(len(index), bool), 10, period)]
+def found(index, text, period=None, sift=answering):
+    query = read(index, text)
+    return [hit.number for hit in sift(rank(index, query, np.ones(len(index), bool), 10, period), query, len(index))]
 
 
 INDEX = indexed(TEXTS)
@@ -88,3 +92,18 @@ def test_a_named_period_decides_between_equals():
 def test_the_shortcut_to_the_best_scores_is_exact():
     scores = np.random.default_rng(0).normal(size=50_000).astype(np.float32)
     assert set(best(scores, 100)) == set(np.argsort(scores)[-100:])
+
+
+def test_among_many_facts_a_chance_word_in_common_is_no_answer():
+    index = indexed([f"Worker {n} handles the name of shard {n % 97}" for n in range(5000)] + TEXTS)
+    assert found(index, "what is the office wifi name?") == []
+    assert found(index, "shard 96") and found(index, "outgoing mail in development")[0] == 5007
+
+
+def test_a_prompt_gets_only_what_bears_on_its_subject_however_long_it_is():
+    index = indexed([*TEXTS, "Rename a function only together with its callers"])
+    chat = """Yesterday we hiked along the river, cooked lentil soup, painted the garden fence and watched an old
+    western with the neighbours, whose puppy chewed my slippers while grandmother knitted scarves by the fireplace."""
+    assert found(index, "Move this function to the top", sift=worth_saying) == []
+    assert found(index, chat, sift=worth_saying) == []
+    assert found(index, f"{chat} Why do no emails show up in Mailpit in development?", sift=worth_saying) == [7]

@@ -99,7 +99,7 @@ async def open_session(context: Context, hook: SessionStarted) -> Reply | None:
     told = context.session.state(Told)
     told.in_context, told.compacted = set(), False
     packet = await _opening(context)
-    if packet.facts_left_out:  # Have the index ready by the first prompt.
+    if packet.facts:  # Have the index ready by the first prompt.
         facts, search = context.daemon.service(Facts), _search(context, "")
         context.afterwards.append(lambda: context.daemon.supervisor.spawn("index facts", lambda: facts.search(search)))
     return _deliver(context, packet, hook.source)

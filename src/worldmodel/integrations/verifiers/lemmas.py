@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from worldmodel.memory.recall.index import Entry, Index, Lexicon, Traits
+from worldmodel.memory.recall.index import Entry, Index, Traits
+from worldmodel.memory.recall.lexicon import Lexicon
+from worldmodel.memory.recall.query import read
 from worldmodel.memory.recall.ranking import rank
 
 _PAGE = 1000
@@ -39,4 +41,5 @@ def suggest(listing: Path, statements: Sequence[Sequence[str]], limit: int) -> l
     """A statement is the constants in it. So is each line of the listing, after a lemma's name."""
     names, index = _shelf(listing)
     everything = np.ones(len(index), bool)
-    return [tuple(names[hit.number] for hit in rank(index, _words(each), everything, limit)) for each in statements]
+    queries = (read(index, _words(each)) for each in statements)
+    return [tuple(names[hit.number] for hit in rank(index, query, everything, limit)) for query in queries]

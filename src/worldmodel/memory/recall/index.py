@@ -1,4 +1,4 @@
-"""One project's facts as arrays: postings for exact BM25, and a small vector each. It lives only in memory.
+"""One project's facts as arrays: postings for exact BM25, and a small vector each.
 
 A fact's text never changes, so rows are only appended; a later change touches their traits alone.
 """
@@ -6,29 +6,26 @@ A fact's text never changes, so rows are only appended; a later change touches t
 import math
 from array import array
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.memory.recall.embeddings import DIMENSIONS, Embeddings
-from worldmodel.memory.recall.words import parts_of, terms_of, words_of
+from worldmodel.memory.recall.embeddings import DIMENSIONS
+from worldmodel.memory.recall.lexicon import Lexicon
+from worldmodel.memory.recall.postings import Keys, Postings, Rows, key_of
+from worldmodel.memory.recall.words import words_of
 
 SATURATION = 1.2
 LENGTH_WEIGHT = 0.5
 MAX_EMBEDDED_PIECES = 512
-_COUNT_BITS = 4
-"""A posting is a row number with the term's count in its low bits."""
-_MAX_COUNT = 2**_COUNT_BITS - 1
 _SCALE, _MIDDLE = 46, 7.5
 """These turn a unit vector's components, which seldom pass 0.16, into four bits each."""
 _SIGNS = 128
 """The model was trained so that its first components tell the most."""
-_CACHED_WORDS = 20_000
 
-Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
 
 
@@ -66,26 +63,6 @@ _COLUMNS = dict(zip(Traits._fields, "BBBIdddd", strict=True)) | {
 }
 
 
-class Word(NamedTuple):
-    terms: tuple[str, ...]
-    pieces: tuple[int, ...]
-
-
-class Lexicon(dict[str, Word]):
-    """Analyses a word on first sight. Most words of most texts have been seen before."""
-
-    def __init__(self) -> None:
-        self.embeddings = Embeddings()
-
-    def __missing__(self, word: str) -> Word:
-        if len(self) > _CACHED_WORDS:
-            self.clear()
-        # The vectors are of English. To them, any two texts in another script look alike.
-        pieces = chain.from_iterable(map(self.embeddings.pieces_of, filter(str.isascii, parts_of(word))))
-        found = self[word] = Word(tuple(terms_of(word)), tuple(pieces))
-        return found
-
-
 def unit(vectors: Scores) -> Scores:
     scaled: Scores = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-9))
     return scaled
@@ -102,10 +79,10 @@ class Index:
         self.lexicon = lexicon
         self.numbers = array("q")
         self._columns: dict[str, array[Any]] = {name: array(code) for name, code in _COLUMNS.items()}
-        self._postings: dict[str, array[int]] = {}
+        self.postings = Postings()
         self._vectors = bytearray()
         self._signs = [bytearray() for _ in range(_SIGNS // 64)]
-        self._last_turns: dict[str, int] = {}
+        self._last_turns: dict[int, int] = {}
         self._damping: Scores | None = None
 
     def __len__(self) -> int:
@@ -123,7 +100,10 @@ class Index:
 
     def extend(self, entries: Sequence[Entry]) -> None:
         """Append some entries, which come in the order of their numbers."""
-        vectors = unit(self.lexicon.embeddings.sums([self._append(entry) for entry in entries]))
+        terms, pieces = zip(*map(self._append, entries), strict=True)
+        rows = np.arange(len(self) - len(entries), len(self)).repeat(list(map(len, terms)))
+        self.postings.add(np.fromiter(chain.from_iterable(terms), np.uint64, len(rows)), rows)
+        vectors = unit(self.lexicon.embeddings.sums(pieces))
         low, high = np.hsplit(np.rint(vectors * _SCALE + _MIDDLE).clip(0, 15).astype(np.uint8), 2)
         self._vectors += (low | high << 4).tobytes()
         for signs, more in zip(self._signs, _signs(vectors).T, strict=True):
@@ -132,24 +112,15 @@ class Index:
             column.extend(values)
         self._damping = None
 
-    def _append(self, entry: Entry) -> list[int]:
-        """Index an entry's words, and return the pieces to embed."""
+    def _append(self, entry: Entry) -> tuple[list[int], list[int]]:
+        """Give an entry its row. Returns its terms, and the pieces to embed."""
         row, columns = len(self), self._columns
         self.numbers.append(entry.number)
         words = list(map(self.lexicon.__getitem__, words_of(entry.text)))
-        posting = row << _COUNT_BITS
-        for word in words:
-            for term in word.terms:
-                if (postings := self._postings.get(term)) is None:
-                    self._postings[term] = array("I", (posting + 1,))
-                elif postings[-1] < posting:
-                    postings.append(posting + 1)
-                elif postings[-1] < posting + _MAX_COUNT:
-                    postings[-1] += 1
         before, conversation = NO_ROW, NO_ROW
         if entry.conversation:
-            before, conversation = self._last_turns.get(entry.conversation, NO_ROW), row
-            self._last_turns[entry.conversation] = row
+            before, conversation = self._last_turns.get(key := key_of(entry.conversation), NO_ROW), row
+            self._last_turns[key] = row
             if before != NO_ROW:
                 columns["after"][before], conversation = row, columns["conversation"][before]
         columns["length"].append(len(words))
@@ -157,32 +128,47 @@ class Index:
         columns["before"].append(before)
         columns["after"].append(NO_ROW)
         columns["asks"].append("?" in entry.text[-80:])
-        return [piece for word in words for piece in word.pieces][:MAX_EMBEDDED_PIECES]
+        pieces = [piece for word in words for piece in word.pieces]
+        return [term for word in words for term in word.terms], pieces[:MAX_EMBEDDED_PIECES]
 
-    def frequency(self, term: str) -> int:
-        return len(self._postings.get(term, ()))
+    def _buffers(self) -> dict[str, "array[Any] | bytearray"]:
+        signs = {f"signs{place}": signs for place, signs in enumerate(self._signs)}
+        return {"numbers": self.numbers, "vectors": self._vectors, **signs, **self._columns}
 
-    def rarity(self, term: str, at_least: int = 0) -> float:
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """All that it holds, for `restored`. No word can be read from it."""
+        turns = np.array(list(self._last_turns.items()), np.uint64).reshape(-1, 2)
+        raw = {name: np.frombuffer(buffer, np.uint8) for name, buffer in self._buffers().items()}
+        return {**raw, "postings": self.postings.packed(), "last_turns": turns}
+
+    @classmethod
+    def restored(cls, lexicon: Lexicon, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        index = cls(lexicon)
+        for name, buffer in index._buffers().items():
+            (buffer.extend if isinstance(buffer, bytearray) else buffer.frombytes)(arrays[name].data)
+        index.postings, index._last_turns = Postings(arrays["postings"]), dict(arrays["last_turns"].tolist())
+        return index
+
+    def rarities(self, frequencies: Rows, at_least: int = 0) -> Scores:
         """BM25's inverse document frequency, as if there were `at_least` so many rows."""
-        count = self.frequency(term)
-        return math.log(1 + (max(len(self), at_least) - count + 0.5) / (count + 0.5))
+        rarities: Scores = np.log((max(len(self), at_least) + 1) / (frequencies + 0.5), dtype=np.float32)
+        return rarities
 
-    def postings(self, terms: Sequence[str]) -> tuple[Rows, Rows, Scores]:
-        """For each occurrence of these indexed terms: which term, in which row, and its BM25 score."""
+    def matches(self, terms: Keys) -> tuple[Rows, Rows, Scores]:
+        """For each occurrence of these terms: which term, in which row, and its BM25 score."""
         if self._damping is None:
             lengths = self["length"]
             self._damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / max(lengths.mean(), 1))
-        packed = np.frombuffer(b"".join(self._postings[term] for term in terms), np.uint32)
-        sizes = [self.frequency(term) for term in terms]
-        rows, counts = (packed >> _COUNT_BITS).astype(np.intp), (packed & _MAX_COUNT).astype(np.float32)
-        weights = np.array([self.rarity(term) * (SATURATION + 1) for term in terms], np.float32).repeat(sizes)
-        return np.arange(len(terms)).repeat(sizes), rows, weights * counts / (counts + self._damping.take(rows))
+        sizes, (rows, counts) = self.postings.frequencies(terms), self.postings.of(terms)
+        weights = (self.rarities(sizes) * (SATURATION + 1)).repeat(sizes)
+        weights *= counts / (counts + self._damping.take(rows))
+        return np.arange(len(terms)).repeat(sizes), rows, weights
 
-    def similarity(self, vector: Scores, rows: Rows) -> Scores:
+    def similarity(self, vectors: Scores, rows: Rows) -> Scores:
+        """The cosine of each row with one vector, or with each of several."""
         packed = np.frombuffer(self._vectors, np.uint8).reshape(-1, DIMENSIONS // 2).take(rows, axis=0)
-        cosines: Scores = (
-            np.hstack((packed & 15, packed >> 4)).astype(np.float32) @ vector - _MIDDLE * vector.sum()
-        ) / _SCALE
+        products = np.hstack((packed & 15, packed >> 4)).astype(np.float32) @ vectors.T
+        cosines: Scores = (products - _MIDDLE * vectors.sum(axis=-1)) / _SCALE
         return cosines
 
     def roughly_near(self, vector: Scores, allowed: NDArray[np.bool_], count: int) -> Rows:

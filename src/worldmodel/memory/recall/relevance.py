@@ -1,22 +1,37 @@
-"""Why a hit matched, and whether it is worth saying when no one asked."""
+"""Whether hits are more than chance, and why they matched.
+
+Rare words in common and a close meaning are both evidence. The more facts there are, the more of it some fact will
+have by chance, so the bar rises with their logarithm. The weights were fitted on half of the coding benchmark.
+"""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from worldmodel.memory.recall.query import PASSAGE, SMALL_STORE, Query
 from worldmodel.memory.recall.ranking import MIN_SIMILARITY, Hit
-from worldmodel.memory.recall.words import parts_of
+from worldmodel.memory.recall.words import is_generic
 
-CLOSE_ENOUGH = (0.5, 0.36, 0.3)
-"""The similarity that is needed with no, one, and more words in common."""
-MAX_MARGIN = 0.1
-LARGE_PART = 0.3
+
+class Bar(NamedTuple):
+    """In units of a word's rarity."""
+
+    similarity_weight: float
+    base: float
+    for_each_tenfold: float
+
+
+ASKED = Bar(25, -3, 4.4)
+UNASKED = Bar(9, 0, 3.5)
+"""When no one asked, a miss costs less than noise, and meaning alone will seldom do."""
+MOST_OF_QUERY = 0.5
 SHARE_OF_BEST = 0.7
 NEAR = 1.0
 
 
 def why(hit: Hit) -> str:
     reasons = {
-        f"has {', '.join(hit.words[:8])}": hit.words,
+        f"has {', '.join(list(hit.words)[::-1][:8])}": hit.words,
         f"is close in meaning ({hit.similarity:.2f})": hit.similarity >= MIN_SIMILARITY,
         "dates from the period named": hit.in_period,
     }
@@ -28,19 +43,19 @@ def is_near(hit: Hit) -> bool:
     return hit.coverage + hit.similarity >= NEAR
 
 
-def _is_clear(hit: Hit, margin: float) -> bool:
-    """The fewer words it shares, the closer its meaning must be.
-
-    A long prompt's meaning is a blur, so a name from code, or a large part of the fact's own words, will do too.
-    """
-    shared = len(hit.words)
-    if hit.similarity - margin >= CLOSE_ENOUGH[min(shared, len(CLOSE_ENOUGH) - 1)]:
-        return True
-    names_code = any(len(parts_of(word)) > 1 for word in hit.words) and hit.similarity >= MIN_SIMILARITY
-    return names_code or (shared >= 3 and shared >= LARGE_PART * hit.length)
+def _clears(hit: Hit, bar: Bar, query: Query, among: int) -> bool:
+    chance = math.log(max(1, query.length / PASSAGE))  # A long text is that much likelier to share any one word.
+    shared = sum(max(0, rarity - chance) for word, rarity in hit.words.items() if not is_generic(word))
+    needed = bar.base + bar.for_each_tenfold * math.log10(max(among, SMALL_STORE))
+    return shared + bar.similarity_weight * hit.similarity >= needed
 
 
-def worth_saying(hits: Sequence[Hit], among: int) -> list[Hit]:
-    """The more facts there are, the closer the nearest is by chance alone."""
-    margin = min(MAX_MARGIN, MAX_MARGIN / 2 * math.log10(max(1, among / 100)))
-    return [hit for hit in hits if hit.score >= SHARE_OF_BEST * hits[0].score and _is_clear(hit, margin)]
+def answering(hits: list[Hit], query: Query, among: int) -> list[Hit]:
+    """All of them, unless none bears on the query."""
+    bears = any(hit.in_period or hit.coverage >= MOST_OF_QUERY or _clears(hit, ASKED, query, among) for hit in hits)
+    return hits if bears else []
+
+
+def worth_saying(hits: Sequence[Hit], query: Query, among: int) -> list[Hit]:
+    clear = [hit for hit in hits if _clears(hit, UNASKED, query, among)]
+    return [hit for hit in clear if hit.score >= SHARE_OF_BEST * clear[0].score]

@@ -26,8 +26,18 @@ those through to too until us ve very was wasn we were what when where which whi
 you your yours yourself
 """
 _STOPS = frozenset(_STOP_WORDS.split())
+_GENERIC_WORDS = """
+add approach argument better block break call change check class clear code comment condition constant convert create
+current default delete describe diff different directory edit else empty error everything example explain extract file
+find first fix function get give good helper implement improve instead issue last line list little long look loop make
+mean message method module move name need new next number one output parameter part please print problem put read
+refactor remove rename replace result return rewrite run second short show simple simplify small something split start
+step string summarise summarize tell thing think third top try turn two type undo update use value variable want way
+work write
+"""
 
 _stem = snowballstemmer.stemmer("english").stemWord
+_GENERIC = frozenset(map(_stem, _GENERIC_WORDS.split()))
 
 
 def _split_cjk(run: re.Match[str]) -> str:
@@ -57,3 +67,8 @@ def terms_of(word: str) -> list[str]:
     parts = parts_of(word)
     whole = word.casefold().replace("_", "")
     return [_stem(each) for each in ([whole, *parts] if len(parts) > 1 else [whole]) if each]
+
+
+def is_generic(word: str) -> bool:
+    """Whether any request about any code could have it, so that it names no subject."""
+    return _stem(word.lower()) in _GENERIC

@@ -12,21 +12,28 @@ from typing import TYPE_CHECKING
 import anyio
 from msgspec.structs import replace
 
-from worldmodel.daemon.core import Daemon, load
+from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.facts import Facts
 from worldmodel.memory.dates import DAY
 from worldmodel.memory.facts import Fact, Source
 from worldmodel.memory.standing import Standing
-from worldmodel.store import chores, facts
+from worldmodel.store import chores, days, facts, purge
 from worldmodel.workers.processes import in_process
+from worldmodel.workers.unimported import Unimported
 
 if TYPE_CHECKING:
+    from worldmodel.workers.memory import surveys
     from worldmodel.workers.memory.writes import Writer
+else:
+    surveys = Unimported("worldmodel.workers.memory.surveys")
 
 CHORE = "decay"
 FIRST_LOOK_SECONDS = 5
 LOOK_SECONDS = 600
 BATCH = 25
+LAG_DAYS = 7
+EPISODE_DAYS = 90
+DELETED_AT_ONCE = 1000
 
 
 async def daily(
@@ -50,15 +57,23 @@ class Decay:
         await daily(self.last_run, self._retire_everywhere, time.time)
 
     async def _retire_everywhere(self) -> None:
-        await self.retire(None)
+        """It judges as of some days of use ago, so that a clock which is briefly wrong retires nothing."""
+        await self.retire(None, at=await self._store.read(lambda db: days.ago(db, LAG_DAYS, time.time())))
+        await self._delete_spent()
         await self._store.write(lambda db: chores.note_run(db, CHORE, time.time()))
 
-    async def retire(self, project: str | None, *, dry_run: bool = False) -> list[Fact]:
+    async def _delete_spent(self) -> None:
+        """Every turn of every session makes facts, so these alone do not stay for ever."""
+        before = await self._store.read(lambda db: days.ago(db, EPISODE_DAYS, time.time()))
+        while ids := await self._store.read(lambda db: facts.spent(db, before, DELETED_AT_ONCE)):
+            await self._store.write(partial(purge.delete, ids=ids))
+
+    async def retire(self, project: str | None, *, at: float | None = None, dry_run: bool = False) -> list[Fact]:
         """A project of None means all of them."""
         if not await self._store.read(lambda db: facts.unsettled(db, 0, 1)):
             return []
-        standing, surveys = await self._facts.standing(), await load("worldmodel.workers.memory.surveys")
-        numbers: list[int] = await in_process(surveys.faded, self._store.path, project, standing)
+        standing = replace(await self._facts.standing(), now=at or time.time())
+        numbers = await in_process(surveys.faded, self._store.path, project, standing)
         retired = []
         for start in range(0, len(numbers), BATCH):
             work = partial(_retire, numbers[start : start + BATCH], standing, dry_run)

@@ -1,15 +1,18 @@
 """The librarian: the daemon's side of the process that searches.
 
 A search takes milliseconds of Python and its index tens of megabytes, so both stay out of the process that answers
-checks. The process starts on the first search and ends when idle. If it dies, a new one rebuilds its indexes and the
+checks. The process starts on the first search and ends when idle. If it dies, a new one takes its place and the
 search is tried once more. A caller who stops waiting disturbs no one.
 """
 
 import os
+import shutil
 import subprocess
 import sys
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 import anyio
 import msgspec
@@ -22,7 +25,7 @@ from worldmodel.ipc.messages.memory import FactViews
 from worldmodel.memory.search import Search
 from worldmodel.memory.standing import Standing
 
-IDLE_SECONDS = 4 * 3600
+FOLDER = "search"
 QUEUE_SIZE = 256
 REPLY_LIMIT = 1 << 26
 
@@ -40,14 +43,29 @@ class Librarian:
     def __init__(self, daemon: Daemon) -> None:
         self._database = daemon.store.path
         self._submit, self._jobs = anyio.create_memory_object_stream[_Job](QUEUE_SIZE)
+        self._folder = daemon.folder / FOLDER
         self._serving = anyio.CancelScope()
+        self._running = anyio.Lock()
+        self._used_at = 0.0
         daemon.projects.on_change.append(lambda _: self.dismiss())
 
     def dismiss(self) -> None:
-        """End the process, and with it all that it has indexed."""
+        """End the process, and with it all that it has in memory."""
         self._serving.cancel()
 
+    def unload(self, before: float) -> int:
+        if self._used_at < before:
+            self.dismiss()
+        return int(self._running.locked())
+
+    async def erase(self) -> None:
+        """Leave nothing of any index, in memory or on disk."""
+        self.dismiss()
+        async with self._running:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
     async def search(self, search: Search, standing: Standing) -> FactViews:
+        self._used_at = time.monotonic()
         for _ in range(2):
             job = _Job(search, standing)
             await self._submit.send(job)
@@ -62,20 +80,26 @@ class Librarian:
                 anyio.CancelScope() as self._serving,
                 suppress(OSError, anyio.BrokenResourceError, anyio.IncompleteRead),
             ):
-                async with self._process() as process:
+                async with self._running, self._process() as process:
                     assert process.stdin and process.stdout
                     replies = BufferedByteReceiveStream(process.stdout)
                     while True:
                         await process.stdin.send(job.line)
                         job.reply = await replies.receive_until(b"\n", REPLY_LIMIT)
                         job.done.set()
-                        self._serving.deadline = anyio.current_time() + IDLE_SECONDS
                         job = await self._jobs.receive()
             job.done.set()
 
     @asynccontextmanager
     async def _process(self) -> AsyncIterator[Process]:
-        command = [sys.executable, "-P", "-m", "worldmodel.workers.memory.shelves", str(self._database)]
+        command: list[str | Path] = [
+            sys.executable,
+            "-P",
+            "-m",
+            "worldmodel.workers.memory.shelves",
+            self._database,
+            self._folder,
+        ]
         # Unused BLAS threads and huge pages would each cost tens of megabytes.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "NUMPY_MADVISE_HUGEPAGE": "0"}
         async with await anyio.open_process(command, stdin=subprocess.PIPE, stderr=None, env=environment) as process:

@@ -1,4 +1,4 @@
-"""Leaving no byte of something in the state folder: the database, its log, its backups and the librarian's memory."""
+"""Leaving no byte of something in the state folder: the database, its log, its backups and the search indexes."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
@@ -51,7 +51,7 @@ async def reset(daemon: Daemon, project: str) -> None:
 
 
 async def _scrub(daemon: Daemon, erase: Callable[[Sql], Awaitable[object]]) -> None:
-    daemon.service(Librarian).dismiss()
+    await daemon.service(Librarian).erase()
     faults = [await rows.scrub_backup(backup, erase) for backup in sorted((daemon.folder / BACKUPS).glob("*.db"))]
     if not await daemon.store.write(rows.leave_no_trace, transaction=False):
         faults.append(f"another program is reading {daemon.store.path}: close it and run this again")

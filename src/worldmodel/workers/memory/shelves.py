@@ -1,12 +1,12 @@
 """The librarian's process: an index for each project in use, brought up to date from the store before each search.
 
-Nothing is written to disk, so there is no index to damage, to fall behind or to keep a purged text. The process
-ends when its standard input does.
+The process ends when its standard input does.
 """
 
 import gc
+import select
 import sys
-from collections import OrderedDict
+import time
 from pathlib import Path
 
 import msgspec
@@ -15,10 +15,12 @@ from msgspec.structs import replace
 from worldmodel.ipc.messages.memory import FactView, FactViews, Rival
 from worldmodel.memory.answers import answer_to
 from worldmodel.memory.dates import period_in
-from worldmodel.memory.recall.filters import allowed, traits_of
-from worldmodel.memory.recall.index import Entry, Index, Lexicon
+from worldmodel.memory.recall.filters import allowed
+from worldmodel.memory.recall.index import Index
+from worldmodel.memory.recall.lexicon import Lexicon
+from worldmodel.memory.recall.query import read
 from worldmodel.memory.recall.ranking import Hit, rank
-from worldmodel.memory.recall.relevance import is_near, why, worth_saying
+from worldmodel.memory.recall.relevance import answering, is_near, why, worth_saying
 from worldmodel.memory.search import Search
 from worldmodel.memory.standing import MemorySettings, Standing
 from worldmodel.memory.topics import topic_of
@@ -26,58 +28,46 @@ from worldmodel.memory.views import view
 from worldmodel.store import facts, views
 from worldmodel.store.direct import DirectSql
 from worldmodel.store.sql import Sql
+from worldmodel.workers.memory.shelf import Shelf
 
-PAGE = 500
+QUIET_SECONDS = 0.5
+"""Saving waits for a pause between searches."""
+IDLE_SECONDS = 1800
+JUDGED = 10
+"""Whether a query has an answer is judged on this many hits, however few were asked for."""
 KEPT_FACTS = 120_000
-"""Past this many in all, the indexes that were used longest ago are dropped."""
-
-
-class Shelf:
-    def __init__(self, project: str | None, lexicon: Lexicon, settings: MemorySettings) -> None:
-        self.project, self.settings = project, settings
-        self.index = Index(lexicon)
-        self._last_change, self._last_number = -1, 0
-
-    def _entry(self, stored: facts.Stored) -> Entry:
-        fact = stored.fact
-        text = "" if fact.forgotten else " ".join((fact.text, fact.key, *fact.tags, *fact.files, *fact.symbols))
-        conversation = f"{stored.project} {fact.session}" if fact.kind == "turn" and fact.session else ""
-        return Entry(stored.number, text, conversation, traits_of(fact, self.settings))
-
-    async def catch_up(self, db: Sql) -> None:
-        last_change, last_number = await facts.high_water(db)
-        if last_change == self._last_change:
-            return
-        if self._last_number:
-            for each in await facts.changed(db, self.project, since=self._last_change, up_to_number=self._last_number):
-                self.index.update(each.number, traits_of(each.fact, self.settings))
-        while page := await facts.after(db, self.project, self._last_number, PAGE):
-            self.index.extend(list(map(self._entry, page)))
-            self._last_number = page[-1].number
-        self._last_change, self._last_number = last_change, max(last_number, self._last_number)
+"""Past this many in all, the indexes that were used longest ago are dropped. So is one that has been idle."""
 
 
 class Shelves:
-    def __init__(self) -> None:
-        self._lexicon = Lexicon()
-        self._shelves: OrderedDict[str | None, Shelf] = OrderedDict()
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lexicon = folder, Lexicon()
+        self._shelves: dict[str | None, Shelf] = {}
+        """The last was used last."""
 
     async def _index(self, db: Sql, project: str | None, settings: MemorySettings) -> Index:
         shelf = self._shelves.pop(project, None)
         if shelf is None or shelf.settings != settings:
-            shelf = Shelf(project, self._lexicon, settings)
+            shelf = Shelf(project, self._lexicon, settings, self._folder)
+            await shelf.restore(db)
         await shelf.catch_up(db)
-        while self._shelves and sum(len(each.index) for each in (shelf, *self._shelves.values())) > KEPT_FACTS:
-            self._shelves.popitem(last=False)
+        for other in list(self._shelves.values()):
+            held = sum(len(each.index) for each in (shelf, *self._shelves.values()))
+            if held <= KEPT_FACTS and time.monotonic() - other.used_at < IDLE_SECONDS:
+                break
+            del self._shelves[other.project]
         self._shelves[project] = shelf
         return shelf.index
+
+    def unsaved(self) -> Shelf | None:
+        return next((shelf for shelf in self._shelves.values() if shelf.needs_saving), None)
 
     async def search(self, db: Sql, search: Search, standing: Standing) -> FactViews:
         index = await self._index(db, search.project, standing.settings)
         period = None if search.unasked else period_in(search.text, standing.now)
-        rows = allowed(index, search, standing.now)
-        hits = rank(index, search.text, rows, search.limit, period)
-        hits = worth_saying(hits, int(rows.sum())) if search.unasked else hits
+        query, rows = read(index, search.text), allowed(index, search, standing.now)
+        sift = worth_saying if search.unasked else answering
+        hits = sift(rank(index, query, rows, max(search.limit, JUDGED), period), query, len(index))[: search.limit]
         stored = await facts.by_number(db, [hit.number for hit in hits])
         found = [(hit, stored[hit.number]) for hit in hits if hit.number in stored]
         shown = await _shown(db, search, standing, found)
@@ -100,17 +90,19 @@ async def _shown(db: Sql, search: Search, standing: Standing, found: list[tuple[
     return shown
 
 
-def serve(database: Path) -> None:
+def serve(database: Path, folder: Path) -> None:
     """Answer each line of JSON with one."""
-    db, shelves = DirectSql(database), Shelves()
-    gc.disable()  # A search makes no cycles, and a collection would walk every posting list.
+    db, shelves = DirectSql(database), Shelves(folder)
+    gc.disable()  # A search makes no cycles.
     decoder = msgspec.json.Decoder(tuple[Search, Standing])
     for line in sys.stdin.buffer:
         search, standing = decoder.decode(line)
         found = db.read(lambda db: shelves.search(db, search, standing))  # noqa: B023 - called at once
         sys.stdout.buffer.write(msgspec.json.encode(found) + b"\n")
         sys.stdout.buffer.flush()
+        while (shelf := shelves.unsaved()) and not select.select([sys.stdin], [], [], QUIET_SECONDS)[0]:
+            db.read(shelf.save)
 
 
 if __name__ == "__main__":
-    serve(Path(sys.argv[1]))
+    serve(*map(Path, sys.argv[1:]))
