@@ -86,6 +86,13 @@ def test_a_scripts_violation_sends_the_agent_back_once(begin):
     assert is_silent(turn.end())
 
 
+def test_what_an_editing_mcp_tool_writes_is_the_agents(begin):
+    turn = begin()
+    with turn.calling("mcp__editor__replace_symbol_body", symbol="a"):
+        write_files(turn.root, BAD)
+    assert turn.end().block
+
+
 def test_putting_it_right_ends_the_matter(begin):
     turn = begin()
     turn.run("node fix.js", BAD)

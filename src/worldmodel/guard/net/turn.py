@@ -8,11 +8,11 @@ from itertools import islice
 
 from msgspec import Struct
 
-from worldmodel.guard.actions import Action, Delete, Opaque, Run, Write
+from worldmodel.guard.actions import Action, Delete, Run, Write
 from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.history import shortened
 from worldmodel.guard.net.changes import Baseline, changed_at
-from worldmodel.guard.net.writers import Blame, blame_for, is_inert, takes_input
+from worldmodel.guard.net.writers import Blame, blame_for, is_inert, is_unread, takes_input
 from worldmodel.guard.snapshot import Violation
 from worldmodel.guard.steps import innermost
 
@@ -58,7 +58,7 @@ class Turn:
     def begin(self, call_id: str, actions: Sequence[Action], objections: Collection[str], now: float) -> None:
         runs = [action for action in actions if isinstance(action, Run)]
         paths = frozenset(action.path for action in actions if isinstance(action, Write | Delete))
-        opaque = any(isinstance(action, Opaque) for action in actions)
+        opaque = any(map(is_unread, actions))
         self.is_idle = self.is_idle and not (runs or paths or opaque)
         if not paths and not opaque and all(map(is_inert, runs)):
             return

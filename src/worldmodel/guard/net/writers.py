@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from worldmodel.guard.actions import Action, Run, Write
+from worldmodel.guard.actions import Action, Opaque, Run, UseTool, Write
 from worldmodel.guard.constraints import Constraint
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.programs.tables import SHELLS, word_set
@@ -31,6 +31,9 @@ _OUTPUT_PATH = re.compile(
     r"[/._-](?:gen|generated|dist|build|out|vendor|migrations|snapshots|lock|pb|pb2|min|g)[/._-]|\.(?:lock|sum|snap)$"
 )
 _ABOUT_OUTPUT = re.compile(r"(?i)generat|\bbuil[dt]|by hand|manually|directly|output")
+_EDITING_TOOL = re.compile(
+    r"(?i)write|edit|replace|insert|rename|patch|refactor|shell|terminal|(?:create|move|delete).*file"
+)
 _QUOTED = re.compile(r"`([^`\n]+)`")
 
 
@@ -64,10 +67,16 @@ def is_inert(run: Run) -> bool:
     return run.program in _INERT
 
 
+def is_unread(action: Action) -> bool:
+    """Whether it may change any file: it could not be read, or is an MCP tool whose name says that it edits."""
+    return isinstance(action, Opaque) or (isinstance(action, UseTool) and bool(_EDITING_TOOL.search(action.tool)))
+
+
 def may_write_unseen(actions: Sequence[Action]) -> bool:
     return any(
         (isinstance(action, Run) and not is_inert(action) and action.program != "git")
         or (isinstance(action, Write) and action.content is None and not action.replacements)
+        or is_unread(action)
         for action in actions
     )
 
