@@ -1,23 +1,28 @@
 """Play whole sessions from 30 agents in 50 projects, and watch the daemon's processes, its store and its checks.
 
-    python -m benchmarks.soak COMMANDS.jsonl [--calls 1000000]
+    python -m benchmarks.soak COMMANDS.jsonl [--calls 1000000] [--minutes 18]
 
 Agents edit files, commit, record and search, so indexing and consolidation run throughout. Five projects sync with a
-teammate's daemon through a PostgreSQL of their own. The agents take turns, so a check waits for the daemon's background
-work and never for another check. Months are pressed into minutes: a project is idle after 30 s, and the store keeps a
+teammate's daemon through a PostgreSQL of their own. Checks come one at a time with no pause, and beside them other agents
+begin and end their turns. Months are pressed into minutes: a project is idle after 30 s, and the store keeps a
 quarter as many events as there are calls, which at a million is the default.
 """
 
 import argparse
+import gc
 import itertools
 import json
+import math
 import random
 import signal
 import sqlite3
+import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, deque
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -28,7 +33,8 @@ from tests.support.postgres import Member, Postgres, new_remote
 from worldmodel.ipc.messages.daemon import DaemonStatus
 from worldmodel.ipc.messages.team import GetTeam, JoinTeam, ShareWithTeam
 
-AGENTS, PROJECTS, TEAMS, CALLS_A_TURN, TURNS_A_SESSION, ROWS = 30, 50, 5, 40, 5, 20
+AGENTS, PROJECTS, TEAMS, ROWS = 30, 50, 5, 20
+CALLS_A_TURN, TURNS_A_SESSION = (5, 115), (1, 15)
 IDLE_SECONDS, SLOW_MS = 30, 20
 PARTS = ("parser", "cache", "scheduler", "mailer", "ledger", "gateway", "importer", "session store")
 COLUMNS = "Hooks|Seconds|Daemon, MB|Workers, MB|Relays, MB|Processes|Files|Threads|Projects|Indexes|Sessions"
@@ -36,29 +42,52 @@ COLUMNS += f"|Store, MB|WAL, MB|Check p50, ms|p99|Worst|Over {SLOW_MS}"
 
 
 def play(agent, projects, teammates, pick):
-    """Yield after each hook: a check's time in ms, or None."""
+    """Yield each step of an agent's life: a hook about a call, or a function that takes it on to its next turn."""
+
+    def begin():
+        agent.start()
+        agent.prompt(f"Fix {topic}")
+
+    def go_on():
+        (agent.cwd / "src/work.py").write_text(f"def case_{pick.randrange(10_000)}():\n    return 1\n")
+        agent.fire("Stop", last_assistant_message=f"I made a change to {topic}.")
+        agent.prompt(f"Now try case {pick.randrange(10_000)}")
+
+    def end():
+        leave_traces(agent, topic, pick.choice(teammates))
+        agent.fire("Stop", last_assistant_message=f"I fixed {topic}.")
+        agent.fire("SessionEnd")
+
     while True:
         agent.cwd, calls = pick.choice(projects)
-        agent.start()
-        yield None
-        for _ in range(TURNS_A_SESSION):
-            topic = f"the {pick.choice(PARTS)}'s handling of case {pick.randrange(10_000)}"
-            agent.prompt(f"Fix {topic}")
-            yield None
-            for tool, arguments in pick.sample(calls, CALLS_A_TURN):
+        topic = f"the {pick.choice(PARTS)}'s handling of case {pick.randrange(10_000)}"
+        for turn in range(pick.randint(*TURNS_A_SESSION)):
+            yield go_on if turn else begin
+            for tool, arguments in pick.sample(calls, pick.randint(*CALLS_A_TURN)):
                 call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": str(pick.random())}
-                started = time.perf_counter()
-                reply = agent.fire("PreToolUse", **call)
-                yield (time.perf_counter() - started) * 1000
-                assert not reply.notice, reply.notice
-                agent.fire("PostToolUse", **call, tool_response={"stdout": "ok"})
-                yield None
-            (agent.cwd / "src/work.py").write_text(f"def case_{pick.randrange(10_000)}():\n    return 1\n")
-            agent.fire("Stop", last_assistant_message=f"I fixed {topic}.")
-            yield None
-        leave_traces(agent, topic, pick.choice(teammates))
-        agent.fire("SessionEnd")
-        yield None
+                yield partial(agent.fire, "PreToolUse", **call)
+                yield partial(agent.fire, "PostToolUse", **call, tool_response={"stdout": "ok"})
+        yield end
+
+
+def hooks_of(players, aside):
+    """Yield after each hook: a check's time in ms, or None. What lies between two turns is done by another thread."""
+    ready, waiting = deque(players), deque()
+    while True:
+        if waiting and (not ready or waiting[0][0].done()):
+            done, player = waiting.popleft()
+            done.result()
+            yield from (None, None)  # Each of those functions fires two hooks.
+            ready.append(player)
+        step = next(player := ready.popleft())
+        if not isinstance(step, partial):
+            waiting.append((aside.submit(step), player))
+            continue
+        started = time.perf_counter()
+        reply = step()
+        yield (time.perf_counter() - started) * 1000 if step.args == ("PreToolUse",) else None
+        assert not reply.notice, reply.notice
+        ready.append(player)
 
 
 def leave_traces(agent, topic, teammate):
@@ -116,15 +145,31 @@ def take_stock(box, when):
         with suppress(FileNotFoundError):
             sizes[path.relative_to(box.state).parts[0]] += path.stat().st_size // 1000
     listed = [", ".join(f"{name} {n:,}" for name, n in each.most_common() if n > 9) for each in (rows, sizes)]
-    return f"\nRows {when}: {listed[0]}.\nFiles {when}, kB: {listed[1]}."
+    return f"Rows {when}: {listed[0]}.\nFiles {when}, kB: {listed[1]}."
+
+
+def soak(box, agents, hooks, calls, minutes):
+    started, stock = time.monotonic(), []
+    print("|", COLUMNS.replace("|", " | "), "|\n" + "|---" * (COLUMNS.count("|") + 1) + "|", flush=True)
+    for row in range(1, ROWS + 1):
+        times = sorted(filter(None, itertools.islice(hooks, calls // ROWS)))
+        report(f"{calls // ROWS * row:,}", seconds := time.monotonic() - started, box, agents, times)
+        if row == ROWS // 2:
+            stock.append(take_stock(box, "half way"))
+        if row < ROWS and seconds * (row + 1) / row > 60 * minutes:
+            stock.append(f"It was cut short to end within {minutes:g} minutes.")
+            break
+    return [*stock, take_stock(box, "at the end")]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commands", type=Path)
     parser.add_argument("--calls", type=int, default=1_000_000)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="make no calls after this long")
     args = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its daemons and its server are stopped too.
+    sys.setswitchinterval(0.0002)
     commands = [json.loads(line)["command"] for line in args.commands.read_text().splitlines()]
     with tempfile.TemporaryDirectory() as folder, Postgres(durable=True) as server, ExitStack() as stack:
         box, other_box = (stack.enter_context(Box(Path(folder, name))) for name in "ab")
@@ -133,30 +178,19 @@ def main():
         teammates = list(join_teams(box, [root for root, _ in projects[:TEAMS]], other_box, server))
         agents = [stack.enter_context(box.agent(root)) for root, _ in projects[:AGENTS]]
         players = [play(agent, projects, teammates, random.Random(n)) for n, agent in enumerate(agents)]
-        hooks, started, stock = stagger(players), time.monotonic(), []
-        print("|", COLUMNS.replace("|", " | "), "|\n" + "|---" * (COLUMNS.count("|") + 1) + "|", flush=True)
-        for row in range(1, ROWS + 1):
-            times = sorted(filter(None, itertools.islice(hooks, args.calls // ROWS)))
-            report(f"{args.calls // ROWS * row:,}", time.monotonic() - started, box, agents, times)
-            if row in (ROWS // 2, ROWS):
-                stock.append(take_stock(box, "at the end" if row == ROWS else "half way"))
+        for agent in agents:
+            agent.server.request("tools/list")
+        gc.freeze()  # A collection here would be taken for a slow check.
+        with ThreadPoolExecutor(1) as aside:
+            notes = soak(box, agents, hooks_of(players, aside), args.calls, args.minutes)
         with box.client(projects[0][0]) as client:
-            stock.append(f"\nOne of the {TEAMS} teams shares {client.call(GetTeam()).shared_facts:,} facts.")
+            notes.append(f"One of the {TEAMS} teams shares {client.call(GetTeam()).shared_facts:,} facts.")
         for agent in agents:
             agent.fire("SessionEnd")
         time.sleep(2 * IDLE_SECONDS + 10)
-        loaded = report("Idle", time.monotonic() - started, box, agents, [])
+        notes.append(f"Held when idle: {report('Idle', 0, box, agents, [])}.")
         complaints = [line for line in (box.state / "daemon.log").read_text().splitlines() if '"info"' not in line]
-        print(
-            *stock, f"Held when idle: {loaded}.", f"{len(complaints)} warnings were logged.", *complaints[:3], sep="\n"
-        )
-
-
-def stagger(players):
-    """Each round's speakers are drawn by lot, so that the agents do not all end their turns at once."""
-    pick = random.Random(0)
-    while True:
-        yield from map(next, pick.choices(players, range(AGENTS, 2 * AGENTS), k=1000))
+        print("", *notes, f"{len(complaints)} warnings were logged.", *complaints[:3], sep="\n")
 
 
 if __name__ == "__main__":
