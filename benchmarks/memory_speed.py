@@ -1,8 +1,9 @@
-"""Time import, recall, the prompt hook and writes, and checks meanwhile, beside a plain FTS5 OR query.
+"""Time all that can be asked of memory, and checks meanwhile, beside the peers.
 
-    python -m benchmarks.memory_speed SENTENCES.txt [--sizes 10000 100000] [--memctrl VENV]
+    python -m benchmarks.memory_speed SENTENCES.txt [--sizes 10000 100000] [--world-model VENV] [--memctrl VENV]
 
 SENTENCES.txt holds one distinct sentence a line, and 3,000 more than the largest size: those make the queries.
+The peers are timed at the first size. Neither can import, so their facts are written straight into their tables.
 """
 
 import argparse
@@ -13,7 +14,9 @@ import sqlite3
 import statistics
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -23,6 +26,7 @@ from worldmodel.ipc.messages.memory import GetHealthReport, QueryFact
 
 QUERIES = 300
 CHECK_PAUSE = 0.003
+SECONDS_A_ROW = 5
 
 
 def timed(call, inputs):
@@ -31,6 +35,8 @@ def timed(call, inputs):
         started = time.perf_counter()
         call(each)
         times.append(time.perf_counter() - started)
+        if len(times) > 2 and sum(times) > SECONDS_A_ROW:
+            break
     return times
 
 
@@ -84,74 +90,125 @@ def resident(box):
     return " + ".join(f"{process.memory_info().rss / 1e6:.0f}" for process in lasting)
 
 
-def measure(box, texts, unseen):
-    queries = [" ".join(text.split()[:12]) for text in unseen[:QUERIES]]
-    words = " ".join(unseen[QUERIES:]).split()
-    prompts = [" ".join(words[start : start + 300]) for start in range(0, 30_000, 300)]
-    project, figures = box.project({"AGENTS.md": "- Use `pnpm`, not `npm`."}), {}
+class Inputs:
+    def __init__(self, unseen):
+        self.queries = [" ".join(text.split()[:12]) for text in unseen[:QUERIES]]
+        self.keywords = [" ".join(re.findall(r"[a-z]{4,}", query)[:3]) or "none" for query in self.queries]
+        words = " ".join(unseen[QUERIES:]).split()
+        self.prompts = [" ".join(words[start : start + 300]) for start in range(0, 30_000, 300)]
+        self.statements = unseen[-QUERIES:]
+
+
+def tool_times(server, calls):
+    """`calls` maps a row's name to a tool and the arguments of each call."""
+
+    def call(tool, arguments):
+        assert not (result := server.request("tools/call", name=tool, arguments=arguments)).get("isError"), result
+
+    tool, (warm_up, *_) = next(iter(calls.values()))
+    call(tool, warm_up)
+    return {name: spread(timed(partial(call, tool), each)) for name, (tool, each) in calls.items()}
+
+
+def shared_calls(inputs, injection):
+    """The tools that world-model-mcp has under the same names."""
+    decision = {"session_id": "s", "decision_type": "approval"}
+    return {
+        "Query, 12 words": ("query_fact", [{"query": query} for query in inputs.queries]),
+        "Query, 3 keywords": ("query_fact", [{"query": query} for query in inputs.keywords]),
+        "Record a decision": ("record_decision", [decision | {"reasoning": text} for text in inputs.queries[:100]]),
+        "Find contradictions": ("find_contradictions", [{}] * 50),
+        "Context for a session": ("get_injection_context", [injection] * 50),
+        "Health report": ("get_health_report", [{}] * 50),
+    }
+
+
+def time_import(box, project, texts, figures):
     (box.root / "facts.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    with box.mcp(project) as server, box.agent(project) as agent, box.client(project) as client:
-        with checks_meanwhile(box, project, figures, "alone"):
-            time.sleep(3)
-        with checks_meanwhile(box, project, figures, "during import"):
-            (took,) = timed(lambda path: box.cli("import", path, cwd=project), [box.root / "facts.jsonl"])
-        figures["Import, s"] = f"{took:.1f}"
-        (took,) = timed(lambda _: eventually(lambda: time.sleep(1) or not examining(client), 300), [None])
-        figures["Then, finding contradictions, s"] = f"{took:.0f}"
-        ask = lambda query: server.call("query_fact", query=query, limit=10)  # noqa: E731
-        ask("warm up")
-        figures["query_fact, p50 / p95 ms"] = spread(timed(ask, queries))
-        figures["Python client, p50 / p95 ms"] = spread(timed(lambda query: client.call(QueryFact(query)), queries))
-        figures["Plain FTS5 OR, p50 / p95 ms"] = spread(plain_fts5(texts, queries[:100]))
+    with checks_meanwhile(box, project, figures, "alone"):
+        time.sleep(2)
+    with checks_meanwhile(box, project, figures, "during import"):
+        (took,) = timed(lambda path: box.cli("import", path, cwd=project), [box.root / "facts.jsonl"])
+    figures["Import, s"] = f"{took:.1f}"
+    with box.client(project) as client:
+        examined = lambda: time.sleep(0.5) or not client.call(GetHealthReport()).unexamined  # noqa: E731
+        figures["Then, finding contradictions, s"] = f"{timed(partial(eventually, examined), [300])[0]:.0f}"
+
+
+def ours(box, texts, inputs):
+    project, figures = box.project({"AGENTS.md": "- Use `pnpm`, not `npm`."}), {}
+    with box.mcp(project, "all") as server, box.agent(project) as agent, box.client(project) as client:
+        time_import(box, project, texts, figures)
+        record = {"Record a fact": ("record_fact", [{"text": text} for text in inputs.statements])}
+        figures |= tool_times(server, shared_calls(inputs, {}) | record)
+        figures["Query, Python client"] = spread(timed(lambda query: client.call(QueryFact(query)), inputs.queries))
+        figures["Query, plain FTS5 OR in process"] = spread(plain_fts5(texts, inputs.queries[:100]))
         with checks_meanwhile(box, project, figures, "during recall"):
-            timed(ask, queries * 3)
-        figures["Session start, p50 / p95 ms"] = spread(timed(agent.start, ["startup"] * 20))
-        figures["300-word prompt hook, p50 / p95 ms"] = spread(timed(agent.prompt, prompts))
-        record = lambda text: server.call("record_fact", text=text)  # noqa: E731
-        figures["record_fact, p50 / p95 ms"] = spread(timed(record, unseen[-QUERIES:]))
-        figures["`worldmodel query`, p50 / p95 ms"] = spread(
-            timed(lambda query: box.cli("query", "--", query, cwd=project), queries[:20])
-        )
+            timed(lambda query: server.call("query_fact", query=query), inputs.queries * 3)
+        figures["Session start hook (a process)"] = spread(timed(agent.start, ["startup"] * 20))
+        figures["12-word prompt hook"] = spread(timed(agent.prompt, inputs.queries[:100]))
+        figures["300-word prompt hook"] = spread(timed(agent.prompt, inputs.prompts))
+        command = lambda query: box.cli("query", "--", query, cwd=project)  # noqa: E731
+        figures["`worldmodel query`"] = spread(timed(command, inputs.queries[:10]))
         figures["Daemon + librarian, MB"] = resident(box)
+        figures["Export, s"] = f"{timed(partial(box.cli, cwd=project), ['export'])[0]:.1f}"
     box.stop()
     with box.client(project) as client:
         figures["First search after a restart, s"] = f"{timed(client.call, [QueryFact('cold')])[0]:.1f}"
     return figures
 
 
-def examining(client):
-    return client.call(GetHealthReport()).unexamined
+def fill(folder, name, statement, texts):
+    (path,) = folder.rglob(name)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.executemany(statement, [(f"fact-{n}", text, datetime.now().isoformat()) for n, text in enumerate(texts)])
 
 
-def memctrl(box, venv, texts, unseen):
+def world_model(box, texts, inputs, venv):
+    project = box.project()
+    with Mcp([venv / "bin/python", "-m", "world_model_server.server"], project, box.env) as server:
+        server.request("tools/call", name="get_health_report", arguments={})
+        statement = """INSERT INTO facts (id, fact_text, valid_at, created_at, status, entity_ids, evidence_type,
+                       evidence_path, confidence) VALUES (?1, ?2, ?3, ?3, 'canonical', '[]', 'session', 's', 1)"""
+        fill(project, "facts.db", statement, texts)
+        calls = shared_calls(inputs, {"event_type": "SessionStart"})
+        # Punctuation in a query is an SQL error there.
+        calls["Query, 12 words"][1][:] = [{"query": " ".join(re.findall(r"[a-z]+", q))} for q in inputs.queries]
+        return tool_times(server, calls)
+
+
+def memctrl(box, texts, inputs, venv):
     # `memctrl serve` prints a banner into the protocol's stream.
     serve = "import asyncio, memctrl.mcp_server as server; asyncio.run(server.serve_mcp())"
     with Mcp([venv / "bin/python", "-c", serve], box.project(), box.env) as server:
-
-        def call(tool, **arguments):
-            assert not server.request("tools/call", name=tool, arguments=arguments).get("isError")
-
-        writes = timed(lambda text: call("memctrl_add", content=text, layer="project"), texts)
-        reads = timed(lambda text: call("memctrl_query", query=" ".join(text.split()[:12])), unseen[:10])
-    return {"memctrl_add, p50 / p95 ms": spread(writes), "memctrl_query, p50 / p95 ms": spread(reads)}
+        server.request("tools/call", name="memctrl_add", arguments={"content": "First", "layer": "project"})
+        statement = """INSERT INTO memories (id, content, created_at, layer, source, confidence, tags)
+                       VALUES (?, ?, ?, 'project', 'mcp', 1, '[]')"""
+        fill(box.root, "memories.db", statement, texts)
+        added = [{"content": text, "layer": "project"} for text in inputs.statements]
+        asked = [{"query": query} for query in inputs.queries]
+        return tool_times(
+            server, {"Record a fact": ("memctrl_add", added), "Query, 12 words": ("memctrl_query", asked)}
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sentences", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument("--memctrl", type=Path, metavar="VENV", help="timed at the first size")
+    parser.add_argument("--world-model", type=Path, metavar="VENV")
+    parser.add_argument("--memctrl", type=Path, metavar="VENV")
     args = parser.parse_args()
-    sentences, columns = args.sentences.read_text().splitlines(), []
-    for size in args.sizes:
+    sentences, columns = args.sentences.read_text().splitlines(), {}
+    runs = {f"{size:,} facts": (ours, size) for size in args.sizes}
+    for name, run, venv in (("world-model-mcp", world_model, args.world_model), ("memctrl", memctrl, args.memctrl)):
+        runs |= {name: (partial(run, venv=venv), args.sizes[0])} if venv else {}
+    for name, (run, size) in runs.items():
         with tempfile.TemporaryDirectory() as folder, Box(folder) as box:
-            figures = measure(box, sentences[:size], sentences[-3000:])
-            if args.memctrl and not columns:
-                figures |= memctrl(box, args.memctrl, sentences[:size], sentences[-3000:])
-            columns.append(figures)
-    print("| Facts |", " | ".join(f"{size:,}" for size in args.sizes), "|\n|---|" + "---|" * len(columns))
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column.get(name, "") for column in columns), "|")
+            columns[name] = run(box, sentences[:size], Inputs(sentences[-3000:]))
+    print("| p50 / p95 ms, unless named |", " | ".join(columns), "|\n|---|" + "---|" * len(columns))
+    for name in next(iter(columns.values())):
+        print(f"| {name} |", " | ".join(column.get(name, "") for column in columns.values()), "|")
 
 
 if __name__ == "__main__":

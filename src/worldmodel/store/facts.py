@@ -210,10 +210,11 @@ async def unsettled(db: Sql, number: int, limit: int) -> list[Stored]:
 
 
 async def spent(db: Sql, before: float, limit: int) -> list[str]:
-    """The ids of turns and outcomes that a worker made before this time, and that are no longer recalled."""
+    """A worker's turns and outcomes that are superseded, or archived and older than this."""
     rows = await db.run(
-        """SELECT id FROM facts WHERE lifecycle IN ('archived', 'superseded') AND kind IN ('turn', 'outcome')
-           AND NOT settled AND NOT forgotten AND json_extract(body, '$.created_at') < ?
+        """SELECT id FROM facts WHERE project IN (SELECT owner FROM fact_counts)
+           AND lifecycle IN ('archived', 'superseded') AND kind IN ('turn', 'outcome')
+           AND NOT settled AND NOT forgotten AND (lifecycle = 'superseded' OR json_extract(body, '$.created_at') < ?)
            AND json_extract(body, '$.assertions[0].source.role') = 'worker' LIMIT ?""",
         [before, limit],
     )

@@ -32,6 +32,7 @@ from worldmodel.store import history, proposals
 from worldmodel.store.actor import StoreError
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.learning import derived, spool
+from worldmodel.workers.memory.purging import delete_spent
 from worldmodel.workers.processes import in_process
 
 log = structlog.get_logger()
@@ -129,6 +130,7 @@ class Consolidator:
         counts = Reflection()
         await self._study(project, counts)
         await self._fold(project, counts, again=trigger == "reflect")
+        await delete_spent(self._daemon)
         if trigger in ("idle", "reflect") and self._daemon.mode != "paused":
             counts.constraints = await self._window(project)
         if trigger != "idle" or counts != Reflection():

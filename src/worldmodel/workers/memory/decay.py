@@ -17,7 +17,7 @@ from worldmodel.daemon.facts import Facts
 from worldmodel.memory.dates import DAY
 from worldmodel.memory.facts import Fact, Source
 from worldmodel.memory.standing import Standing
-from worldmodel.store import chores, days, facts, purge
+from worldmodel.store import chores, days, facts
 from worldmodel.workers.processes import in_process
 from worldmodel.workers.unimported import Unimported
 
@@ -32,8 +32,6 @@ FIRST_LOOK_SECONDS = 5
 LOOK_SECONDS = 600
 BATCH = 25
 LAG_DAYS = 7
-EPISODE_DAYS = 90
-DELETED_AT_ONCE = 1000
 
 
 async def daily(
@@ -59,14 +57,7 @@ class Decay:
     async def _retire_everywhere(self) -> None:
         """It judges as of some days of use ago, so that a clock which is briefly wrong retires nothing."""
         await self.retire(None, at=await self._store.read(lambda db: days.ago(db, LAG_DAYS, time.time())))
-        await self._delete_spent()
         await self._store.write(lambda db: chores.note_run(db, CHORE, time.time()))
-
-    async def _delete_spent(self) -> None:
-        """Every turn of every session makes facts, so these alone do not stay for ever."""
-        before = await self._store.read(lambda db: days.ago(db, EPISODE_DAYS, time.time()))
-        while ids := await self._store.read(lambda db: facts.spent(db, before, DELETED_AT_ONCE)):
-            await self._store.write(partial(purge.delete, ids=ids))
 
     async def retire(self, project: str | None, *, at: float | None = None, dry_run: bool = False) -> list[Fact]:
         """A project of None means all of them."""

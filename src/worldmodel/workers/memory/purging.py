@@ -1,6 +1,8 @@
 """Leaving no byte of something in the state folder: the database, its log, its backups and the search indexes."""
 
+import time
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from worldmodel.daemon.core import Daemon
@@ -8,7 +10,7 @@ from worldmodel.daemon.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.memory.changes import purged
 from worldmodel.memory.facts import Source
-from worldmodel.store import facts, projects
+from worldmodel.store import days, facts, projects
 from worldmodel.store import purge as rows
 from worldmodel.store.sql import Sql
 from worldmodel.workers.events import EventLog
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from worldmodel.workers.memory.writes import Writer
 
 BACKUPS = "backups"
+EPISODE_DAYS = 90
+DELETED_AT_ONCE = 500
 
 
 async def purge(daemon: Daemon, project: str, ids: Sequence[str], by: Source, change: str = "purged") -> int:
@@ -48,6 +52,17 @@ async def reset(daemon: Daemon, project: str) -> None:
     await daemon.store.write(erase)
     daemon.projects.changed(project)
     await _scrub(daemon, erase)
+
+
+async def delete_spent(daemon: Daemon) -> None:
+    """Every session makes turns and handoffs, so these alone do not stay for ever.
+
+    They go in whole batches, because the search index has to be built again afterwards.
+    """
+    before = await daemon.store.read(lambda db: days.ago(db, EPISODE_DAYS, time.time()))
+    while len(ids := await daemon.store.read(lambda db: facts.spent(db, before, DELETED_AT_ONCE))) == DELETED_AT_ONCE:
+        await daemon.store.write(partial(rows.delete, ids=ids))
+        daemon.service(Librarian).dismiss()
 
 
 async def _scrub(daemon: Daemon, erase: Callable[[Sql], Awaitable[object]]) -> None:
