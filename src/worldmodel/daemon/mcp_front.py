@@ -3,6 +3,7 @@
 import gc
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from inspect import cleandoc, signature
 from typing import Any
 
@@ -33,6 +34,8 @@ INSTRUCTIONS = (
 )
 Call = ServerRequestContext[Any, Any]
 
+_offered = lru_cache(32)(offered)
+
 
 def _tool(operation: Operation) -> types.Tool:
     tool = types.Tool(
@@ -59,7 +62,7 @@ def build_server(
 
     def tools(call: Call) -> dict[str, Operation]:
         try:
-            return offered(sets_of(call))
+            return _offered(frozenset(sets_of(call)))
         except UserError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from error
 
@@ -88,7 +91,7 @@ def build_server(
             raise MCPError(types.INVALID_PARAMS, str(error)) from error
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 
-    return Server(
+    server = Server(
         "worldmodel",
         version=__version__,
         instructions=" ".join([INSTRUCTIONS, *(f"Tell the user: {warning}" for warning in warnings)]),
@@ -97,6 +100,8 @@ def build_server(
         on_list_prompts=_list_prompts,
         on_get_prompt=get_prompt,
     )
+    server.middleware.clear()  # It would make a span for every call, which nothing in this process exports.
+    return server
 
 
 def _arguments(name: str) -> list[types.PromptArgument]:
