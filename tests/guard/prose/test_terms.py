@@ -31,7 +31,7 @@ def test_a_ban_is_narrowed(text, what, stopped):
         ("Don't run `make e2e` while the VPN is up.", "while vpn is up"),
         ("On Windows, never use `rm`.", "on windows"),
         ("Never use `useEffect` for derived state.", "for derived state"),
-        ("Do not edit `a.sql` unless the schema changed.", "unless schema changed"),
+        ("Do not edit `a.sql` until the schema changes.", "until schema changes"),
     ],
 )
 def test_a_condition_that_no_call_shows_leaves_advice(text, condition):

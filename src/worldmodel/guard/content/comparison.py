@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # A match may start or end this far outside the changed bytes.
 _CONTEXT = 256
 _LINE_REACH = 200
+_STATEMENT_REACH = 400
 _FEW = 16
 # Removing one of these can turn distant text into code, or take it out of a test.
 _FAR_REACHING = (b"/*", b"*/", b'"""', b"'''", b"`", b"<!--", b"-->", b"cfg(test)")
@@ -57,7 +58,9 @@ class Comparison:
             return
         kept = [_line_at(old.text, position) for position in self._matches(old, pattern, probe, in_test)]
         lines = [_line_at(new.text, position) for position in (first, *islice(found, len(kept)))]
-        if len(lines) > len(kept):
+        if pattern.rewrites:
+            yield from (line for line in lines if kept and line not in kept)
+        elif len(lines) > len(kept):
             old_lines = set(kept)
             yield from [line for line in lines if line not in old_lines] or lines[-1:]
             yield from (_line_at(new.text, position) for position in found)
@@ -89,6 +92,8 @@ class Comparison:
                 continue
             if pattern.tests != "any" and (in_test or source.is_test(position)) != (pattern.tests == "only"):
                 continue
+            if (pattern.only_near or pattern.unless_near) and not _fits_statement(pattern, text, position):
+                continue
             if not (pattern.allow and _is_allowed(pattern, text, position, end)):
                 yield position
 
@@ -101,6 +106,20 @@ class Comparison:
         group = regex.groupindex.get(b"at", 0)
         for match in regex.finditer(source.text, start, end):
             yield max(match.start(), match.start(group)), match.end()
+
+
+def _fits_statement(pattern: ContentPattern, text: bytes, position: int) -> bool:
+    """A statement runs to the end of the line on which the brackets that it opens are closed again."""
+    end = start = _line_start(text, position)
+    depth = 0
+    for line in text[start : position + _STATEMENT_REACH].splitlines(keepends=True):
+        end += len(line)
+        depth += sum(map(line.count, b"([{")) - sum(map(line.count, b")]}"))
+        if depth <= 0 and end > position:
+            break
+    near = text[_line_start(text, max(start - 1, 0)) : end]
+    is_excused = pattern.unless_near and compiled(pattern.unless_near).search(near)
+    return not is_excused and compiled(pattern.only_near).search(near) is not None
 
 
 def _is_allowed(pattern: ContentPattern, text: bytes, start: int, end: int) -> bool:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from worldmodel.guard.matchers.content import ContentPattern
 
 MAX_VALUE_LENGTH = 2000
+ANY_LICENCE = "a licence notice"
+"""As a header, this stands for any such notice."""
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
@@ -82,6 +84,7 @@ def probes_of(pattern: ContentPattern) -> tuple[Probe, ...]:
     """Raise `UserError` for a pattern that cannot be read."""
     if not pattern.value.strip() or len(pattern.value) > MAX_VALUE_LENGTH:
         raise UserError(f"A content pattern needs a value of 1 to {MAX_VALUE_LENGTH} characters.")
+    compiled(f"{pattern.only_near}|{pattern.unless_near}")
     allowed = languages_meant(pattern.languages)
     # A rule on code leaves prose and data files alone, unless it names them.
     named = allowed | {language_of(glob, b"").name for glob in pattern.paths if re.search(r"\.\w+$", glob)}
@@ -129,6 +132,8 @@ def _plain_probes(pattern: ContentPattern, named: frozenset[str]) -> list[Probe]
 
 def _required_probe(value: str, named: frozenset[str]) -> Probe:
     """A notice may be wrapped and commented in any way, and may bear any year."""
+    if value == ANY_LICENCE:
+        return Probe(r"(?i)licen[cs]e|copyright|spdx", named or CODE - {"make", "dockerfile", "html", "css"})
     words = _COMMENT_MARKERS.sub(" ", value).strip() or value
     if words == value.strip() and not re.search(r"(?i)copyright|licen[cs]e", value):
         return Probe(code_regex(value), named or CODE)

@@ -107,7 +107,7 @@ _TABLE = (
     Language("swift", ".swift", _C, (_TEXT_BLOCK, _DOUBLE), ('"', r"\\\("), grammar="swift"),
     Language("dart", ".dart", _C, _PYTHON, _DOLLAR_BRACE, aliases="flutter"),
     Language("zig", ".zig", (_SLASHES,), (r"\\\\[^\n]*+", _DOUBLE, _CHARACTER)),
-    Language("solidity", ".sol", _C, (_DOUBLE, _SINGLE), grammar="solidity"),
+    Language("solidity", ".sol", _C, (_DOUBLE, _SINGLE), aliases="contracts", grammar="solidity"),
     Language("protobuf", ".proto", _C, (_DOUBLE, _SINGLE), aliases="proto"),
     Language("ruby", ".rb .rake .gemspec gemfile rakefile", (_HASH, _block(r"=(?<![^\n]=)begin", r"\n=end")), _RUBY,
              _HASH_BRACE, aliases="rb rails", grammar="ruby"),

@@ -5,6 +5,7 @@ import re
 import re2
 
 from worldmodel.guard.content.concepts import COMMENT_START, MEMBER
+from worldmodel.guard.content.languages import CODE
 from worldmodel.guard.content.probe import ANYWHERE, IN_COMMENTS, OUTSIDE_COMMENTS, Probe
 from worldmodel.guard.programs.tables import word_set
 
@@ -23,6 +24,8 @@ _TAG = re.compile(r"<([A-Za-z][\w.:-]*)\s*(?:\.\.\.|…)?\s*/?>?(?:(?:\.\.\.|…
 _STRING_LIKE = re.compile(
     r"[\w:*]*-[\w:/*\[\]#.-]+|\w+://\S*|localhost\S*|\d+(?:\.\d+){3}\S*|#[0-9a-fA-F]{3,8}|(?:~?/\w|\.\./)\S*"
 )
+_PREFIX = re.compile(r"[a-z]+:")
+_SETTING = re.compile(r"\w+: (?:true|false)|pull_request_target")
 _SQL = re.compile(r"(?:SELECT|INSERT|UPDATE|DELETE|DROP|ALTER|CREATE|TRUNCATE|ON|NATURAL|CROSS)(?: [A-Z*]+)+")
 # What a writer adds only to make the quotation whole: `e.` in `e.printStackTrace()`, `)` in `catch (Throwable)`.
 _INCIDENTAL = re.compile(
@@ -51,6 +54,8 @@ _FREE_AROUND = frozenset("().,[]{}=") | {"=>", "==", "===", "!=", "!==", ":="}
 
 def quoted_probes(quoted: str) -> list[Probe]:
     code = quoted.strip()
+    if code.startswith("#!/"):
+        return [Probe(rf"\A{re2.escape(code)}\s", None, ANYWHERE)]
     comment = _COMMENT.fullmatch(code)
     if comment or _DIRECTIVE.match(code):
         words = comment[1] if comment else code
@@ -66,6 +71,10 @@ def quoted_probes(quoted: str) -> list[Probe]:
         return [Probe(regex, zones=OUTSIDE_COMMENTS, not_after=r"[\w-]$" * code[0].isalnum(), needle=_needle(code))]
     if _SQL.fullmatch(code):
         return [Probe(f"(?i){code_regex(code)}", zones=OUTSIDE_COMMENTS, needle=f"(?i){_needle(code)}")]
+    if _PREFIX.fullmatch(code):
+        return [Probe(rf"\b{code}[a-z\[]", zones=OUTSIDE_COMMENTS, not_after="-$", needle=_needle(code))]
+    if _SETTING.fullmatch(code):
+        return [Probe(code_regex(code), CODE | {"yaml"}, needle=_needle(code))]
     code = code + "()" if code in _GLOBALS else _INCIDENTAL.sub("", code)
     regex = code_regex(code) + r"(?:[^.]|$)" * (code in _BROAD_TYPES)
     return [Probe(regex, not_after=_not_after(code), needle=_needle(code)), *_imported(code)]
@@ -77,7 +86,9 @@ def code_regex(code: str) -> str:
     spaced = _PIECE.findall(code.removesuffix(";") or code)
     pieces = [piece.strip() for piece in spaced]
     open_ended = pieces[-2:] == ["(", ")"] and len(pieces) > 2 and not _MEANT_BARE.search(code)
-    if open_ended or (pieces[0] == "<" and pieces[-1] == ">"):
+    if open_ended and pieces.count(".") > 1:  # it may take a trailing closure
+        return code_regex(code.removesuffix("()")) + r"\s*[({]"
+    if open_ended or pieces[-2:] == [":", ")"] or (pieces[0] == "<" and pieces[-1] == ">"):
         pieces.pop()
     regex = r"\b" if _is_word(pieces[0][0]) else ""
     if not _needle(code):  # with no real name in it, `[x]` would stand for every subscript

@@ -63,6 +63,12 @@ class ContentPattern(BasePattern, frozen=True, kw_only=True, tag="content"):
     """Tests are known by their path, and in Rust by `#[cfg(test)]` and `#[test]` too."""
     new_files: bool = False
     """Only in files that the call creates."""
+    only_near: str = ""
+    """A regex that must be found in the statement of a match, or on the line above it, for the match to count."""
+    unless_near: str = ""
+    """A regex which, if it is found there, lets the match through."""
+    rewrites: bool = False
+    """What may not happen is a change to a line that matches, as to a version number. A new file passes."""
 
     def describe(self) -> str:
         subject = {
@@ -74,6 +80,9 @@ class ContentPattern(BasePattern, frozen=True, kw_only=True, tag="content"):
         }.get(self.form, f"writing `{self.value}`")
         limits = (
             self.where in ("code", "comments", "strings") and f"in {self.where}",
+            self.rewrites and "in place of another",
+            self.only_near and f"near /{self.only_near}/",
+            self.unless_near and f"with no /{self.unless_near}/ near it",
             self.new_files and "in new files",
             self.languages and f"in {' or '.join(self.languages)}",
             self.paths and f"in {', '.join(self.paths)}",

@@ -25,6 +25,8 @@ def read_clause(piece: Piece, previous: Clause | None) -> Clause:
         cursor.take_word(",")
     if cursor.done:
         return Clause("say", piece.tokens)
+    if cursor.take("cleft"):
+        return Clause("ban", piece.tokens, read_targets(cursor.rest, ("use",)))
     piece = piece.with_tokens(cursor.rest)
     clause = (previous and read_ellipsis(piece, previous)) or read_passive(piece.tokens, previous)
     clause = clause or read_reserved(piece.tokens)
@@ -49,6 +51,8 @@ def _cued(piece: Piece, previous: Clause | None) -> Clause | None:
     terms = _subject_terms(subject, modal=modal) if subject else _shared_subject(piece, previous, modal=modal)
     if terms is None:
         return Clause("say", tokens)
+    if terms.subject == "it" and cursor.peek("verb") == "import":
+        terms = Terms()  # whatever it is, it is the code that the file is about
     if mentions(subject[-1:], "product") and cursor.peek("verb") in ("write", "read", "run", "delete", "edit"):
         terms = Terms(subject=spell(subject))  # what the program does when it runs
     if cue == "ban" and cursor.token.word == "skip" and literals(cursor.rest[1:2]) and "before" in cursor.words:
@@ -156,11 +160,18 @@ def _ban(
     *,
     implied: tuple[str, ...],
 ) -> Clause:
-    if previous and cue in ("ban", "none") and not Cursor(predicate).sees("verb", "act", "by_hand", "filler"):
-        if previous.mood == "do" and cue == "ban" and predicate:
+    is_bare = not Cursor(predicate).sees("verb", "act", "by_hand", "filler") or (piece.in_aside and cue == "none")
+    if previous and cue in ("ban", "none") and is_bare:
+        is_swap = (
+            previous.mood == "say"
+            and piece.opener == ","
+            and literals(previous.tokens[-1:])
+            and literals(predicate[:1])
+        )
+        if (previous.mood == "do" or is_swap) and cue == "ban" and predicate:
             return contrast(predicate, previous)
-        is_bare = not (predicate or piece.in_aside or piece.opener == ";")  # "`a` skips the checks, so don't"
-        if not (implied or is_bare) and _is_passing(clause, piece, previous):
+        is_empty = not (predicate or piece.in_aside or piece.opener == ";")  # "`a` skips the checks, so don't"
+        if not (implied or is_empty) and _is_passing(clause, piece, previous):
             clause.evidence = "remark"
     clause.targets = read_targets(predicate, implied, nominal=cue == "none")
     return clause
@@ -168,10 +179,12 @@ def _ban(
 
 def _is_passing(clause: Clause, piece: Piece, previous: Clause) -> bool:
     """Whether a "no `x`" with no verb only describes: "`make quick`: fast, no `docker`"."""
+    if piece.in_aside and any(token.word in ("commits", "pushes") for token in clause.tokens):
+        return True
     if previous.mood == "ban" or (piece.opener == "so" and clause.tokens[0].word != "no"):
         return False
     if piece.opener == "(":
-        return True
+        return "import" not in spell(clause.tokens).split()
     if previous.mood == "do":
         return not previous.leads and bool(literals(clause.tokens, "path", "command"))
     is_label = previous.leads and (piece.opener == ":" or not mentions(previous.tokens, "finite"))
@@ -187,13 +200,16 @@ def opening_terms(tokens: Sequence[Token]) -> Terms | None:
         pass
     if cursor.done:
         return NO_TERMS
-    if cursor.token.word == "pre" and not mentions(tokens, "checklist"):
-        return None  # "Pre-commit" is as often the program.
+    if cursor.token.word == "pre" and mentions(tokens, "checklist"):  # "Pre-commit" alone is as often the program.
+        cursor = Cursor([Token("word", "before", "before"), *cursor.rest[1:]])
+    if cursor.token.word == "only" and mentions(tokens, "cue"):
+        return None
     if cursor.sees("cue", "verb", "contrast") or cursor.peek("preposition") in ("which", "reason"):
         return None
     start, is_phrase = cursor.at, cursor.sees("preposition", "hedge")
     terms = read_terms(cursor)
     cursor.skip("checklist")
+    cursor.at += cursor.token.kind == "aside"
     if cursor.at == start or not (cursor.done or is_phrase):
         return None
     return terms if cursor.done else Terms(unclear=spell(tokens)).within(terms)

@@ -38,8 +38,12 @@ def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     link = cursor.take("contrast")
     soft, is_absolute = link == "soft", not link  # "never" is left out by the caller
     chosen = previous.targets[-1] if previous.targets else Target("unknown")
+    if misplaced := _misplaced(cursor.rest, previous):
+        return Clause("ban", tokens, misplaced, Terms(hedged=soft or previous.terms.hedged), contrasts=True)
     verbs = _shared_verbs(chosen)
-    if verbs == ("import",):
+    if verbs == ("edit",):
+        cursor.take_word("in", "to")
+    elif verbs == ("import",):
         cursor.take_word("from")
     elif verbs == ("run",) and literals(cursor.rest[1:2], "command"):
         cursor.take_word("with", "via", "through")
@@ -47,11 +51,28 @@ def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     terms.hedged |= soft and not previous.firm
     writes = chosen.kind == "literal" and bool({"write", "add"} & set(chosen.verbs))
     has_verb = bool(verbs) or writes or (cursor.sees("verb") and len(cursor.rest) > 1)
-    is_stated = _states_routine(previous) if previous.mood == "say" else has_verb
+    is_stated = _states_choice(previous, cursor.rest, is_absolute) if previous.mood == "say" else has_verb
     targets = read_targets(cursor.rest, verbs or ("use",))
+    if chosen.kind == "literal" and len(targets) == 1 and targets[0].kind == "missing" and targets[0].terms.scope.paths:
+        targets = [structs.replace(chosen, terms=targets[0].terms)] * ("use" in verbs)  # "in `a/`, but never in `b/`"
+        terms = Terms(hedged=terms.hedged)
+    if cursor.sees("verb") and all(target.terms.by_hand for target in targets):
+        terms = Terms(hedged=terms.hedged)  # "instead of editing `a` by hand" is a ban in its own right
     if is_absolute and all(target.terms.by_hand or is_well_known(target.text) for target in targets):
         terms.purpose = ""
     return Clause("ban", tokens, targets, terms, evidence="stated" if is_stated else "remark", contrasts=True)
+
+
+def _misplaced(tokens: Sequence[Token], previous: Clause) -> list[Target]:
+    """Read the end of "migrations go in `a/`, not in `b/`" and of "tests are named `*.a.ts`, not `*.b.ts`"."""
+    cursor = Cursor(tokens)
+    cursor.take_word("in", "under", "inside", "into", "to")
+    targets = read_targets(cursor.rest, ("place",))
+    chosen = literals([token for token in previous.tokens if token.kind != "aside"][-2:], "path")
+    is_placing = mentions(previous.tokens, "placing") or (chosen and chosen[0].startswith((".", "*.")))
+    if not (chosen and is_placing) or previous.terms.unclear or mentions(previous.tokens, "verb") == "import":
+        return []
+    return targets if all(each.kind == "literal" and shape_of(each.text) == "path" for each in targets) else []
 
 
 def _shared_verbs(chosen: Target) -> tuple[str, ...]:
@@ -74,7 +95,12 @@ def _shared_terms(chosen: Target, verbs: tuple[str, ...]) -> Terms:
     return terms
 
 
-def _states_routine(clause: Clause) -> bool:
-    """ "Tests go through `make`" is as good as an order."""
+def _states_choice(clause: Clause, rejected: Sequence[Token], is_absolute: bool) -> bool:
+    """ "`a()`, not `b()`" and "tests go through `make`" are as good as an order."""
+    words = [token for token in clause.tokens if token.kind != "aside"]
+    is_bare = len(words) == 1 and words[0].kind == "literal"
+    is_means = is_absolute and len(words) > 1 and words[-2].word in ("with", "via", "through", "using")
+    if (is_bare or is_means) and (names := literals(rejected[:1], "code", "command")):
+        return shape_of(words[-1].text) in ("code", "command", "path") and not names[0].isupper()
     ways = (name for word, name in pairwise(clause.tokens) if word.word in ("through", "via", "with", "using"))
     return Cursor(clause.tokens).sees("routine") and bool(literals(list(ways), "command"))

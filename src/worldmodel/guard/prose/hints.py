@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 from worldmodel.errors import UserError
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.referents import leading_names
+from worldmodel.guard.prose.referents import leading_names, produced_paths
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Passage, Statement
 from worldmodel.guard.prose.terms import until_reason
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
 
 _MAX_SHOWN = 40
 """How many of the commands that hold one word are compared with a ban, so that time stays linear."""
@@ -47,6 +47,9 @@ def index_of(passages: Sequence[Passage]) -> Index:
 def _entries(statements: Sequence[Statement]) -> Iterator[tuple[str, str]]:
     for statement in statements:
         yield from ((_GENERATED, glob) for path in generated_paths(statement) for glob in globs_of(path))
+        for clause in statement.clauses:
+            members = literals(clause.tokens, "code") if clause.mood == "do" else ()
+            yield from ((code.rpartition(".")[0], code) for code in members if "." in code[1:])
     for command in _shown(statements):
         words = {part for arg in command.split()[:5] for part in (arg.rpartition("/")[2], *arg.split(":"))}
         yield from ((word, command) for word in words if word)
@@ -121,17 +124,24 @@ def _offered(tokens: Sequence[Token]) -> list[str]:
 def generated_paths(statement: Statement) -> list[str]:
     """Read "`gen/` is generated", "`gen/`: generated code" and "generated code lives in `gen/`"."""
     tokens = [token for clause in statement.clauses[:2] if clause.mood == "say" for token in clause.tokens]
-    if "generated" not in statement.text.lower() or not tokens:
+    if outputs := produced_paths(tokens):
+        return outputs
+    if not ("generated" in statement.text.lower() or mentions(tokens, "produced")) or mentions(
+        flattened(tokens), "partial"
+    ):
         return []
     cursor = Cursor(tokens)
     if cursor.sees("generated"):
         sources = {"from", "by", "edit"} & set(cursor.words)
         return [] if sources else literals(tokens, "path")
     paths = [name for name in statement.topic if shape_of(name) == "path"]
+    if cursor.skip("determiner", "noun"):
+        cursor.take_word("in", "under")
     while cursor.token.kind == "literal" or cursor.token.word == ",":
         cursor.advance()
         cursor.skip("link")
     cursor.skip("noun", "finite", "filler")
     remarked = any(Cursor(token.inner).sees("generated") and not mentions(token.inner, "link") for token in tokens)
     named = [path for token in cursor.rest if token.kind == "aside" for path in literals([token], "path")]
-    return named or paths if cursor.sees("generated") or remarked else []
+    is_made = cursor.sees("produced") and cursor.token.word not in ("managed", "maintained", "built", "created")
+    return named or paths if cursor.sees("generated") or is_made or remarked else []

@@ -16,7 +16,7 @@ from worldmodel.guard.content.languages import LANGUAGE_NAMES
 
 ARTICLES = frozenset({"a", "an", "the"})
 _DOUBLES = re.compile(
-    r"\b(?:[^aeiou ]+[aeiou][^aeiouwxy]|commit|submit|permit|format|reformat|rerun|reset|unwrap|output|begin)$"
+    r"\b(?:[^aeiou ]+[aeiou][^aeiouwxy]|commit|submit|permit|format|reformat|rerun|reset|unwrap|output|begin|debug)$"
 )
 _IRREGULAR = {
     "write": "written",
@@ -96,7 +96,7 @@ def _load(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads((files(__package__) / "vocabulary" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-_TABLES = _load("grammar") | _load("things")
+_TABLES = _load("grammar") | _load("things") | _load("meanings")
 _NAMES = {kind: frozenset(_listed(text)) for kind, text in _TABLES.pop("names").items()}
 
 PROGRAMS = _NAMES["programs"]
@@ -111,6 +111,8 @@ STAND_INS = _NAMES["stand_ins"]
 GENERATED_GLOBS = tuple(sorted(_NAMES["generated_globs"]))
 WITH_SUBCOMMANDS = _NAMES["with_subcommands"]
 MANY_JOBS = _NAMES["many_jobs"]
+GENERAL_TOOLS = _NAMES["general_tools"]
+EVERYDAY = _NAMES["everyday"]
 APIS = _NAMES["apis"]
 EXTENSIONS = _NAMES["extensions"]
 FILE_NAMES = _NAMES["file_names"]

@@ -10,27 +10,33 @@ from worldmodel.guard.prose.lexicon import (
     BARE_KEYWORDS,
     COMMON_PROGRAMS,
     FOLDER_NAMES,
+    GENERAL_TOOLS,
+    KEYWORDS,
     LIBRARIES,
+    PROGRAMS,
     RIVALS,
     WITH_SUBCOMMANDS,
 )
 from worldmodel.guard.prose.scopes import Scope, at_boundary
-from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import is_suppression, is_utility_class, is_well_known, shape_of
 from worldmodel.guard.prose.target import Kind, Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, Token
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
 
 
 def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
-    _skip_appositive(cursor)
+    _skip_label(cursor, verbs)
     start = cursor.at
     terms, new, generated, located = Terms(), False, False, False
     while True:
         position = cursor.at
-        if cursor.take("determiner") and cursor.at - position > 1 and not at_boundary(cursor):
+        if cursor.token.word == "other" and literals(cursor.rest[1:2], "path"):
+            return _unknown(cursor)  # other than which?
+        is_noun = cursor.peek("noun") == "package"
+        if not is_noun and cursor.take("determiner") and cursor.at - position > 1 and not at_boundary(cursor):
             continue
         cursor.at = position
-        if target := read_named(cursor, verbs) or _unnamed(cursor, generated):
+        if target := read_named(cursor, verbs) or _unnamed(cursor, verbs, generated):
             if (
                 located
                 and shape_of(target.text) in ("code", "name")
@@ -52,15 +58,24 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
             terms.hedged = True
         elif language := cursor.take("language"):
             terms.scope = Scope(languages=(language,))
-        elif not cursor.take("determiner"):
+        elif not (cursor.take("determiner") or _skip_label(cursor, verbs)):
             cursor.at = start
             return _unknown(cursor)
 
 
-def _skip_appositive(cursor: Cursor) -> None:
-    """Pass over the noun of "the string `[skip ci]`"."""
-    if cursor.sees("appositive") and Cursor(cursor.rest[1:2]).token.kind in ("literal", "quote"):
-        cursor.advance()
+def _skip_label(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
+    """Pass over what only says what a name is, or whose: "the directive `a`", "React's `b`", "Tailwind `c`"."""
+    token, ahead = cursor.token, Cursor(cursor.rest[1:3])
+    is_owner = ahead.take_word("'s")
+    is_product = token.word and token.text[0].isupper() and not token.text.isupper()
+    is_noun = verbs and cursor.peek("noun") not in ("", "file", "folder")
+    is_label = is_owner or is_product or is_noun or cursor.sees("appositive")
+    if not (is_label and ahead.token.kind in ("literal", "quote")) or cursor.sees("new", "existing", "generated"):
+        return False
+    if not is_owner and (ahead.token.word or cursor.sees("location", "hedge", "language")) and not cursor.sees("noun"):
+        return False
+    cursor.at += 1 + is_owner
+    return True
 
 
 def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
@@ -68,11 +83,29 @@ def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
     start = cursor.at
     for target in _readings(cursor, verbs):
         nouns = list(iter(lambda: cursor.take("noun"), ""))
-        if at_boundary(cursor):
+        is_phrase = target.kind == "concept" and cursor.at - start > 1 and not nouns
+        is_code = cursor.tokens[start].kind == target.kind == "literal" and _is_whole(target.text)
+        if at_boundary(cursor) or ((is_phrase or is_code) and _skip_gloss(cursor)):
             target.noun = nouns[0] if nouns else ""
             return target
         cursor.at = start
     return None
+
+
+def _is_whole(code: str) -> bool:
+    is_closed = is_well_known(code) or is_suppression(code) or code.endswith((")", "*", "!", ">"))
+    return is_closed and shape_of(code) in ("code", "name")
+
+
+def _skip_gloss(cursor: Cursor) -> bool:
+    """Any noun after a name that is whole in itself only says what it is: "`alert()` dialogs"."""
+    for _ in range(2):
+        if cursor.token.kind != "word" or cursor.sees("finite", "cue") or cursor.token.word.endswith(("ed", "ly")):
+            return False
+        cursor.advance()
+        if at_boundary(cursor):
+            return True
+    return False
 
 
 def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
@@ -84,6 +117,9 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
     if pair in PHRASES and "/" in pair:
         cursor.at += 3
         yield Target("concept", PHRASES[pair])
+    if token.kind in ("literal", "quote") and token.text.lower() == "generated with":
+        cursor.advance()
+        yield Target("trailer", r"(?im)^\W*generated.with\b")
     if token.kind in ("literal", "quote") and (trailer := _trailer(token.text)):
         cursor.advance()
         yield Target("trailer", trailer)
@@ -127,6 +163,7 @@ def _is_subcommand(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
 
 def _trailer(text: str) -> str:
     text = "conventional commits" if re.fullmatch(r"(?:feat|fix|chore)(?:\(\w+\))?:", text) else text
+    text = "ai attribution" if re.match(r"(?i)co-authored-by: *(?:claude|cursor|copilot|codex)", text) else text
     words = text.lower().replace("-", " ").replace(":", " ").split()
     return Cursor([Token("word", word, word) for word in words]).take("trailer")
 
@@ -148,7 +185,7 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
     plain = not cursor.sees("determiner", "new", "existing", "generated", "place", "following")
     if noun == "folder" and (word in FOLDER_NAMES or (plain and not cursor.words[cursor.at + 1].endswith("s"))):
         return cursor.token.text + "/"
-    if word in FOLDER_NAMES and not noun and {"edit", "write"} & set(verbs):
+    if word in FOLDER_NAMES - {"config", "app"} and not noun and {"edit", "write"} & set(verbs):
         return word + "/"
     if word in LIBRARIES - {"logging", "typing", "request", "threading"} and (
         "use" in verbs or not cursor.sees("verb")
@@ -158,17 +195,21 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
         return word
     if not verbs and not noun and word in COMMON_PROGRAMS and any(word in rivals for rivals in RIVALS.values()):
         return word
-    return word if word in COMMON_PROGRAMS and verbs in (("use",), ("run",)) and noun in ("", "command") else ""
+    return (
+        word
+        if word in COMMON_PROGRAMS - {"next", "just"} and verbs in (("use",), ("run",)) and noun in ("", "command")
+        else ""
+    )
 
 
-def _unnamed(cursor: Cursor, generated: bool) -> Target | None:
+def _unnamed(cursor: Cursor, verbs: tuple[str, ...], generated: bool) -> Target | None:
     start = cursor.at
-    if cursor.take("suite"):
+    if cursor.take("suite") or ("run" in verbs and cursor.sees("suite_kind")):
         words = []
         while not at_boundary(cursor) and not cursor.sees("suite_noun"):
-            words.append(cursor.advance().text.lower())
+            words.append(cursor.advance().text.lower().rstrip("-"))
         if len(words) < 3 and cursor.take("suite_noun") and at_boundary(cursor):
-            return Target("suite", " ".join(words))
+            return Target("suite", " ".join(words), noun="whole" * bool(mentions(cursor.tokens[start:], "suite")))
         cursor.at = start
     following = cursor.take("following")
     noun = cursor.take("noun")
@@ -199,7 +240,8 @@ def _unknown(cursor: Cursor) -> Target:
 
 def read_examples(cursor: Cursor, head: Target) -> list[Target]:
     """The names given for a class: "destructive commands like `a` or `b`", "generated files (`c`)"."""
-    if head.kind == "literal" and not (head.text in LIBRARIES and cursor.token.kind == "aside"):
+    is_class = head.noun and cursor.sees("examples") and shape_of(head.text) == "code"  # "`A` subclasses such as"
+    if head.kind == "literal" and not (is_class or (head.text in LIBRARIES and cursor.token.kind == "aside")):
         return []
     start = cursor.at
     source = Cursor(cursor.token.inner) if cursor.token.kind == "aside" else cursor
@@ -209,7 +251,8 @@ def read_examples(cursor: Cursor, head: Target) -> list[Target]:
     if not names or not (announced or source is not cursor):
         cursor.at = start
         return []
-    is_list = head.noun == "code" and (len(names) > 2 or any(is_well_known(name.text) for name in names))
+    is_code = head.noun == "code" or (head.kind == "unknown" and "use" in head.verbs)
+    is_list = is_code and (len(names) > 2 or any(is_well_known(name.text) for name in names))
     return [name for name in names if _exemplifies(name, head, announced=announced, is_list=is_list)]
 
 
@@ -217,7 +260,8 @@ def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
     cursor.take_word(",", ":")
     end = cursor.at
     while (name := read_named(cursor, head.verbs)) and name.kind in ("literal", "act", "concept", "trailer"):
-        verbs = ("use",) if "evade" in head.verbs else head.verbs
+        is_command = shape_of(name.text) == "command" and " " in name.text
+        verbs = ("use",) if "evade" in head.verbs or is_command else head.verbs
         yield structs.replace(name, verbs=verbs, noun=head.noun, terms=structs.replace(head.terms))
         end = cursor.at
         if not cursor.take_word(",") | cursor.skip("link"):
@@ -228,17 +272,22 @@ def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
 def _exemplifies(name: Target, head: Target, *, announced: bool, is_list: bool) -> bool:
     """Code in brackets after a vague phrase is as often the place of the fault as the fault."""
     shape = shape_of(name.text)
+    if shape == "path" and head.kind == "unknown" and head.text.split()[-1:] and head.text.split()[-1][:5] in name.text:
+        return True  # "the schema (`db/schema.sql`)"
     if head.kind in ("act", "suite") or (head.kind in ("unknown", "missing") and not head.noun):
         return (
             name.kind == "act"
             or shape in ("flag", "package")
             or (shape == "command" and " " in name.text)
             or is_well_known(name.text)
+            or is_list
+            or (name.text in PROGRAMS - GENERAL_TOOLS and head.verbs == ("run",))
+            or (announced and "use" in head.verbs and shape == "code" and name.text not in KEYWORDS)
         )
     if "evade" in head.verbs:
         return shape == "flag" or is_suppression(name.text)
     if head.kind in ("concept", "trailer"):
-        return is_well_known(name.text) or shape in ("path", "package")
+        return is_well_known(name.text) or shape in ("path", "package") or is_utility_class(name.text)
     if head.kind == "unknown" and head.noun == "code":
         return is_well_known(name.text) or is_list or (announced and shape != "name")
     return True

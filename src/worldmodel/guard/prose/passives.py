@@ -36,6 +36,7 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
         return Clause("say", tokens)
     terms.by_hand |= bool(mentions(tokens[len(subject) :], "by_hand"))
     verbs = verbs or ("use",) * (len(subject) == 1 and subject[0].kind == "word")
+    subject = subject[1:] if Cursor(subject).take_word("any") and Cursor(subject[1:]).sees("verb") else subject
     return Clause("ban", tokens, read_targets(subject, verbs, nominal=True), terms.within(BANNING[cue]))
 
 
@@ -97,7 +98,8 @@ def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:
     cursor.at = 0
     negative = cursor.take("nothing")
     start = cursor.at
-    cursor.find("cue")
+    while cursor.find("cue") == "permit" and cursor.words[cursor.at - 1] in ("that", "which"):
+        cursor.advance()  # "anything that can lose work must never be run"
     subject = [
         *[Token("word", "anything", "anything")] * (cursor.words[0] == "nothing"),
         *cursor.tokens[start : cursor.at],
@@ -114,6 +116,7 @@ def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:
         verbs.append(verb)
         cursor.take_word(",")
         cursor.skip("link")
+    cursor.at += cursor.words[cursor.at :] == ["in"]  # "left in"
     return (subject, "ban", tuple(verbs)) if verbs and not (elliptic and not cursor.done) else None
 
 

@@ -139,7 +139,9 @@ def _new_predicate(cursor: Cursor, so_far: Sequence[Token], comma_alone: bool) -
         return cursor.token.word in ("use", "run")
     ahead = Cursor(cursor.rest)
     while comma_alone and ahead.find("link"):
-        if ahead.take("link") == "or" and ahead.sees("verb", "act"):
+        is_serial = ahead.words[ahead.at - 1] == "," and mentions(so_far, "cue") in ("ban", "modal_ban")
+        is_serial = is_serial and cursor.token.word not in ("use", "run", "prefer") and len(so_far) < 12
+        if ahead.take("link") == "or" and (is_serial or ahead.sees("verb", "act")):
             return False
     return True
 
@@ -179,6 +181,7 @@ def _is_clause(tokens: Sequence[Token]) -> bool:
         return False
     return (
         cursor.sees("contrast")
+        or (cursor.token.kind == "literal" and cursor.words[1:2] == ["not"])
         or cursor.token.word in ("use", "run")
         or cursor.sees("required")
         or bool(mentions(tokens, "cue") or mentions(tokens, "predicate"))

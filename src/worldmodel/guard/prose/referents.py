@@ -32,6 +32,16 @@ def leading_names(tokens: Sequence[Token]) -> list[str]:
     return names
 
 
+def produced_paths(tokens: Sequence[Token]) -> list[str]:
+    """Read "`make gen` generates `a` and `b` from `c`"."""
+    cursor = Cursor(tokens)
+    if not (cursor.find("producing") and cursor.take("producing") and literals(cursor.rest[:1], "path")):
+        return []
+    return literals(
+        [Token("literal", name) for name in leading_names([t for t in cursor.rest if t.kind != "aside"])], "path"
+    )
+
+
 def has_names(tokens: Sequence[Token]) -> bool:
     """ "GitHub" and "Node.js" look like code, but no later "it" means them."""
     bare = (token for token in flattened(tokens) if token.kind == "literal")
@@ -71,14 +81,18 @@ class Referents:
             tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite", "link")
         ):
             return []  # "Git hooks are slow" is not about Git.
-        if names := leading_names(tokens):
+        if (names := leading_names(tokens)) and not mentions(tokens, "producing"):
             return names
         if tokens[0].word in ("we", "i") and len(names := literals(tokens)) == 1 and mentions(tokens, "gave_up"):
             return names
+        if mentions(tokens, "tempting"):
+            return literals(tokens, "flag", "command")
         if self._clause.mood == "do":
             return paths if len(paths := literals(tokens, "path")) == 1 else []
         if (cursor := Cursor(tokens[:12])).find("examples") and cursor.at < 5 and cursor.take("examples"):
             return leading_names(cursor.rest)  # "Blocking calls such as `a` are slow"
+        if mentions(tokens, "producing"):
+            return produced_paths(tokens)
         names = literals(tokens)
         if any(token.kind == "aside" and leading_names(token.inner) == names for token in tokens[1:4]):
             return names
@@ -150,6 +164,8 @@ class Referents:
             and not (last.terms.scope.paths or (last.terms.exceptions.paths and not self.names))
         ):
             names = self.names
+        elif clause.tokens[-1].word == "anything" and last.verbs == ("edit",) and previous and previous.leads:
+            names = [name for name in self.names if name.endswith("/")]  # "`prod/`: ask before changing anything"
         elif clause.tokens[-1].word == "one" and Cursor(self._clause.tokens).sees("absence"):
             names = literals(self._clause.tokens, "path")  # "There is no `setup.py`. Don't add one."
         else:

@@ -12,6 +12,7 @@ from worldmodel.guard.prose.blocks import Block
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.exceptions import with_exceptions
 from worldmodel.guard.prose.hints import Hints, Index, index_of
+from worldmodel.guard.prose.implications import implied_bans
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
@@ -64,7 +65,8 @@ def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
 
 
 def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
-    for clause in statement.clauses if not statement.is_plain else ():
+    implied = (ban for clause in statement.clauses if clause.mood != "permit" for ban in implied_bans(clause))
+    for clause in (*statement.clauses, *implied) if not statement.is_plain else ():
         if clause.mood == "ban":
             for target in clause.targets:
                 ban = Ban.of(target, clause, statement, hints)
@@ -76,7 +78,7 @@ def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[
             if clause.mood == "do":
                 yield hedged, gate_patterns(clause, statement, hints), ""
                 terms = due_terms(clause, statement)
-                yield hedged, order_patterns(clause, statement, terms), terms.unclear if terms.timed else ""
+                yield hedged, order_patterns(clause, statement, terms, hints), terms.unclear if terms.timed else ""
 
 
 def _instead(statement: Statement, hints: Hints) -> str:

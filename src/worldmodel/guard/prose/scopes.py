@@ -1,11 +1,12 @@
 """Where a rule holds: paths, languages, branches and kinds of place."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
 from worldmodel.guard.content.languages import LANGUAGES
-from worldmodel.guard.prose.lexicon import FOLDER_NAMES
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES, ROLES
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.tokens import Cursor, Token, mentions
 
@@ -23,6 +24,8 @@ class Scope(Struct):
     """Values of the role `place`, such as `tests` and `message`, and `new`."""
     names: tuple[str, ...] = ()
     """Literals that are no path: commands, flags, packages and code."""
+    parts: tuple[str, ...] = ()
+    """Parts of a program, which are known by the names of their files and folders: `view`, `handler`."""
 
     def __bool__(self) -> bool:
         return any(structs.astuple(self))
@@ -52,8 +55,19 @@ def read_scope(cursor: Cursor) -> Scope | None:
         if another is None:
             cursor.at = start
             break
-        scope += another
+        scope = _either(scope, another)
     return scope
+
+
+def _either(first: Scope, second: Scope) -> Scope:
+    """In "in Dockerfiles or in `k8s/`", neither place limits the other."""
+    joined = first + second
+    if joined.paths and any(each.languages and not each.paths for each in (first, second)):
+        joined.paths += tuple(glob for language in joined.languages for glob in language_globs(language))
+        joined.languages = ()
+    if any(each.kinds == ("code",) and not each.parts for each in (first, second)):
+        joined.parts = ()
+    return joined
 
 
 def narrower(first: Scope, second: Scope) -> Scope:
@@ -61,6 +75,8 @@ def narrower(first: Scope, second: Scope) -> Scope:
     joined = first + second
     if len(joined.kinds) > 1 or joined.paths:
         joined.kinds = tuple(kind for kind in joined.kinds if kind != "anywhere")
+    if second.paths:
+        joined.parts = ()
     if second.paths and all(path.startswith("**/") for path in first.paths):
         joined.paths = second.paths
     return joined
@@ -71,12 +87,25 @@ def _place(cursor: Cursor) -> Scope | None:
     scope, start = Scope(), cursor.at
     while cursor.at == start or not at_boundary(cursor):
         is_part_of_file = cursor.sees("layer") and any(path.endswith(".json") for path in scope.paths)
-        if is_part_of_file or (part := _place_word(cursor)) is None:
+        if is_part_of_file or (part := _place_word(cursor) if not _skip_name(cursor) else Scope()) is None:
             return None
         scope += part
-    if scope.paths or scope.names:
+    if scope.paths or "tests" in scope.kinds:
+        scope.parts = ()
+    if scope.paths or scope.names or scope.parts:
         scope.kinds = tuple(kind for kind in scope.kinds if kind not in ("anywhere", "code"))
     return scope if scope else None
+
+
+def _skip_name(cursor: Cursor) -> bool:
+    """Pass over the name of a product before a place: "in Playwright tests", "in Next.js projects"."""
+    token, following = cursor.token, Cursor(cursor.rest[1:4])
+    is_name = token.word and token.text[0].isupper() and not token.text.isupper() and shape_of(token.text) != "path"
+    if not is_name or cursor.sees("language", "place", "part", "layer", "files", "branch") or following.sees("noun"):
+        return False
+    is_before_place = following.sees("place", "part") or (following.token.text[:1].isupper() and following.token.word)
+    cursor.at += bool(is_before_place)
+    return bool(is_before_place)
 
 
 def _place_word(cursor: Cursor) -> Scope | None:
@@ -90,7 +119,12 @@ def _place_word(cursor: Cursor) -> Scope | None:
         cursor.advance()
         if name in ("main", "master", "develop", "trunk", "staging") or following.peek("noun") == "branch":
             return Scope(branches=(name,))
-        if shape_of(token.text) == "path" or following.peek("noun") == "folder" or name in FOLDER_NAMES:
+        if (
+            shape_of(token.text) == "path"
+            or re.fullmatch(r"\./\w+", token.text)
+            or following.peek("noun") == "folder"
+            or name in FOLDER_NAMES
+        ):
             return Scope(paths=globs_of(token.text))
         if following.token.word in ("package", "module", "layer", "crate", "app") and shape_of(token.text) != "code":
             cursor.advance()
@@ -100,7 +134,10 @@ def _place_word(cursor: Cursor) -> Scope | None:
         return Scope(paths=(cursor.advance().text + "/",))
     if layer := cursor.take("layer"):
         return Scope(paths=(f"**/{layer}/",))
-    if not cursor.sees("place") and (globs := cursor.take("files")):
+    if parts := cursor.take("part"):
+        return Scope(parts=tuple(parts.split()))
+    is_longer = ROLES["files"].longest(cursor.words, cursor.at)[1] > ROLES["place"].longest(cursor.words, cursor.at)[1]
+    if is_longer and (globs := cursor.take("files")):
         return Scope(paths=tuple(globs.split()))
     if kind := cursor.take("place") or cursor.take("new"):
         return Scope(kinds=(kind,))
@@ -111,7 +148,34 @@ def _place_word(cursor: Cursor) -> Scope | None:
     if not at_boundary(following) and mentions(following.tokens[:2], "whole_project"):
         cursor.advance()  # "on collaborative repos"
         return Scope()
-    return None
+    return _unknown_part(cursor, following)
+
+
+def _unknown_part(cursor: Cursor, following: Cursor) -> Scope | None:
+    """ "The billing module" and "cookbooks" are taken for folders. Where there is none, the rule holds nowhere."""
+    word = cursor.token.word
+    if cursor.token.text.endswith("-") and Cursor(cursor.rest[2:3]).token.word in ("package", "crate", "module"):
+        cursor.at += 3
+        return Scope(parts=(f"{word}-{following.token.word}",))
+    if cursor.token.kind != "word" or not word.isalpha() or len(word) < 3 or cursor.sees("verb", "act", "purpose"):
+        return None
+    if following.take_word("layer", "module", "package", "crate", "implementation"):
+        cursor.at += 2
+    elif (
+        re.search("[^su]s$", cursor.token.text)
+        and (not cursor.at or cursor.token.text.islower())
+        and at_boundary(following)
+        and not cursor.sees("construct")
+    ):
+        cursor.at += 1
+    else:
+        return None
+    return Scope(parts=(word.removesuffix("s"),))
+
+
+def part_globs(parts: Sequence[str]) -> tuple[str, ...]:
+    """A part is a folder, or the end of a file's name: `views/`, `user_view.py`, `UserView.swift`."""
+    return tuple(f"{{{part},*[-_.]{part},*{part.title()}}}{{,s}}{{/,.*}}" for part in parts)
 
 
 def read_changes(cursor: Cursor) -> tuple[str, ...]:
@@ -129,7 +193,8 @@ def read_changes(cursor: Cursor) -> tuple[str, ...]:
         verb or "anywhere" in scope.kinds or scope.paths
     ):
         return ()
-    globs = scope.paths or tuple(glob for language in scope.languages for glob in language_globs(language))
+    globs = scope.paths or part_globs(scope.parts)
+    globs = globs or tuple(glob for language in scope.languages for glob in language_globs(language))
     general = not scope.names and set(scope.kinds) <= {"anywhere", "code"} and (scope or verb == "change")
     return (globs or ANYTHING * bool(general)) if at_boundary(cursor) else ()
 
@@ -143,4 +208,5 @@ def changes_in(subject: Sequence[Token]) -> tuple[str, ...]:
 
 
 def language_globs(language: str) -> tuple[str, ...]:
-    return tuple(f"*{suffix}" for suffix in LANGUAGES[language].files.split() if suffix.startswith("."))
+    suffixes = tuple(f"*{suffix}" for suffix in LANGUAGES[language].files.split() if suffix.startswith("."))
+    return suffixes + ("Dockerfile*",) * (language == "dockerfile")

@@ -56,6 +56,7 @@ _MARKS = dict.fromkeys(("-", "--", "->", "=>", "→", "←", "|"), "—")
 _MARKS |= dict.fromkeys("🚫⛔✗✘✖❎🛑", "❌") | dict.fromkeys("✓✔☑", "✅")
 _KEPT_MARKS = frozenset(",;:—()/&+❌✅\n")
 _ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am", "'s": "'s"}
+_ARTICLE = re.compile(r"(?i)\b(?:an?|the) $")
 _CODE_LIKE = re.compile(r"[^\w'-]|_|^-|[a-z][A-Z]")
 _GLOSSES = Phrases((phrase, english or " ") for phrase, english in GLOSSES.items())
 _CJK_PHRASE = re.compile(
@@ -75,11 +76,22 @@ def sentences(text: str) -> Iterator[Sentence]:
         stops = token.word in (".", "?") and not _is_argument(spelled, match, tokens[at - 1])
         if stops or at == len(found) - 1 or (token.word == "\n" and _ends_line(tokens, at, punctuated)):
             if at - start < MAX_SENTENCE_TOKENS:
-                offset = found[start][0].start()
+                offset = _with_article(spelled, found[start][0].start())
                 body = [token for token in tokens[start : at + 1 - stops] if token.word != "\n"]
                 if body := _nested(_commands(_glossed(body))):
                     yield Sentence(" ".join(text[offset : match.end()].split()), offset, body)
             start = at + 1
+
+
+def _with_article(text: str, offset: int) -> int:
+    """An article is no token, but it is part of the sentence."""
+    article = _ARTICLE.search(text, max(offset - 4, 0), offset)
+    return article.start() if article else offset
+
+
+@lru_cache(maxsize=256)
+def tokens_of(text: str) -> Sequence[Token]:
+    return [token for sentence in sentences(text) for token in sentence.tokens]
 
 
 def _is_argument(text: str, match: re.Match[str], previous: Token) -> bool:

@@ -28,6 +28,9 @@ _PACKAGE = re.compile(
 )
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*")
 _ARGUMENTS = re.compile(r"[a-z][\w-]*(?: +[\w<.\[\"'-][^\s(){};]*)+")
+_UTILITY_CLASS = re.compile(
+    r"-?(?:text|bg|border|[mp][lrtbxy]|[wh]|gap|space|rounded|font|shadow|z|float)-[\w*\[\]#/.-]+"
+)
 _MEMBERS = frozenset({"process.env", "import.meta.env", ".map", ".lock", ".key", ".api", ".local", "Array.map"})
 
 
@@ -37,7 +40,13 @@ def shape_of(text: str) -> Shape:
         return "flag"
     if text.startswith("mcp__"):
         return "tool"
-    if text in APIS or text in _MEMBERS or re.fullmatch(r"[\w.]+/\d", text):
+    if (
+        text in APIS
+        or text in _MEMBERS
+        or is_utility_class(text)
+        or (text.startswith("<") and text.endswith(">"))
+        or re.fullmatch(r"[\w.]+/\d", text)
+    ):
         return "code"
     if _is_command(text):
         return "command"
@@ -57,7 +66,15 @@ def is_setting(text: str) -> bool:
 
 
 def is_suppression(code: str) -> bool:
-    return re.search(r"ignore|disable|expect-error|noqa|nolint|allow\(|SuppressWarnings", code) is not None
+    return re.search(r"ignore|disable|expect-error|noqa|nolint|nosec|no cover|allow\(|Suppress", code) is not None
+
+
+def is_commit_format(text: str) -> bool:
+    return re.match(r"<?type>?(?:\[?\(<?[\w -]+>?\)\]?|\[optional scope\])?!?: ", text) is not None
+
+
+def is_utility_class(text: str) -> bool:
+    return _UTILITY_CLASS.fullmatch(text) is not None
 
 
 def is_well_known(code: str) -> bool:
@@ -100,7 +117,7 @@ def glob_under(folder: str, glob: str) -> str:
 def globs_of(text: str) -> tuple[str, ...]:
     """The globs that a person means by a path: `_test.go` is an ending, and `<name>` stands for anything."""
     path = re.sub(r"<[\w -]+>|\{\w+\}", "*", text).removeprefix("./").replace("/...", "/**")
-    if path.startswith("@/"):
+    if path.startswith(("@/", "*/")):
         path = "**/" + path[2:]
     if f"{path}/".startswith(("/etc/", "/usr/", "/var/", "/opt/", "/tmp")):
         path = "/" + path

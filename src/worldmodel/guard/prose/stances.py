@@ -45,6 +45,8 @@ def label_stance(tokens: Sequence[Token]) -> Stance | None:
         return None
     if not cursor.sees("label"):
         cursor.skip("filler")
+    if cursor.words[-1] in ("donts", "antipatterns", "prohibitions") and len(cursor.rest) == 2:
+        cursor.advance()  # "Frontend don'ts"
     start = cursor.at
     if label := cursor.take("label"):
         if cursor.peek("label") == label:
@@ -132,7 +134,8 @@ def _due_stance(clause: Clause) -> Stance | None:
     if clause.mood != "do" and not mentions(clause.tokens, "checklist"):
         return None
     if terms.timed and not literals(clause.tokens, "command"):
-        return Stance("do", terms=terms)
+        tasks = mentioned(clause.tokens, "task") if "and" not in spell(clause.tokens).split() else []
+        return Stance("do", terms=structs.replace(terms, task=tasks[0] * (len(tasks) == 1) if tasks else ""))
     return Stance(terms=Terms(unclear=clause.terms.unclear)) if clause.terms.unclear else None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct, field, structs
 
@@ -22,13 +23,27 @@ from worldmodel.guard.prose.referents import (
 )
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.sentences import Sentence, sentences
+from worldmodel.guard.prose.shapes import is_commit_format, shape_of
 from worldmodel.guard.prose.stances import NEUTRAL, Stance
+from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Terms
-from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions
+from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions, spell
 
 _SIGNALS = [
     ROLES[role]
-    for role in ("signal", "cue", "predicate", "conventional", "manager", "sign_off", "final_newline", "pinned")
+    for role in (
+        "signal",
+        "cue",
+        "predicate",
+        "conventional",
+        "manager",
+        "sign_off",
+        "final_newline",
+        "pinned",
+        "implied",
+        "licence",
+        "produced",
+    )
 ]
 
 
@@ -112,6 +127,8 @@ class _BlockReader:
         self._last = Sentence("", 0, ())
         self._lead: Stance | None = None
         """The stance that the last piece read would give to a list."""
+        self._due: Stance | None = None
+        """That of an opening such as "Run before every commit.", which a remark after it does not undo."""
         self.passes_on = True
         """Nothing in it turns from what is banned to what is wanted."""
 
@@ -129,6 +146,8 @@ class _BlockReader:
             else:
                 statements.append(Statement(len(statements), line, sentence.text, [], self._setting))
                 self._read(sentence, statements[-1])
+            if len(statements) == 1 and self._lead and self._lead.mood == "do" and not literals(sentence.tokens):
+                self._due = self._lead
             self._stance, self._last = NEUTRAL, sentence
         return statements
 
@@ -142,8 +161,10 @@ class _BlockReader:
         block, outer = self._block, self._outer.stance
         if block.kind == "heading":
             return stances.heading_stance(self._lead or NEUTRAL, self._last.tokens)
-        if self._lead:
-            return self._lead
+        if outer.mood == "do" and block.kind == "paragraph" and mentions(self._last.tokens, "skipping"):
+            return outer
+        if lead := self._lead or self._due:
+            return lead
         if self._opening.unclear and block.text.endswith(":"):
             return Stance(terms=Terms(unclear=self._opening.unclear))
         if outer.mood == "sample" or (block.kind == "paragraph" and (self.passes_on or not outer.forbids)):
@@ -164,6 +185,7 @@ class _BlockReader:
             resolved = piece if piece.closer == ":" else piece.with_tokens(self._referents.resolve(piece.tokens))
             if not self._sets_scene(resolved, statement, is_last=piece is parts[-1]):
                 self._clause(resolved, statement, is_resolved=resolved is not piece)
+        _spell_out(statement.clauses)
 
     def _is_plain(self, sentence: Sentence) -> bool:
         words = [token.word for token in flattened(sentence.tokens)]
@@ -174,7 +196,8 @@ class _BlockReader:
             or words[-1] == ":"
         ):
             return False
-        if mentions(sentence.tokens, "weak_signal") and literals(sentence.tokens):
+        names = literals(sentence.tokens)
+        if names and (mentions(sentence.tokens, "weak_signal") or any(map(is_commit_format, names))):
             return False
         is_labelled = (":" in words or "—" in words or self._introduces) and ROLES["label"].first(words, 0)[0]
         return not (
@@ -238,6 +261,10 @@ class _BlockReader:
             statement.text = f"{self._referents.sentence} {statement.text}"
         if piece.closer == ":" and self._introduces and clause.mood == "ban" and len(clause.tokens) == 2:
             clause.targets = [target for target in clause.targets if target.kind != "concept"]  # "Never mock:"
+        if piece.closer == ":" and clause.mood == "ban":
+            clause.targets = [target for target in clause.targets if not (self._lead and target.needs_object)]
+        if piece.opener == "then" and previous and previous.mood == "ban" and piece.tokens[0].word != "use":
+            previous.terms = Terms(unclear=f"then {spell(piece.tokens)}").within(previous.terms)
         self._add(clause, statement)
 
     def _add(self, clause: Clause, statement: Statement) -> None:
@@ -251,6 +278,16 @@ class _BlockReader:
             self._referents = NO_REFERENTS
         statement.clauses.append(clause)
         self.passes_on = self.passes_on and not (self._outer.stance.forbids and stances.turns_to_wanted(clause))
+
+
+def _spell_out(clauses: list[Clause]) -> None:
+    """Commands after a dash spell out a vague ban: "no destructive operations — `a b`, `c d`"."""
+    for at, (ban, listed) in enumerate(pairwise(clauses), 1):
+        is_vague = ban.mood == "ban" and ban.leads and any(each.kind in ("unknown", "act") for each in ban.targets)
+        commands = leading_names(listed.tokens)
+        if is_vague and listed.mood == "say" and len(commands) > 1 and all(shape_of(c) == "command" for c in commands):
+            terms = Terms(asks=ban.targets[-1].terms.asks).within(ban.terms)
+            clauses[at] = Clause("ban", listed.tokens, read_targets(listed.tokens, ("run",)), terms)
 
 
 def _may_lead(piece: Piece, statement: Statement) -> bool:

@@ -30,10 +30,14 @@ class Terms(Struct):
     """Set when the rule is for some purposes only: `usual`, or the words of one that cannot be checked."""
     unclear: str = ""
     """The words of a condition that cannot be checked."""
+    excuse: str = ""
+    """The words of an exception that cannot be checked, so that a person decides."""
     subject: str = ""
     """The words of a subject that is neither the agent nor a place: "handlers must not"."""
     before: tuple[str, ...] = ()
     before_editing: tuple[str, ...] = ()
+    task: str = ""
+    """What a lead-in calls the steps beneath it: "run the tests"."""
     finishing: bool = False
     changed: tuple[str, ...] = ()
     existing: bool = False
@@ -112,13 +116,32 @@ def _phrase(cursor: Cursor, terms: Terms) -> bool:
     if not _READERS[preposition](cursor, terms):
         cursor.at = after
         while cursor.find("preposition") not in ("", "unless", "without", "except", "reason", "before"):
+            if preposition == "for" and _is_place(cursor):
+                break
             cursor.advance()
-        words = spell(cursor.tokens[start : cursor.at])
+        tokens = cursor.tokens[start : cursor.at]
+        words = spell(tokens)
         if preposition == "for":
-            terms.purpose = words
+            terms.purpose = "usual" if _is_usual(tokens[after - start :]) else words
+        elif tokens[0].word in ("unless", "except") and mentions(tokens, "necessity"):
+            terms.hedged = True
+        elif tokens[0].word in ("unless", "except"):
+            terms.asks, terms.excuse = True, words
         else:
             terms.unclear = terms.unclear or words
     return True
+
+
+def _is_place(cursor: Cursor) -> bool:
+    ahead = Cursor(cursor.rest)
+    return ahead.take("preposition") == "place" and read_scope(ahead) is not None
+
+
+def _is_usual(purpose: Sequence[Token]) -> bool:
+    cursor = Cursor(purpose)
+    while cursor.take_word(",") or cursor.skip("purpose", "link", "determiner", "emphasis", "by_hand"):
+        pass
+    return bool(purpose) and not mentions(purpose, "occasional") and (cursor.done or cursor.token.kind == "aside")
 
 
 def _aside(tokens: Sequence[Token]) -> Terms:
@@ -129,7 +152,7 @@ def _aside(tokens: Sequence[Token]) -> Terms:
         return Terms(exceptions=places)
     if cursor.at and literals(cursor.rest[:1], "path") and len(cursor.rest) > 1:
         return Terms(exceptions=Scope(globs_of(cursor.token.text)))  # "(only `db.ts` does that)"
-    if cursor.peek("preposition") in ("unless", "except", "without", "when", "place") or cursor.sees("hedge"):
+    if cursor.peek("preposition") in ("unless", "except", "without", "when", "place", "for") or cursor.sees("hedge"):
         return read_terms(cursor)
     return NO_TERMS
 
@@ -179,15 +202,13 @@ def _from(cursor: Cursor, terms: Terms) -> bool:
 
 
 def _for(cursor: Cursor, terms: Terms) -> bool:
-    start = cursor.at
-    if cursor.token.word not in ("git", "github") and _in(cursor, terms):
-        return True
-    cursor.at = start
-    cursor.skip("determiner")
-    if cursor.take("purpose") and at_boundary(cursor):
-        terms.purpose = "usual"
-        return True
-    return False
+    """ "For tests" is a place. "For tokens" is a purpose, though "in tokens" would be a place."""
+    if cursor.token.word in ("git", "github") or not (scope := read_scope(cursor)) or scope.parts:
+        return False
+    if "tests" in scope.kinds and "anywhere" in scope.kinds:
+        return False  # "for development or testing"
+    terms.scope = narrower(terms.scope, scope)
+    return True
 
 
 def _with(cursor: Cursor, terms: Terms) -> bool:
@@ -195,7 +216,7 @@ def _with(cursor: Cursor, terms: Terms) -> bool:
         return True  # "Run the checks with:"
     scope = read_scope(cursor)
     terms.means += (*scope.names, *scope.paths) if scope else ()
-    return bool(scope and (scope.names or scope.paths))
+    return bool(scope and (scope.names or scope.paths) and not scope.parts)
 
 
 def _unless(cursor: Cursor, terms: Terms) -> bool:
@@ -311,7 +332,9 @@ def _when(cursor: Cursor, terms: Terms) -> bool:
 
 
 def _which(cursor: Cursor, terms: Terms) -> bool:
-    """Of all relative clauses, only "that has been merged" can be checked: the file exists."""
+    """Of all relative clauses, only two can be checked: "that I did not ask for", and "that has been merged"."""
+    if "not" in cursor.words[cursor.at :] and mentions(cursor.rest, "consent"):
+        return _unless(cursor, terms)
     if len(cursor.rest) > 8 or not (mentions(cursor.rest, "existing") or "already" in cursor.words[cursor.at :]):
         return False
     terms.existing, cursor.at = True, len(cursor.tokens)

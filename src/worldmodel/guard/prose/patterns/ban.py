@@ -3,18 +3,21 @@
 import re
 from collections.abc import Collection
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints
-from worldmodel.guard.prose.lexicon import LIBRARIES, RIVALS, ROLES
+from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES
+from worldmodel.guard.prose.patterns.conditions import clue_to
 from worldmodel.guard.prose.scopes import ANYTHING, Scope
+from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import literals, mentioned, mentions
+from worldmodel.guard.prose.tokens import Cursor, literals, mentioned, mentions
 
+ROUTINE = ("git commit", "git push", "gh pr create")
 WRITING = frozenset({"use", "access", "add", "write", "create", "commit", "import"})
 
 
@@ -39,8 +42,17 @@ class Ban(Struct, frozen=True):
             terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
         if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
             terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
-        if terms.unclear.startswith(("if ", "when ")) and shape_of(target.text) == "flag" and _evades(clause):
+        if terms.unclear.startswith(("if ", "when ")) and " -" in f" {target.text}" and _evades(clause):
             terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
+        if "import" in target.verbs or (shape_of(target.text) in ("code", "name") and target.verbs == ("use",)):
+            terms.scope = _names_as_folders(terms.scope)
+        opening = statement.clauses[0]
+        if opening.mood == "say" and clause.tokens[0].word == "never" and not (terms.scope or opening is clause):
+            terms.scope = _described_part(opening)
+        if terms.excuse and target.text in ROUTINE:
+            terms.unclear = terms.excuse  # the exception is then the usual case
+        if target.text == "suppression" and terms.unclear.endswith(("comments", "directives", "annotations")):
+            terms.unclear = ""  # that is how it is done
         if clause.contrasts and shape_of(target.text) == "command" and terms.scope.kinds == ("tests",):
             terms.scope = Scope()  # running tests is what both commands are for
         return cls(target, terms, clause, statement, hints)
@@ -75,13 +87,37 @@ class Ban(Struct, frozen=True):
         is_escape = (
             shape_of(text) == "flag" or is_well_known(text) or is_suppression(text) or is_setting(text) or " --" in text
         )
+        if shape_of(text) == "command" and self._is_single_purpose():
+            return True
+        if self.terms.purpose.startswith(("for every", "for all", "for any", "for new")) or text.startswith("#["):
+            return True
         preposition, _, deed = self.terms.purpose.removeprefix("just ").partition(" ")
         to_do = preposition == "to" and ("add" not in self.verbs or bool(ROLES["verb"].longest(deed.split(), 0)[0]))
+        if to_do and text.count(".") > 1 and self.clause.tokens[0].word == "never":
+            return True  # so long a name has one use
         if to_do and deed.strip("`").startswith(("make", "get")) and ROLES["succeed"].first(deed.split(), 0)[0]:
             return True  # "to make the tests pass"
         return self.target.kind in ("literal", "act", "concept") and (
-            self.terms.asks or (to_do and bool(is_escape or self.target.kind == "concept"))
+            (self.terms.asks and text not in GENERAL_TOOLS)
+            or (to_do and bool(is_escape or self.target.kind == "concept"))
+            or (to_do and self.target.kind == "act" and bool(ROLES["verb"].longest(deed.split(), 0)[0]))
         )
+
+    def _is_single_purpose(self) -> bool:
+        """Whether the command has one use, or gives way to a rival, and the file shows no other use for it."""
+        text = self.target.text
+        is_shown = any(f"{shown} ".startswith(f"{text} ") for shown in self.hints.shown(text.split()[0]))
+        has_substitute = any(shape_of(name) == "command" for name in self.wanted)
+        return not (is_shown or mentions(tokens_of(self.terms.purpose), "occasional")) and (
+            _has_rival(text, self.wanted) or (text not in GENERAL_TOOLS and has_substitute)
+        )
+
+    @property
+    def clue(self) -> str:
+        """A regex for the obstacle, if that shows in the code or the command itself."""
+        terms = self.terms
+        is_only = not (terms.subject or terms.timed or (terms.unclear and terms.purpose not in ("", "usual")))
+        return clue_to(self.obstacle) if is_only else ""
 
     @property
     def is_believed(self) -> bool:
@@ -102,6 +138,21 @@ class Ban(Struct, frozen=True):
             return bool(self.wanted)
         others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
         return _has_rival(text, others)
+
+
+def _described_part(clause: Clause) -> Scope:
+    """In "domain modules use `a` — never import `b`", the ban is for those modules."""
+    cursor = Cursor(clause.tokens)
+    parts = cursor.take("part")
+    cursor.skip("noun")
+    return Scope(parts=tuple(parts.split())) if cursor.sees("verb") else Scope()
+
+
+def _names_as_folders(scope: Scope) -> Scope:
+    """Code stands in no command, so "in `commonMain`" names a folder."""
+    if not (scope.names and all(re.fullmatch(r"[a-z][\w-]+", name) for name in scope.names)):
+        return scope
+    return structs.replace(scope, names=(), paths=(*scope.paths, *(f"{name}/" for name in scope.names)))
 
 
 def _evades(clause: Clause) -> bool:

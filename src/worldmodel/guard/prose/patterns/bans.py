@@ -4,9 +4,10 @@ import re
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.tool import ToolPattern
-from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns import commands, contents, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
+from worldmodel.guard.prose.patterns.conditions import narrowed, sign_of
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
 from worldmodel.guard.prose.tokens import literals
 
@@ -14,8 +15,14 @@ _RUNNING = frozenset({"use", "run"})
 
 
 def ban_patterns(ban: Ban) -> list[Pattern]:
-    if ban.obstacle or not ban.is_believed:
+    clue = ban.obstacle and ban.clue
+    if (ban.obstacle and not clue) or not ban.is_believed:
         return []
+    excuse = sign_of(ban.terms.excuse)
+    return [each for pattern in _patterns(ban) for each in narrowed(pattern, clue, excuse)]
+
+
+def _patterns(ban: Ban) -> list[Pattern]:
     text = ban.target.text
     match ban.target.kind:
         case "literal":
@@ -24,6 +31,8 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
             return commands.deed(ban, text.split(" ; "))
         case "suite" if ban.does({"run"}):
             return commands.whole_suite(ban)
+        case "concept" if text == "version":
+            return contents.version(ban)
         case "concept" if ban.does(WRITING) or (ban.verbs == {"run"} and "run" not in ban.statement.text.lower()):
             return contents.concept(ban, text) + paths.secrets(ban) * (text == "hardcoded-secret")
         case "trailer" if ban.does(WRITING):
@@ -36,6 +45,8 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
             return paths.kind_of_file(ban)
         case "missing" if ban.verbs == {"throw"} and ban.terms.scope.paths:
             return contents.throwing(ban)
+        case "class" if ban.target.noun == "command" and ban.verbs and ban.verbs <= _RUNNING:
+            return commands.in_folders(ban)
         case "class" | "missing":
             return contents.any_package(ban) or paths.any_file(ban)
     return []
@@ -45,17 +56,21 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
     if not (re.search("[A-Za-z]", text) or is_well_known(text) or text == "../"):
         return []
+    if re.fullmatch(r"(?:[\w@-]+/)?no(?:-[a-z]+)+", text) or _is_shown_to_be_needed(ban, text):
+        return []  # the name of a linter's rule, or a command without which no work gets done
     if shape == "tool" or noun in ("tool", "server"):
         return [_tool(text, noun)]
     if shape == "flag":
         return commands.flag(ban, text) if ban.does(_RUNNING | {"add"}) else []
     if ban.does(_RUNNING) and (commands_meant := commands.subcommand(ban, text)):
         return commands_meant
+    if verbs == {"place"}:
+        return paths.misplaced(ban, text)
     if verbs & {"throw", "catch"}:
         return contents.exception(ban, text)
     if verbs == {"hardcode"}:
         return contents.value(ban, text)
-    if "set" in verbs and "=" in text and not is_setting(text):
+    if "set" in verbs and re.search("=|: ", text) and not is_setting(text):
         return contents.code(ban, text)
     if is_setting(text) and ban.does(_RUNNING | {"set"}):
         return commands.setting(ban, text) + contents.code(ban, text)
@@ -63,13 +78,14 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return contents.code(ban, text)
     if "run" not in verbs and _is_file(ban, text):
         return paths.named(ban, text)
-    if (noun in ("package", "module") or verbs & {"import", "install"}) and " " not in text:
+    is_added = verbs == {"add"} and re.search(r"(?i)\bas (?:an? )?dep", ban.statement.text)
+    if (noun in ("package", "module") or verbs & {"import", "install"} or is_added) and " " not in text:
         return contents.package(ban, text)
     if "run" in verbs or noun == "command" or (shape == "command" and noun != "code"):
         return _program(ban, text)
     if (
         shape == "path"
-        and verbs == {"use"}
+        and verbs <= {"use"}
         and re.fullmatch(r"[a-z]+\.(?:patch|mod|map|sum|key|api|http|db|c|h)", text)
     ):
         return contents.code(ban, text)  # `mock.patch`
@@ -82,8 +98,16 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     if not ban.does(WRITING):
         return []
     if shape == "package" and noun != "code":
-        return contents.package(ban, text)
+        return contents.package(ban, text) + commands.named(ban, text) * (text in RIVALS["python_tests"])
+    if shape == "package" and any(token.word == "annotations" for token in ban.clause.tokens):
+        return []
     return _plain_word(ban, text) if shape == "name" and noun != "code" else contents.code(ban, text)
+
+
+def _is_shown_to_be_needed(ban: Ban, text: str) -> bool:
+    if text == "git":
+        return bool(ban.terms.purpose or ban.terms.excuse or ban.hints.shown(text))
+    return re.fullmatch(r"echo \$\w+", text) is not None
 
 
 def _is_file(ban: Ban, text: str) -> bool:
@@ -93,6 +117,8 @@ def _is_file(ban: Ban, text: str) -> bool:
         return False
     if re.fullmatch(r"[\w.-]+\.[a-z0-9]{1,6}", text) and not is_well_known(text) and ban.verbs - {"access", "commit"}:
         return True  # an ending that we do not know
+    if ban.verbs == {"edit"} and (text in WRAPPED or text[0] == "." or (text.isupper() and ban.terms.by_hand)):
+        return True  # `NAMESPACE`, `gradlew`
     plain = re.fullmatch(r"[\w.*-]+", text) and shape_of(text) != "package"
     return is_path(text) or bool(
         plain
@@ -120,9 +146,11 @@ def _plain_word(ban: Ban, name: str) -> list[Pattern]:
         if "add" not in ban.verbs:
             return []
         return contents.key(ban, name) if ban.terms.scope else contents.package(ban, name)
+    if ban.verbs and re.search(r"-.*\d", name):
+        return contents.package(ban, name) + contents.code(ban, name)  # `gpt-4o`
     if not ban.verbs and ban.clause.tokens[0].word == "no":
         return []
-    if any(shape_of(wanted) == "name" for wanted in ban.wanted) and not ban.clause.insists:
+    if name.isalpha() and any(shape_of(wanted) == "name" for wanted in ban.wanted) and not ban.clause.insists:
         return []  # "Use `err`, not `error`" is about what things are called.
     if any(other in LIBRARIES for clause in ban.near for other in literals(clause.tokens)):
         return commands.named(ban, name) + contents.package(ban, name)  # among libraries, it is no function

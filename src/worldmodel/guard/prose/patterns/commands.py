@@ -12,12 +12,15 @@ from worldmodel.guard.programs.invocation import names_of
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import FLAG_OWNERS, PROGRAMS, STAND_INS, SUBCOMMANDS, WRAPPED
 from worldmodel.guard.prose.patterns.ban import Ban
+from worldmodel.guard.prose.patterns.conditions import narrowed
 from worldmodel.guard.prose.patterns.order import steps_in
+from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.shapes import flag_name, shape_of
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
 _DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
+_TASKS = ("mise", "just", "task")
 _RUNNER = re.compile(r"(?:py|vi)test|jest|rspec|phpunit|mocha|(?:test|spec)s?(?::[\w:-]+)?")
 
 
@@ -51,6 +54,9 @@ def named(ban: Ban, command: str) -> list[Pattern]:
         pattern = read_command(command, exact=True) or pattern
     pattern = _sparing_kin(_without_stand_ins(pattern), ban)
     pattern = _sparing_wrappers(pattern, ban)
+    is_bare = " " not in command and command not in PROGRAMS and f"bare `{command}`" in ban.statement.text
+    if is_bare and any(shown.startswith(f"{command} ") for shown in ban.hints.shown(command)):
+        return _with_terms(structs.replace(pattern, without_operands=True), ban.terms)
     for shown in dict.fromkeys([*wanted, *ban.hints.shown(pattern.program)]):
         if shown in wanted or not (ban.terms.asks or ban.terms.lacking):
             pattern = _sparing(pattern, shown, is_beside=shown in wanted, is_bare="/" not in command.split()[0])
@@ -93,18 +99,23 @@ def flag(ban: Ban, name: str) -> list[Pattern]:
     terms = ban.terms
     owners = [owner for owner in (*terms.scope.names, *terms.means) if shape_of(owner) in ("command", "name")]
     listed = filter(None, (read_command(topic) for topic in ban.statement.topic if shape_of(topic) == "command"))
-    owners = owners or [" ".join((command.program, *command.words[:1])) for command in listed]
+    owners = owners or [" ".join((each.program, *each.words[:1])) for each in listed if each.program not in _TASKS]
     owners = owners or ["git commit"] * ("message" in terms.scope.kinds and name != "--force")
     owners = owners or [FLAG_OWNERS.get(name, "")]
     # With no verb, "no `--json` flag" is as likely to describe the program being built.
     stands_alone = len(name) > 4 and (ban.verbs or re.match("--(?:no-|skip|force|unsafe|legacy)", name))
     commands = [f"{owner} {name}".strip() for owner in owners if owner or stands_alone]
-    unowned = structs.replace(terms, scope=structs.replace(terms.scope, names=()), means=())
+    spared = Scope(names=("gh",) * (owners == [""] and not name.startswith(("--no-", "--admin", "--body"))))
+    unowned = structs.replace(
+        terms, scope=structs.replace(terms.scope, names=()), exceptions=terms.exceptions + spared, means=()
+    )
     return deed(structs.replace(ban, terms=unowned), commands)
 
 
 def whole_suite(ban: Ban) -> list[Pattern]:
     """Ban the file's test commands where nothing selects some of the tests."""
+    if ban.target.kind == "suite" and not ban.target.noun:
+        return _kind_of_suite(ban)
     beside = [name for clause in ban.near for name in literals(clause.tokens)]
     shown = [command for word in ("test", "pytest", "rspec", "jest", "vitest") for command in ban.hints.shown(word)]
     runners = _runners([name for name in beside if shape_of(name) == "command"]) or _runners(shown)
@@ -117,6 +128,25 @@ def whole_suite(ban: Ban) -> list[Pattern]:
     flags = tuple(flag_name(name) for name in beside if shape_of(name) == "flag")
     unfiltered = [structs.replace(runner, without_operands=True, without_flags=flags) for runner in runners]
     return [*unfiltered] if not ban.terms.lacking else []
+
+
+def in_folders(ban: Ban) -> list[Pattern]:
+    """ "Never run the scripts under `tools/` directly"."""
+    folders = (path.strip("/*").rpartition("/")[2] for path in ban.terms.scope.paths)
+    return [CommandPattern("*", folder=folder) for folder in folders if folder.isidentifier() and ban.terms.by_hand]
+
+
+def _kind_of_suite(ban: Ban) -> list[Pattern]:
+    """ "Never run the e2e tests" means any script with that in its name."""
+    kind = re.sub(r"\W.*", "", ban.target.text.replace("end to end", "e2e"))
+    scripts = [f"{runner} *{kind}*" for runner in ("npm run", "pnpm run", "yarn run", "bun run", "make", "just")]
+    named = rf"(?i:\b{kind}[-_]?tests?\b|tests?[/_-]{kind}\b)|[a-z](?:{kind.upper()}|{kind.title()})Tests?\b"
+    runs = (CommandPattern(runner, ("test",), arguments=named) for runner in ("swift", "xcodebuild", "go", "dotnet"))
+    selected = [
+        each for run in (*runs, CommandPattern("pytest", arguments=named)) for each in _with_terms(run, ban.terms)
+    ]
+    selected = [each for run in selected for each in narrowed(run, "", "skip|ignore|exclude")]
+    return selected + deed(ban, scripts * (len(kind) > 2) + ["playwright test", "cypress run"] * (kind == "e2e"))
 
 
 def dotnet_project(ban: Ban, name: str) -> list[Pattern]:
@@ -207,6 +237,8 @@ def _with_terms(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     """Narrow a ban as the terms say. Nothing comes of terms that a command cannot show."""
     scope, exceptions = terms.scope, terms.exceptions
     if set(scope.kinds) - {"anywhere", "message", "code", "reply"} or scope.languages or scope.names or terms.source:
+        return []
+    if scope.parts or exceptions.parts:
         return []
     if scope.branches and (pattern.program, *pattern.words) == ("gh", "pr", "create"):
         unscoped = structs.replace(terms, scope=structs.replace(scope, branches=()))

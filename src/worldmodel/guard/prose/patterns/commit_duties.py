@@ -5,10 +5,14 @@ import re
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.prose.patterns.duty import Duty
-from worldmodel.guard.prose.tokens import flattened
+from worldmodel.guard.prose.shapes import is_commit_format
+from worldmodel.guard.prose.tokens import flattened, literals, mentioned
 
 _TYPES = frozenset({"feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"})
 _SIGNED = (CommandPattern("git", message="(?i)signed-off-by:"), CommandPattern("git", flags=("--amend", "--no-edit")))
+_SUBJECT_LIMIT = re.compile(
+    r"(?i)\b(?:subject|summary|title|first line|header)(?:(?!body|wrap|~)\D){0,50}(\d{2,3})[ -]char"
+)
 _WRITTEN_BY_GIT = "Merge |Revert |fixup! |squash! "
 
 
@@ -29,10 +33,8 @@ def sign_off(duty: Duty) -> list[Pattern]:
 def conventional(duty: Duty) -> list[Pattern]:
     """The types are limited only where the rule says "one of" or "only"."""
     words = [token.word for clause in duty.statement.clauses for token in clause.tokens]
-    is_spelled = duty.is_about_commits and any(
-        re.match(r"<?type>?\[?\(<?\w+>?\)\]?!?: ", name) for name in duty.sentence_names
-    )
-    if not (duty.mentions("conventional") or (is_spelled and duty.is_universal)) or duty.statement.clauses[0].mood in (
+    is_spelled = duty.is_about_commits and any(map(is_commit_format, duty.names()))
+    if not (duty.mentions("conventional") or is_spelled) or duty.statement.clauses[0].mood in (
         "ban",
         "permit",
     ):
@@ -52,19 +54,50 @@ def conventional(duty: Duty) -> list[Pattern]:
 def trailer(duty: Duty) -> list[Pattern]:
     quoted = (token.text for token in flattened(duty.clause.tokens) if token.kind in ("literal", "quote"))
     found = [match[0] for text in quoted if (match := re.match(r"(?i)(?!signed)[a-z-]+-(?:by|id)(?=:|$)", text))]
-    return _message_like(f"(?i){found[0]}:") if found and duty.is_about_commits and duty.is_universal else []
+    is_required = duty.is_about_commits and duty.is_universal and duty.words.isdisjoint(("no", "without"))
+    return _message_like(f"(?i){found[0]}:") if found and is_required else []
 
 
 def subject_line(duty: Duty) -> list[Pattern]:
     """ "Keep commit subjects under 72 characters", "commit messages must name a ticket, like `PAY-123`"."""
-    if not duty.is_about_commits or not (duty.clause.mood == "do" or duty.is_universal):
+    if not duty.is_about_commits:
         return []
-    limit = re.search(r"\b(\d{2,3})[ -]char", duty.statement.text)
-    if limit and duty.words & {"subject", "subjects", "summary", "title"} and not duty.words & {"body", "wrap", "pr"}:
-        return _message_like(rf"^[^\n]{{0,{limit[1]}}}(?:\n|$)")
+    if (limit := _SUBJECT_LIMIT.search(duty.statement.text)) and limit[1] in duty.words and "pr" not in duty.words:
+        most = (
+            max(map(int, re.findall(r"\b\d{2,3}\b", duty.statement.text)))
+            if "hard" in duty.statement.text
+            else limit[1]
+        )
+        return _message_like(rf"^(?:[^\n]{{0,{most}}}(?:\n|$)|{_WRITTEN_BY_GIT})")
+    if not (duty.clause.mood == "do" or duty.is_universal):
+        return []
     keys = [name for name in duty.sentence_names if re.match(r"\[?[A-Z]{2,}-[\dXN<#]", name)]
     is_ticket = keys and duty.is_universal and duty.words & {"ticket", "issue", "jira", "start", "begin"}
     return _message_like(rf"[A-Z]{{2,}}-\d+|^(?:{_WRITTEN_BY_GIT})") if is_ticket else []
+
+
+def subject_style(duty: Duty) -> list[Pattern]:
+    """ "Use the imperative mood", "a single line"."""
+    is_order = duty.clause.mood == "do" or len(duty.clause.tokens) < 5
+    faults = mentioned(duty.clause.tokens, "subject_style") if duty.is_about_commits and is_order else []
+    return [CommandPattern("git", ("commit",), message=fault) for fault in faults]
+
+
+def pull_request_base(duty: Duty) -> list[Pattern]:
+    """ "Pull requests must target `develop`"."""
+    bases = [name for name in duty.names() if re.fullmatch(r"[a-z]+", name)]
+    is_about = duty.words & {"pr", "prs", "pull"} and duty.words & {"target", "against"}
+    if not (is_about and duty.clause.mood == "do" and len(bases) == 1 and duty.is_universal):
+        return []
+    if (
+        sum(
+            len(literals(clause.tokens)) for clause in duty.hints.clauses_around(duty.statement) if clause.mood != "ban"
+        )
+        > 1
+    ):
+        return []
+    wanted = CommandPattern("gh", flags=(f"--base={bases[0]}",))
+    return [CommandPattern("gh", ("pr", "create"), ("--base",), unless=(wanted,))]
 
 
 def branch_name(duty: Duty) -> list[Pattern]:

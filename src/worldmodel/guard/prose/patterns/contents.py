@@ -5,16 +5,21 @@ import re
 from msgspec import structs
 
 from worldmodel.guard.content.concepts import CONCEPTS, TOKENS
+from worldmodel.guard.content.languages import CODE
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.content import ContentPattern, Form
 from worldmodel.guard.matchers.dependency import DependencyPattern
 from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
+from worldmodel.guard.prose.patterns.conditions import accompaniment
+from worldmodel.guard.prose.scopes import Scope, part_globs
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.tokens import mentions
 
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
+_WRITTEN = sorted(CODE | {"markdown", "text"})
+_VERSIONED = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "*version*.py", "__init__.py", "*.csproj")
 _MESSAGE_REGEXES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "em-dash": "—"}
 
 
@@ -33,10 +38,13 @@ def code(ban: Ban, text: str) -> list[Pattern]:
     }:
         without_arguments = structs.replace(ban, terms=structs.replace(ban.terms, lacking=()))
         return _content(without_arguments, rf"\b{re.escape(text.lstrip('.')[:-2])}\(\s*\)", "regex")
+    if text in ("Test*", "Test") and "classes" in ban.statement.text:
+        return concept(ban, "test-class")
     is_everywhere = text in KEYWORDS and not (text in TOKENS or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
     if is_everywhere and ban.target.noun == "code" and text in CONCEPTS:
         return concept(ban, text)
-    is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in TOKENS
+    is_prefix = re.fullmatch("[a-z]+:", text) and ban.verbs and ban.target.noun and not ban.statement.setting.kinds
+    is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in TOKENS and not is_prefix
     is_naming = (
         text.isidentifier()
         and text not in BARE_KEYWORDS
@@ -81,11 +89,15 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
     """A quoted word that may be written nowhere."""
     is_quoted = any(token.kind == "quote" for token in ban.clause.tokens)
     is_everywhere = {"anywhere", "everywhere"} & {token.word for token in ban.clause.tokens}
-    return _content(ban, regex, "regex") if is_everywhere and is_quoted else []
+    is_word = ban.terms.scope.paths or {"word", "words", "term", "terms"} & {token.word for token in ban.clause.tokens}
+    if not (is_quoted and (is_everywhere or is_word)):
+        return []
+    found = (each for each in _content(ban, regex, "regex") if isinstance(each, ContentPattern))
+    return [structs.replace(each, where="anywhere", languages=each.languages or tuple(_WRITTEN)) for each in found]
 
 
 def concept(ban: Ban, name: str) -> list[Pattern]:
-    if name == "comment" and not _bans_all_comments(ban):
+    if name in ("comment", "docstring") and not _bans_all_comments(ban):
         return []
     if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
         name = "test-class"  # a test may still define a class to test with
@@ -94,10 +106,21 @@ def concept(ban: Ban, name: str) -> list[Pattern]:
     )
 
 
+def version(ban: Ban) -> list[Pattern]:
+    unless_tools = structs.replace(ban, terms=structs.replace(ban.terms, scope=Scope(ban.terms.scope.paths)))
+    found = [each for each in _content(unless_tools, "version", "concept") if isinstance(each, ContentPattern)]
+    bumps = [CommandPattern(tool, ("version", "*")) for tool in ("npm", "pnpm")] * (not ban.terms.by_hand)
+    manifests = [structs.replace(each, rewrites=True, paths=each.paths or _VERSIONED, languages=()) for each in found]
+    return [*manifests, *bumps] if found else []
+
+
 def _bans_all_comments(ban: Ban) -> bool:
     """Most sentences on comments are about some of them, or about those on a pull request."""
     words = [token.word for token in ban.clause.tokens]
-    is_plain = "comments" in words[1:6] and ban.target is ban.clause.targets[0] and not ban.terms.purpose
+    is_first = all(
+        each.text in ("comment", "docstring") for each in ban.clause.targets[: ban.clause.targets.index(ban.target)]
+    )
+    is_plain = not {"comments", "docstrings"}.isdisjoint(words[1:6]) and is_first and not ban.terms.purpose
     return is_plain and ban.verbs <= {"add", "write", "use"} and "be" not in words and not ban.clause.contrasts
 
 
@@ -106,6 +129,8 @@ def trailer(ban: Ban, regex: str) -> list[Pattern]:
     kinds = ban.terms.scope.kinds or ban.statement.setting.kinds or ("message",)
     if regex.startswith("^") and "message" not in kinds and "pull_request" not in ban.terms.scope.kinds:
         return []
+    if "generated" in regex and not ban.terms.scope.kinds:
+        return [CommandPattern("git", ("commit",), message=regex), CommandPattern("gh", ("pr",), message=regex)]
     return in_messages(ban, regex) or [CommandPattern("git", ("commit",), message=regex)]
 
 
@@ -131,7 +156,9 @@ def any_package(ban: Ban) -> list[Pattern]:
     target, terms = ban.target, ban.terms
     if terms.source and ("import" in ban.verbs or target.noun == "module"):
         return _content(_sourced(ban), terms.source[0], "import")
-    adding = ban.does({"add", "install"}) and (ban.verbs or target.new or terms.asks)
+    adding = ban.does({"add", "install"}) and (
+        ban.verbs or target.new or terms.asks or target.noun == "runtime_package"
+    )
     adding = adding or (terms.asks and not terms.existing and ban.verbs & {"add", "install", "edit"})
     if (
         target.kind != "class"
@@ -139,8 +166,11 @@ def any_package(ban: Ban) -> list[Pattern]:
         or not adding
     ):
         return []
-    in_manifest = all(re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths)
-    if terms.lacking or terms.means or terms.scope.names or not in_manifest or (terms.by_hand and not terms.asks):
+    in_manifest = not terms.scope.parts and all(
+        re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths
+    )
+    names = [name for name in terms.scope.names if not name.lower().endswith("dependencies")]
+    if terms.lacking or terms.means or names or not in_manifest or (terms.by_hand and not terms.asks):
         return []
     return [DependencyPattern(unless=terms.exceptions.names, runtime_only=target.noun == "runtime_package")]
 
@@ -161,20 +191,27 @@ def _imported_name(ban: Ban, name: str) -> list[Pattern]:
 
 def _content(ban: Ban, value: str, form: Form) -> list[Pattern]:
     scope, exceptions, setting = ban.terms.scope, ban.terms.exceptions, ban.statement.setting
-    kinds = set(scope.kinds or (() if scope.paths else setting.kinds))
+    kinds = set(scope.kinds or (() if scope.paths or scope.parts else setting.kinds))
     if not _fits_content(ban) or (kinds and kinds <= _NOT_FILES):
         return []
     in_tests = "tests" in kinds and not kinds & {"production", "docs"}
-    outside_tests = "tests" in exceptions.kinds or ("production" in kinds and "tests" not in kinds)
+    outside_tests = (
+        (value == "assert" and not in_tests and bool(ban.terms.purpose))
+        or "tests" in exceptions.kinds
+        or (("production" in kinds or scope.parts) and "tests" not in kinds)
+    )
+    companion = accompaniment(ban.terms.lacking)
     stem = value.removesuffix("()").lstrip(".")
-    allowed = [name for name in ban.wanted if stem in name and form == "code"]
+    special = (name for name in ban.hints.shown(stem) if name.startswith(f"{stem}."))
+    allowed = [name for name in (*ban.wanted, *special) if stem in name and form == "code"]
     pattern = ContentPattern(
         value=value,
         form=form,
         where="comments" if kinds - _NOT_FILES == {"comments"} else "auto",
         allow=tuple(dict.fromkeys([*allowed, *exceptions.names])),
-        paths=scope.paths or setting.paths,
-        except_paths=exceptions.paths + ("*.md",) * ("docs" in exceptions.kinds),
+        unless_near=companion and f"(?i:{companion})",
+        paths=scope.paths + part_globs(scope.parts) or setting.paths,
+        except_paths=exceptions.paths + part_globs(exceptions.parts) + ("*.md",) * ("docs" in exceptions.kinds),
         languages=scope.languages or (("markdown", "text") if kinds - _NOT_FILES == {"docs"} else setting.languages),
         tests="except" if outside_tests else "only" if in_tests else "any",
     )
@@ -184,7 +221,9 @@ def _content(ban: Ban, value: str, form: Form) -> list[Pattern]:
 def _fits_content(ban: Ban) -> bool:
     """Whether an edit can show all of the terms."""
     terms, exceptions = ban.terms, ban.terms.exceptions
-    if terms.scope.names or terms.scope.branches or terms.means or terms.lacking or terms.source or terms.existing:
+    if terms.scope.names or terms.scope.branches or terms.means or terms.source or terms.existing:
+        return False
+    if terms.lacking and not accompaniment(terms.lacking):
         return False
     if exceptions.languages or set(exceptions.kinds) - {"tests", "comments", "docs"}:
         return False

@@ -15,8 +15,11 @@ _KINDS: tuple[Callable[[Duty], list[Pattern]], ...] = (
     commit_duties.conventional,
     commit_duties.trailer,
     commit_duties.subject_line,
+    commit_duties.subject_style,
+    commit_duties.pull_request_base,
     commit_duties.branch_name,
     file_duties.header,
+    file_duties.licence,
     file_duties.generated,
     file_duties.habit,
 )

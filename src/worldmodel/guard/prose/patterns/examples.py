@@ -5,7 +5,7 @@ import re
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.prose.lexicon import APIS
-from worldmodel.guard.prose.sentences import sentences
+from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.tokens import literals, mentions
 
@@ -34,7 +34,7 @@ def example_rule(code: str, lead_in: str) -> Rule | None:
     ]
     if not banned:
         return None
-    tokens = [token for sentence in sentences(lead_in) for token in sentence.tokens]
+    tokens = tokens_of(lead_in)
     elsewhere = bool(mentions(tokens, "elsewhere"))
     spared = tuple(glob for path in literals(tokens, "path") for glob in globs_of(path))
     return Rule(

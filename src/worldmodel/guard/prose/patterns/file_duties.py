@@ -4,6 +4,7 @@ import re
 
 from msgspec import structs
 
+from worldmodel.guard.content.compile import ANY_LICENCE
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.path import PathPattern
@@ -11,7 +12,7 @@ from worldmodel.guard.prose.hints import generated_paths
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import language_globs
 from worldmodel.guard.prose.shapes import glob_under, globs_of, shape_of
-from worldmodel.guard.prose.tokens import mentions
+from worldmodel.guard.prose.tokens import mentions, spell
 
 
 def header(duty: Duty) -> list[Pattern]:
@@ -22,10 +23,11 @@ def header(duty: Duty) -> list[Pattern]:
         and duty.words & {"new", "every", "all", "each"}
         and not duty.words & {"that", "which", "with"}
     )
-    is_stated = duty.words & {"every", "each"} and duty.words & {"starts", "begins"}
+    is_stated = duty.words & {"every", "each", "all"} and duty.words & {"starts", "begins", "top"}
     if not (of_files and (duty.is_universal or is_stated) and (duty.mentions("start") or is_inside)):
         return []
-    texts = [name for name in duty.names() if shape_of(name) != "path" and len(name) > 9]
+    named = (token.text for token in duty.clause.tokens if token.kind == "literal" and not token.word)
+    texts = [name for name in named if shape_of(name) != "path" and len(name) > 6]
     texts = [text for text in texts if duty.mentions("start") or " " in text]
     globs = _files_meant(duty)
     if len(texts) != 1 or re.search(r"<\w+>|\.\.\.", texts[0]) or not (globs or "source" in duty.words):
@@ -34,6 +36,15 @@ def header(duty: Duty) -> list[Pattern]:
         value=texts[0], form="header" if duty.mentions("start") else "required", paths=globs, new_files=True
     )
     return [structs.replace(pattern, tests="only") if duty.words & {"test", "tests"} else pattern]
+
+
+def licence(duty: Duty) -> list[Pattern]:
+    """ "All new files need the licence header", with no text given."""
+    is_required = duty.is_universal or (duty.mentions("required") and duty.mentions("every"))
+    is_new = duty.clause.mood == "do" and "new" in duty.words
+    if not (duty.mentions("licence") and duty.words & {"file", "files"} and (is_required or is_new)) or header(duty):
+        return []
+    return [ContentPattern(value=ANY_LICENCE, form="header", paths=_files_meant(duty), new_files=True)]
 
 
 def _files_meant(duty: Duty) -> tuple[str, ...]:
@@ -45,16 +56,15 @@ def _files_meant(duty: Duty) -> tuple[str, ...]:
 
 
 def generated(duty: Duty) -> list[Pattern]:
-    """ "`a.md` is generated; edit `a.in` instead" bans editing the first."""
-    if (
-        duty.clause.mood != "do"
-        or not duty.words & {"edit", "change", "modify", "update"}
-        or not re.search("(?i)instead|rather than", duty.statement.text)
-    ):
+    """ "`a.md` is generated" bans editing it, once the passage says what to do instead or that edits get lost."""
+    paths = generated_paths(duty.statement) if duty.clause is duty.statement.clauses[0] else []
+    near = duty.hints.clauses_around(duty.statement) if paths else []
+    if any(clause.mood == "permit" or (clause.mood == "do" and "manually" in spell(clause.tokens)) for clause in near):
         return []
-    earlier = (near for near in duty.hints.around(duty.statement) if near.position <= duty.statement.position)
-    paths = [path for near in earlier for path in generated_paths(near) if path not in duty.names()]
-    return [PathPattern(globs_of(path), by_hand=True) for path in paths]
+    is_warned = any(mentions(clause.tokens, "redone") for clause in near) or re.search(
+        "(?i)auto.?gen", duty.statement.text
+    )
+    return [PathPattern(globs_of(path), by_hand=True) for path in paths if is_warned]
 
 
 def habit(duty: Duty) -> list[Pattern]:

@@ -15,8 +15,10 @@ from worldmodel.guard.prose.scopes import ANYTHING, Scope, changes_in
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Terms, moment_of, until_moment
-from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions, spell
 from worldmodel.guard.steps import Task
+
+_DOING_IT = ("run", "always run", "run it", "run this", "do this", "do so")
 
 
 class Step(TypedDict, total=False):
@@ -105,7 +107,7 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
     return terms
 
 
-def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[Pattern]:
+def order_patterns(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> list[Pattern]:
     is_due = terms.timed or (terms.changed and (clause.firm or mentions(clause.tokens, "verb") == "run"))
     if terms.unclear or clause.terms.purpose not in ("", "usual") or not is_due:
         return []
@@ -117,7 +119,7 @@ def order_patterns(clause: Clause, statement: Statement, terms: Terms) -> list[P
             if_changed=() if terms.changed == ANYTHING else terms.changed,
             **step,
         )
-        for step in _steps(clause, statement, terms)
+        for step in _steps(clause, statement, terms, hints)
         if _is_sound(step, terms)
     ]
 
@@ -131,7 +133,7 @@ def gate_patterns(clause: Clause, statement: Statement, hints: Hints) -> list[Pa
     return [OrderPattern(before=(deed,), **step) for each in orders for step in steps_in(each.tokens) if "run" in step]
 
 
-def _steps(clause: Clause, statement: Statement, terms: Terms) -> list[Step]:
+def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> list[Step]:
     """The steps stand in the clause, in the entry that it remarks on, or after its colon."""
     if clause.subject and mentions(clause.tokens, "updated") and terms.scope.paths:
         return [Step(change=terms.scope.paths)]
@@ -156,8 +158,14 @@ def _steps(clause: Clause, statement: Statement, terms: Terms) -> list[Step]:
             words = [Token("literal", name) for name in statement.topic]
         elif clause.leads and clause is not last and literals(last.tokens, "command"):
             words = last.tokens
+        elif statement.position and spell(words).removeprefix("you ").removeprefix("must ") in _DOING_IT:
+            earlier = cast(Statement, hints.before(statement))
+            named = [name for each in earlier.clauses for name in literals(each.tokens, "command")]
+            words = [Token("literal", name) for name in named if len(named) == 1]
     is_insisted = (clause.firm or bool(mentions(clause.tokens, "every"))) and "git " in "".join(literals(words))
     steps = steps_in(words, setup=is_insisted or terms.changed not in ((), ANYTHING))
+    if terms.task:  # a menu of ways to do it
+        return [Step(run=step["run"], task=cast(Task, terms.task)) if "run" in step else step for step in steps]
     return [step for step in steps if "task" not in step or not statement.text.endswith(":")]
 
 

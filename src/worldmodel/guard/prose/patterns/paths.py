@@ -9,10 +9,11 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.matchers.path import EDITS, Operation, PathPattern
-from worldmodel.guard.prose.lexicon import GENERATED_GLOBS
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES, GENERATED_GLOBS
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
-from worldmodel.guard.prose.shapes import glob_under, globs_of
+from worldmodel.guard.prose.shapes import glob_under, globs_of, is_path
+from worldmodel.guard.prose.tokens import literals, mentions
 
 _OPERATIONS: dict[str, tuple[Operation, ...]] = {
     "edit": EDITS,
@@ -34,6 +35,23 @@ def named(ban: Ban, path: str) -> list[Pattern]:
 def ending(ban: Ban, suffix: str) -> list[Pattern]:
     """Using an extension is making a file with it."""
     return named(structs.replace(ban, target=structs.replace(ban.target, verbs=("create",))), suffix)
+
+
+def misplaced(ban: Ban, path: str) -> list[Pattern]:
+    """ "Put tests in `tests/`, not `src/`". Of a folder that holds much else, only that kind of file is kept out."""
+    about = [token for clause in ban.statement.clauses for token in clause.tokens if token.kind == "word"]
+    kinds = [glob for glob in mentions(about, "files").split() if not glob.endswith(("/", "**"))]
+    chosen = [name for clause in ban.statement.clauses if clause.mood != "ban" for name in literals(clause.tokens)]
+    name = path.strip("/").rpartition("/")[2]
+    is_broad = name in FOLDER_NAMES | {"tests", "test"} and not any(token.word == name for token in about)
+    if not _is_folder(path) or not path.endswith("/"):
+        globs = globs_of(path) if "." in name and ban.clause.contrasts and len(chosen) < 4 else ()
+    elif is_broad or any(each.startswith(path) for each in chosen):
+        globs = tuple(glob_under(path, glob) for glob in kinds)
+    else:
+        globs = (path if "/" in path[:-1] else f"/{path}",)
+    spared = tuple(glob for each in chosen if is_path(each) for glob in globs_of(each))
+    return [PathPattern(globs, ("create",), spared)] if globs else []
 
 
 def secrets(ban: Ban) -> list[Pattern]:
@@ -58,7 +76,9 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     if target.kind == "generated":
         by_hand = structs.replace(ban, terms=structs.replace(ban.terms, by_hand=True))
         guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
-        return _paths(by_hand, folders or (*guessed, *ban.hints.generated * bool(guessed)))
+        marked = [PathPattern(("*",), ("change",), by_hand=True, marked=True)] * bool(guessed and not folders)
+        found = _paths(by_hand, folders or (*guessed, *ban.hints.generated * bool(guessed)))
+        return found and [*found, *marked]
     globs = tuple(target.text.split())
     if target.new and folders and globs[0] == "tests/":
         return _paths(ban, folders)
@@ -85,9 +105,10 @@ def any_file(ban: Ban) -> list[Pattern]:
         return _paths(ban, terms.scope.paths) if (ban.verbs or target.new or target.noun) and not is_text else []
     if target.noun != "file" and not (target.kind == "missing" and terms.exceptions.paths):
         return []
-    if terms.scope.kinds == ("root",) and target.kind == "class" and ban.verbs <= {"create", "add"}:
+    if terms.scope.kinds == ("root",) and target.kind == "class" and ban.verbs <= {"create", "add", "write"}:
         return [PathPattern(("/*.*",), ("create",), unless=terms.exceptions.paths)]
-    is_fenced = any(map(_is_folder, terms.exceptions.paths)) and ban.verbs & {"edit", "write", "create"}
+    is_all = {"vendored", "third"}.isdisjoint(token.word for token in ban.clause.tokens)
+    is_fenced = is_all and any(map(_is_folder, terms.exceptions.paths)) and ban.verbs & {"edit", "write", "create"}
     is_asked = terms.asks and target.kind == "class" and not terms.scope and ban.verbs in ({"delete"}, {"create"})
     return _paths(ban, ("*",)) if is_fenced or is_asked else []
 
@@ -97,7 +118,7 @@ def _is_folder(glob: str) -> bool:
 
 
 def _under(ban: Ban, globs: Sequence[str]) -> Sequence[str]:
-    folders = ban.terms.scope.paths
+    folders = list(filter(_is_folder, ban.terms.scope.paths))
     if "root" in ban.terms.scope.kinds:
         return [f"/{glob.lstrip('/')}" for glob in globs]
     return [glob_under(folder, glob) for folder in folders for glob in globs] or globs
@@ -110,9 +131,11 @@ def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
         return []
     exceptions = ban.terms.exceptions
     unless = exceptions.paths + exceptions.names + _TEMPLATES * any(".env" in glob and "*" in glob for glob in globs)
+    unless += ("*",) * all(glob.startswith("//") for glob in globs)  # the checkout itself may stand there
+    by_hand = ban.terms.by_hand or ("edit" in ban.verbs and bool(mentions(ban.clause.tokens, "generated")))
     patterns: list[Pattern] = []
     if operations := _operations(ban):
-        patterns.append(PathPattern(tuple(globs), operations, unless, ban.terms.by_hand))
+        patterns.append(PathPattern(tuple(globs), operations, unless, by_hand))
     if "commit" in ban.verbs:
         spared = (CommandPattern("git", paths=unless),) * bool(unless)
         patterns += (CommandPattern("git", (word,), paths=tuple(globs), unless=spared) for word in ("add", "commit"))
@@ -124,8 +147,10 @@ def _fits_paths(ban: Ban) -> bool:
     terms = ban.terms
     if terms.means or terms.lacking or terms.scope.names or terms.scope.branches or terms.exceptions.kinds:
         return False
+    if terms.scope.parts or terms.exceptions.parts:
+        return False
     plain = all(re.fullmatch(r"[\w.*-]+", name) for name in terms.exceptions.names)
-    return plain and set(terms.scope.kinds) <= {"anywhere", "new", "root", "message", "code"}
+    return plain and set(terms.scope.kinds) <= {"anywhere", "new", "root", "message", "code", "pull_request"}
 
 
 def _operations(ban: Ban) -> tuple[Operation, ...]:

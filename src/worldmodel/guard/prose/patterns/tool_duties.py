@@ -10,7 +10,8 @@ from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.shapes import flag_name, is_setting, shape_of
-from worldmodel.guard.prose.tokens import literals, mentions
+from worldmodel.guard.prose.terms import NO_TERMS, read_terms
+from worldmodel.guard.prose.tokens import Cursor, literals, mentions
 
 
 def flag(duty: Duty) -> list[Pattern]:
@@ -64,7 +65,9 @@ def wrapper(duty: Duty) -> list[Pattern]:
     if (target := duty.only_target) and target.verbs in (("use",), ("run",)) and not chosen:
         chosen, _, program = target.text.rpartition(" ")
         return [CommandPattern(program, system=True, without_wrappers=(chosen,))] * (program in WRAPPED.get(chosen, ()))
-    if not chosen or not duty.is_universal or "ensure" in duty.words:
+    if not chosen and {"all", "commands"} <= duty.words:
+        chosen = next((f"{name} run" for name in names if f"{name} run" in WRAPPED), "")
+    if not chosen or not duty.is_universal or duty.clause.tokens[0].word == "ensure":
         return []
     named = [name for name in names if name in WRAPPED[chosen]]
     is_open = not named or duty.mentions("every") or "etc" in duty.statement.text
@@ -80,13 +83,28 @@ def chosen_tool(duty: Duty) -> list[Pattern]:
     if any(clause.mood == "ban" and literals(clause.tokens) for clause in clauses):
         return []
     manages = any(mentions(clause.tokens, "manager") for clause in clauses)
-    names = set(duty.names()) if manages else {target.text} if (target := duty.only_target) else set()
+    names = set(duty.names()) if manages else _chosen(duty)
     patterns: list[Pattern] = []
     for job in ("javascript_manager", "python_manager", "javascript_tests"):
         if len(chosen := names.intersection(RIVALS[job])) == 1 and not chosen & {"pip", "conda"}:
             rivals = [rival for rival in RIVALS[job] if rival not in chosen and not _is_shown(rival, duty)]
             patterns += (pattern for rival in rivals for pattern in _using(rival, firm=duty.clause.firm))
     return patterns
+
+
+def _chosen(duty: Duty) -> set[str]:
+    """The tool of "always use `a`", "use `a install` only" and "this project uses `a` workspaces"."""
+    if target := duty.only_target:
+        return {target.text.removesuffix(" install")}
+    cursor = Cursor(duty.clause.tokens)
+    cursor.skip("subject")
+    if duty.clause.mood != "do" or not cursor.take_word("use", "uses") or duty.clause.terms != NO_TERMS:
+        return set()
+    name = cursor.advance().text
+    cursor.take_word("workspaces", "workspace")
+    terms = read_terms(cursor)
+    is_whole = (cursor.done or cursor.token.text[0:1].isdigit()) and not (terms.unclear or terms.scope.paths)
+    return {name} if is_whole and terms.purpose in ("", "usual") and name not in RIVALS["javascript_tests"] else set()
 
 
 def _is_shown(program: str, duty: Duty) -> bool:

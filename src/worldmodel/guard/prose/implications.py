@@ -1,0 +1,51 @@
+"""Duties that rule something out: "always use absolute imports" is "never use relative imports"."""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.scopes import Scope
+from worldmodel.guard.prose.sentences import tokens_of
+from worldmodel.guard.prose.targets import read_targets
+from worldmodel.guard.prose.terms import read_terms
+from worldmodel.guard.prose.tokens import Cursor, Token, mentions
+
+
+def implied_bans(clause: Clause) -> Iterator[Clause]:
+    tokens = [token for token in clause.tokens if token.kind != "aside" or mentions(token.inner, "preposition")]
+    cursor = Cursor([_as_word(token) for token in tokens])
+    if clause.mood != "ban":
+        _skip_opening(cursor)
+    is_firm = clause.mood == "do" or "only" in cursor.words
+    is_firm = is_firm or (clause.mood == "say" and not {"always", "protected", "go", "new"}.isdisjoint(cursor.words))
+    deeds = []
+    while is_firm and (deed := cursor.take("implied")):
+        deeds.append(deed)
+        end = cursor.at
+        if not cursor.take_word(",") | cursor.skip("link") or not cursor.sees("implied"):
+            cursor.at = end
+            break
+    if not deeds:
+        return
+    rest = Cursor(tokens[cursor.at :])
+    terms = read_terms(rest).within(structs.replace(clause.terms, subject="", scope=Scope(), exceptions=Scope()))
+    terms.means = ()
+    terms.hedged |= bool(mentions(clause.tokens, "hedge"))
+    for deed in deeds if rest.done or rest.sees("link") else ():
+        yield Clause("ban", tokens_of(f"never {deed}"), read_targets(tokens_of(deed)), terms)
+
+
+def _as_word(token: Token) -> Token:
+    return Token("word", token.text, token.text.lower().replace("-", " ")) if token.kind == "literal" else token
+
+
+def _skip_opening(cursor: Cursor) -> None:
+    """Pass over "you must always use" and the like."""
+    while not cursor.sees("implied") and (
+        cursor.take("cue")
+        or cursor.take("subject")
+        or cursor.take("determiner")
+        or cursor.take_word("only", "use", "uses", "write", "put", "place", "keep", "add", "new")
+    ):
+        pass

@@ -1,0 +1,61 @@
+"""Conditions that show in the banned code or command itself: "`localStorage` for tokens", "without a timeout"."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.content import ContentPattern
+from worldmodel.guard.prose.sentences import tokens_of
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentioned, mentions
+
+
+def clue_to(condition: str) -> str:
+    """A regex for a condition of which every word is understood, or else nothing."""
+    cursor, clues = Cursor(tokens_of(condition)), []
+    if cursor.take("preposition") not in ("for", "place", "with"):
+        return ""
+    while not cursor.done:
+        if clue := cursor.take("clue"):
+            clues.append(clue)
+        elif cursor.token.kind == "literal" and not cursor.token.word:
+            clues.append(re.escape(cursor.advance().text.lstrip("@~./")).replace("/", "[/.]"))
+        elif not (cursor.take_word(",", "storing", "store") or cursor.skip("link", "determiner", "purpose")):
+            return ""
+    return "|".join(clues)
+
+
+def sign_of(exception: str) -> str:
+    """A regex for any word of an exception. It is generous, for it only lets things through."""
+    tokens = tokens_of(exception)
+    words = (
+        token.text.lower() for token in tokens[1:] if not Cursor([token]).sees("purpose", "consent", "preposition")
+    )
+    stems = [re.escape(word[:6].rstrip("s")) for word in words if len(word) > 3]
+    return "|".join(dict.fromkeys([*mentioned(tokens, "clue"), *stems]))
+
+
+def accompaniment(lacking: Sequence[Token]) -> str:
+    """A regex for what "without" names, or nothing if that cannot stand beside the code."""
+    if names := literals(lacking):
+        return "|".join(re.escape(max(re.findall(r"\w+", name), key=len, default=name)) for name in names)
+    return "|".join(mentioned(lacking, "accompaniment")) if not mentions(lacking, "finite") else ""
+
+
+def narrowed(pattern: Pattern, clue: str, excuse: str) -> list[Pattern]:
+    """The pattern, where the clue is found and the excuse is not."""
+    if isinstance(pattern, ContentPattern):
+        unless = "|".join(filter(None, (pattern.unless_near, _any_case(excuse))))
+        return [structs.replace(pattern, only_near=pattern.only_near or _any_case(clue), unless_near=unless)]
+    if isinstance(pattern, CommandPattern) and not (clue and pattern.arguments):
+        spared = (CommandPattern(pattern.program, arguments=_any_case(excuse)),) * bool(excuse)
+        pattern = structs.replace(pattern, unless=pattern.unless + spared)
+        by_setting = [structs.replace(pattern, env=(*pattern.env, "*=*prod*"))] * clue.startswith("prod")
+        return [structs.replace(pattern, arguments=pattern.arguments or _any_case(clue)), *by_setting]
+    return [] if clue else [pattern]
+
+
+def _any_case(regex: str) -> str:
+    return regex and f"(?i:{regex})"
