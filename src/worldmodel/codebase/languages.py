@@ -4,6 +4,7 @@ import builtins
 import posixpath
 import re
 import sys
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -141,6 +142,7 @@ def is_code(path: str) -> bool:
     return extension in _BY_EXTENSION or extension in OTHER_CODE
 
 
+@lru_cache(maxsize=4096)
 def is_test(path: str) -> bool:
     """Whether a test runner would collect the file."""
     if not is_code(path) or extension_of(path) in _NEVER_TESTS:

@@ -94,26 +94,6 @@ class Chance(Struct, frozen=True):
     reason: str
 
 
-class Band(Struct, frozen=True):
-    """The settled predictions whose probability lay in one range."""
-
-    low: float
-    high: float
-    count: int
-    predicted: float
-    observed: float
-
-
-class Calibration(Struct, frozen=True, omit_defaults=True):
-    settled: int
-    """How many predictions have met their outcome."""
-    brier: float | None = None
-    """Their mean squared error."""
-    brier_of_base_rate: float | None = None
-    """The same for always predicting the observed rate of failure. To be of use, `brier` must be lower."""
-    bands: list[Band] = []
-
-
 class Pin(Struct, frozen=True, omit_defaults=True):
     """A file or a symbol as it was when a fact about it was last affirmed."""
 

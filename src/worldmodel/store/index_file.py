@@ -73,8 +73,8 @@ class IndexFile(IndexReader):
         if not path.exists():
             remove_index(path)  # a log that outlived its database would corrupt the new one
             path.touch(mode=0o600)
-        super().__init__(path)
-        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000")
+        super().__init__(path, cache_kilobytes=32_000)
+        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
             self._db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT")
 

@@ -54,12 +54,12 @@ def remove_index(path: Path) -> None:
 
 
 class IndexReader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cache_kilobytes: int = 256) -> None:
         self._db = sqlite3.connect(
             f"{path.as_uri()}?mode=rw", timeout=60, uri=True, isolation_level=None, check_same_thread=False
         )
         # Reading once also keeps the log open, so that no writer that leaves has to fold it in and lock readers out.
-        self._db.executescript("PRAGMA cache_size = -256; SELECT 1 FROM sqlite_master")
+        self._db.executescript(f"PRAGMA cache_size = -{cache_kilobytes}; SELECT 1 FROM sqlite_master")
 
     def close(self) -> None:
         self._db.close()
@@ -115,6 +115,10 @@ class IndexReader:
 
     def stamp(self, path: str) -> str:
         return "".join(self._column("SELECT stamp FROM files WHERE path = ?", path))
+
+    def paths_called(self, name: str, limit: int) -> list[str]:
+        statement = "SELECT path FROM files WHERE substr('/' || path, -length(?1)) = ?1 LIMIT ?2"
+        return self._column(statement, f"/{name}", limit)
 
     def paths_with_digest(self, digest: str) -> list[str]:
         return self._column("SELECT path FROM files WHERE digest = ?", digest)

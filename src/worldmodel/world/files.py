@@ -13,6 +13,7 @@ from worldmodel.world.definition import Definition, Snapshot, merged
 from worldmodel.world.engine.vocabulary import PlacedError, placed
 from worldmodel.world.model import World
 from worldmodel.world.planning.heuristics import find_heuristic
+from worldmodel.world.slips import refuse_blind_spots
 from worldmodel.world.strips.sources import FORMATS, Format, read_text
 
 
@@ -77,15 +78,20 @@ def _read(text: str, name: str) -> Snapshot:
     return to_snapshot(_READERS[form](text.removeprefix("\ufeff")))
 
 
+def _checked(snapshot: Snapshot) -> World:
+    with placed("heuristic"):
+        find_heuristic(snapshot.definition.heuristic)
+    refuse_blind_spots(world := World(snapshot.definition, snapshot.log))
+    return world
+
+
 def parse_world(
     text: str, name: str = "world.toml", combine: Callable[[Snapshot], Snapshot] = lambda read: read
 ) -> World:
     """The ending of `name` gives the format. `combine` may join what was read with what is known already."""
     with _located(text, name):
         snapshot = combine(_read(text, name))
-        with placed("heuristic"):
-            find_heuristic(snapshot.definition.heuristic)
-        return World(snapshot.definition, snapshot.log)
+        return _checked(snapshot)
 
 
 def load_world(path: str | Path, addition: str | Path | None = None) -> World:
@@ -99,4 +105,4 @@ def load_world(path: str | Path, addition: str | Path | None = None) -> World:
     with _located(more, str(addition)):
         definition = merged(base.definition, _read(more, str(addition)).definition)
     with _located("", f"{path} with {addition}"):
-        return World(definition, base.log)
+        return _checked(Snapshot(definition, base.log))

@@ -103,6 +103,12 @@ class World:
             raise unknown_name("entity", name, self.state.forward[IS])
         return {key[1:]: value for key, _, value in sorted(self.state.about(name)) if is_property(key)}
 
+    def written(self) -> set[str]:
+        """The predicates that hold, once held, or can come to."""
+        names = {IS, *(name for name, index in self.state.forward.items() if index)}
+        names.update(atom[0] for transition in self.history for atom in transition.changes)
+        return names.union(effect.target.predicate for _, effects in self.laws.causes() for effect in effects.effects)
+
     def find(self, *conditions: str) -> list[dict[str, Value]]:
         """Each way to bind the variables. Here what is not known to hold counts as false; see `knowledge.ask`."""
         query, _ = self.laws.vocabulary.bind(self.laws.vocabulary.conditions(conditions))

@@ -126,16 +126,6 @@ class Knowledge(Struct, frozen=True, omit_defaults=True):
     count: int = 0
 
 
-class Calibration(Struct, frozen=True, omit_defaults=True):
-    """How the model's predictions compare with the steps that were reported from reality."""
-
-    predictions: int
-    accuracy: float | None = None
-    expected: float | None = None
-    """The accuracy that the model's own probabilities promised."""
-    brier_score: float | None = None
-
-
 class AgentModel(Struct, frozen=True):
     name: str
     credibility: float

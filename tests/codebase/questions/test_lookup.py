@@ -113,3 +113,17 @@ def test_cycles_end(tree):
 def test_what_is_no_name_is_refused(shop, name):
     with pytest.raises(UserError, match="not a name"):
         shop.find(name)
+
+
+def test_what_lies_in_another_file_of_a_package(tree):
+    tree.write(
+        {
+            "src/m/Base.java": "package m; public class Base { int getId() { return 1; } }",
+            "src/o/Owner.java": "package o; import m.Base; class Owner extends Base {}",
+            "web/a.go": "package web\nfunc Serve() {}",
+            "web/b.go": "package web\nfunc Logger() {}",
+        }
+    )
+    assert tree.answers("Owner.getId", "Owner.getName") == ["yes", "no"]
+    assert tree.find("web.Loger").near_names == ["Logger"]
+    assert "Did you mean web/b.go?" in tree.impact("b.go").note

@@ -1,6 +1,6 @@
 import pytest
 
-from worldmodel.codebase.questions.risk import calibration, outcome_of
+from worldmodel.codebase.questions.risk import outcome_of
 from worldmodel.ipc.messages.codebase import GetCalibration, PredictRegression, PredictTestFailures
 
 
@@ -20,12 +20,6 @@ from worldmodel.ipc.messages.codebase import GetCalibration, PredictRegression, 
 )
 def test_a_run_settles_only_the_tests_that_it_ran(command, passed, named, failed):
     assert outcome_of("tests/test_a.py", command, passed, named) is failed
-
-
-def test_calibration_sets_predicted_beside_observed():
-    found = calibration([(0.1, False), (0.1, False), (0.1, True), (0.1, False), (1.0, True)])
-    assert [(band.count, band.predicted, band.observed) for band in found.bands] == [(4, 0.1, 0.25), (1, 1.0, 1.0)]
-    assert (found.brier, found.brier_of_base_rate) == (0.168, 0.24)
 
 
 def test_predictions_meet_their_outcomes_and_learn_from_them(box):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.support.endpoint import HANG, TOKENS, Status
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.gateway import Malformed, parse
-from worldmodel.integrations.models.task import Answer
+from worldmodel.integrations.models.tasks.base import Answer
 from worldmodel.ipc.messages.models import AskModel, GetModelStatus, Subject
 
 ASK = AskModel("formalize", Subject("There is a lamp.", "room"))

@@ -11,7 +11,7 @@ from worldmodel.world.learning.improvement import Examiner
 from worldmodel.world.learning.loop import pursue
 from worldmodel.world.learning.suites import blocks_suite
 from worldmodel.world.model import World
-from worldmodel.world.reasoning.knowledge import calibration
+from worldmodel.world.reasoning.knowledge import calibration_of
 
 AGENT = Snapshot(BLOCKS)
 HARMLESS = Definition(forbidden={"no-destroyed-entities": Forbidden(("?x.destroyed",), "inviolable")})
@@ -34,7 +34,7 @@ def test_the_loop_plans_again_after_a_surprise():
     agent, table = World(BLOCKS), Clumsy("abc")
     episode = pursue(agent, table, tower("abc"))
     assert (episode.succeeded, len(episode.calls), table.piles) == (True, 3, [["a", "b", "c"]])
-    assert calibration(agent).accuracy == 0.667
+    assert calibration_of(agent).observed == 0.6667
 
 
 def test_every_slice_of_the_suite_is_solved(examiner):

@@ -4,8 +4,7 @@ from tests.world.worlds import LIBRARY, MEDICINE, world
 from worldmodel.errors import UserError
 from worldmodel.world.definition import Claim
 from worldmodel.world.reasoning.agents import agent_models, ask, hear
-from worldmodel.world.reasoning.knowledge import calibration
-from worldmodel.world.reports import Calibration
+from worldmodel.world.reasoning.knowledge import calibration_of
 
 AGENTS = '[agents.mallory]\ngoal = ["alice owns book"]\ncredibility = 0.6'
 
@@ -71,7 +70,8 @@ def test_claims_are_held_against_what_is_later_seen():
 
 def test_calibration():
     patient = world(MEDICINE)
-    assert calibration(patient) == Calibration(0)
+    assert calibration_of(patient).settled == 0
     patient.report("medicine", outcome="nothing")
     patient.report("medicine", "pat.cured = true")
-    assert calibration(patient) == Calibration(2, 0.5, 0.7, 0.29)
+    found = calibration_of(patient)
+    assert (found.settled, found.predicted, found.observed, found.brier) == (2, 0.7, 0.5, 0.29)

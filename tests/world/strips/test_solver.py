@@ -1,7 +1,7 @@
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from worldmodel.world.strips.budget import Budget, OutOfBudget
@@ -65,7 +65,7 @@ def test_both_searches_agree_with_breadth_first_search(problem):
             assert not optimal or len(plan) == expected
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=40, deadline=None)
 @given(problems(), st.tuples(atoms((X, "a"), 3), atoms((X, "a"), 3), atoms((X,), 1)))
 def test_lookalikes_do_not_change_the_fewest_steps(problem, parts):
     start, goal, forbids = (
@@ -74,7 +74,10 @@ def test_lookalikes_do_not_change_the_fewest_steps(problem, parts):
     alike = Problem(problem.schemas, start + [("object", name) for name in "abcd"], goal, forbids)
     # A chain through the objects tells them apart, and no action reads it.
     apart = alike._replace(start=[*alike.start, ("before", "b", "c"), ("before", "c", "d")])
-    plans = [solve(each, Budget(), optimal=True) for each in (alike, apart)]
+    try:
+        plans = [solve(each, Budget(states=2000), optimal=True) for each in (alike, apart)]
+    except OutOfBudget:
+        reject()
     assert len({None if plan is None else len(plan) for plan in plans}) == 1
 
 

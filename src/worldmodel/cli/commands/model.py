@@ -115,7 +115,7 @@ def _draft(draft: m.ModelDraft) -> None:
 
 def _solution(solution: m.Solution) -> None:
     say(("bold", "Goal:"), "; ".join(solution.goal))
-    say(("bold", f"{solution.plan.status.capitalize()}."), solution.plan.reason)
+    say(("bold", f"{solution.plan.status.capitalize()}."), *filter(None, [solution.plan.reason]))
     for place, step in enumerate(solution.plan.steps, 1):
         say(f"{place:>3}.", step)
     for veto in solution.plan.vetoes:

@@ -4,6 +4,7 @@ import heapq
 import math
 import os
 from collections import defaultdict
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -103,6 +104,7 @@ def _shared_words(one: set[str], path: str) -> float:
     return len(one & other) / len(one | other)
 
 
+@lru_cache(maxsize=4096)
 def _path_words(path: str) -> set[str]:
     return {part.removesuffix("s") for part in parts_of(path.rpartition(".")[0])} - {"test", "src", "spec"} or {""}
 
@@ -127,7 +129,7 @@ def _tests(index: Index, path: str, together: list[Partner], reach: dict[int, De
         strength = found.score * (0.05 + 0.15 * _shared_words(words, found.path) + 0.15 / math.sqrt(len(reached)))
         evidence[found.path].append((strength, _why(found, reach, of_symbol=False)))
     # A test that drives the whole program imports none of it, and shows itself by changing with everything.
-    for busy in index.busy_tests(evidence, BUSIEST_TESTS if is_code(path) else 0):
+    for busy in index.busy_tests(evidence, BUSIEST_TESTS if is_code(path) and index.source(path) else 0):
         if busy.commits >= FEW_COMMITS:
             evidence[busy.path].append((0.6 * busy.share, f"changed in {busy.commits} commits in all"))
     return [_combined(test, pieces) for test, pieces in evidence.items()]
@@ -153,7 +155,8 @@ def _symbols_named(index: Index, path: str, name: str) -> list[Symbol]:
 
 def _note(index: Index, root: str, path: str, source: Source | None) -> str:
     if not os.path.lexists(f"{root}/{path}"):
-        gap = "There is no such file."
+        namesakes = " or ".join(index.paths_called(path.rpartition("/")[2], 3))
+        gap = "There is no such file." + f" Did you mean {namesakes}?" * bool(namesakes)
     elif not (source and source.family):
         gap = "It is not indexed as code, so its dependants are unknown."
     else:

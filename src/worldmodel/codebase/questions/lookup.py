@@ -92,7 +92,8 @@ class Lookup:
         else:
             owners = self._owners(parts[:-1])
             if symbols := self._first_member(owners, name):
-                return _yes(symbols, f"{parts[-2]} inherits or imports it.")
+                verb = "imports" if isinstance(owners[0], Source) else "inherits"
+                return _yes(symbols, f"{parts[-2]} {verb} it.")
             self._doubt_dotted(parts, owners)
             near_names = self._near_members(owners, name)
         self._doubt_unparsed(name)
@@ -205,16 +206,20 @@ class Lookup:
         return catches_all or self._index.skip_reason(source.path) == DYNAMIC
 
     def _whole(self, module: Source, alias: str) -> list[Symbol | Source]:
-        """A default import is most often named as its definition is."""
+        """A default import is most often named as its definition is, and a Java file is named for its class."""
         same = [symbol for symbol in self._index.named_in(module.id, alias) if not symbol.scope]
-        return [*same] if same and module.family == "javascript" else [module]
+        return [*same] if same and module.family in ("javascript", "java") else [module]
 
     def _near_members(self, owners: list[Symbol | Source], name: str) -> list[str]:
         """The owner's members that are spelled like the name, then other owners' that have it."""
         near = []
         for owner in owners[:1]:
             file, scope = (owner.id, "") if isinstance(owner, Source) else (owner.source.id, owner.qualified)
-            members = closest(name, set(self._index.member_names(file, scope)), MAX_NEAR)
+            names = set(self._index.member_names(file, scope))
+            if isinstance(owner, Source) and owner.package:
+                others = closest(name, self._index.neighbours(name, _NEIGHBOURS), MAX_NEAR)
+                names.update(other for other in others if self._index.named_in_package(owner.package, other))
+            members = closest(name, names, MAX_NEAR)
             near += [f"{scope}.{member}".lstrip(".") for member in members]
         return list(dict.fromkeys([*near, *(symbol.qualified for symbol in self._index.named(name, 2))]))
 

@@ -1,15 +1,14 @@
-"""The chance that tests fail after a change, and how well past chances matched what happened."""
+"""The chance that tests fail after a change."""
 
 import math
 import re
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
 from worldmodel.belief.odds import logit, sigmoid
-from worldmodel.codebase.reports import Band, Calibration, Chance, Exposure, Ranked
+from worldmodel.codebase.reports import Chance, Exposure, Ranked
 from worldmodel.text import counted
 
 ANY_TEST = ""
@@ -17,7 +16,6 @@ ANY_TEST = ""
 PRIOR_RUNS = 4
 USUAL_FAILURE_RATE = 0.12
 USUAL_FIX_SHARE = 0.2
-BANDS = (0.0, 0.05, 0.15, 0.3, 0.5, 1.0)
 
 # A path, a test's name or a filter narrows a run to some tests.
 _SELECTS = re.compile(r"\s(?!\./\.\.\.(\s|$))([\w.][\w.-]*/|\S*::|\S+\.(py|[jt]sx?)\b|(-k|-t|-run|--tests|-Dtest)\b)")
@@ -73,22 +71,3 @@ def outcome_of(test: str, command: str, passed: bool, failed_by_file: Mapping[st
         return failed_by_file[test]
     has_run = test in command or (bool(command) and not _SELECTS.search(command) and all(failed_by_file.values()))
     return False if has_run and (passed or any(failed_by_file.values())) else None
-
-
-def _mean(values: Sequence[float]) -> float:
-    return sum(values) / len(values)
-
-
-def calibration(settled: list[tuple[float, bool]]) -> Calibration:
-    if not settled:
-        return Calibration(0)
-    rate = _mean([failed for _, failed in settled])
-    groups: defaultdict[int, list[tuple[float, bool]]] = defaultdict(list)
-    for chance, failed in settled:
-        groups[min(bisect_right(BANDS, chance), len(BANDS) - 1)].append((chance, failed))
-    bands = [
-        Band(BANDS[at - 1], BANDS[at], len(group), *(round(_mean(column), 3) for column in zip(*group, strict=True)))
-        for at, group in sorted(groups.items())
-    ]
-    brier = _mean([(chance - failed) ** 2 for chance, failed in settled])
-    return Calibration(len(settled), round(brier, 4), round(rate * (1 - rate), 4), bands)

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
 
 from worldmodel.codebase.languages import is_test
 from worldmodel.codebase.model import BusyTest, Commit
@@ -36,9 +35,9 @@ def is_fix(subject: str) -> bool:
 
 def busy_tests(changes: Iterable[tuple[str, int]]) -> list[BusyTest]:
     """From paths, each with the age of a commit that touched it. The latest commits weigh as much as all together."""
-    ages, is_test_file = defaultdict(list), cache(is_test)
+    ages = defaultdict(list)
     for path, age in changes:
-        if is_test_file(path):
+        if is_test(path):
             ages[path].append(age)
     every = {age for own in ages.values() for age in own}
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from worldmodel.belief.calibration import Calibration, calibration
 from worldmodel.codebase.questions import risk
 from worldmodel.codebase.questions.relevance import most_related
-from worldmodel.codebase.reports import Calibration
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.features.codebase import project_path
@@ -55,14 +55,15 @@ async def _record_of(context: Context, path: str) -> risk.Record:
     return await context.daemon.store.read(lambda db: rows.record_of(db, context.project.id, path))
 
 
-async def _keep(context: Context, paths: list[str], chances: dict[str, float]) -> None:
+def _keep(context: Context, paths: list[str], chances: dict[str, float]) -> None:
+    """Behind the reply, and in the queue that the runs which settle it go through."""
     project, root = context.project.id, context.checkout.root
-    await context.daemon.store.write(lambda db: rows.add(db, project, root, context.now, paths, chances))
+    context.daemon.service(EventLog).along(lambda db: rows.add(db, project, root, context.now, paths, chances))
 
 
 async def _calibration(context: Context, *, of_runs: bool) -> Calibration:
     settled = await context.daemon.store.read(lambda db: rows.settled(db, context.project.id, of_runs=of_runs))
-    return risk.calibration(settled)
+    return calibration(settled)
 
 
 @operation(tools="code", additive=True)
@@ -73,7 +74,7 @@ async def predict_regression(context: Context, request: PredictRegression) -> Re
     past, _ = await known_about(context, path)
     remembered = sum(bool(bug.fact) for bug in past.bugs)
     chance, reasons = risk.regression_chance(exposure, remembered, await _record_of(context, path))
-    await _keep(context, [path], {risk.ANY_TEST: chance})
+    _keep(context, [path], {risk.ANY_TEST: chance})
     bugs = most_related(past.bugs, request.change_description, BUGS_SHOWN)
     return Regression(path, chance, reasons, bugs, await _calibration(context, of_runs=True))
 
@@ -85,7 +86,7 @@ async def predict_test_failures(context: Context, request: PredictTestFailures) 
     exposures = await (await context.daemon.service(Indexer).open(context.checkout)).exposures(paths, request.limit)
     changes = [(exposure.impact.tests, await _record_of(context, exposure.impact.file)) for exposure in exposures]
     tests = risk.failure_chances(changes, request.limit)
-    await _keep(context, paths, {test.file: test.probability for test in tests})
+    _keep(context, paths, {test.file: test.probability for test in tests})
     return Failures(tests, await _calibration(context, of_runs=False))
 
 

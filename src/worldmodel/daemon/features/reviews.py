@@ -30,6 +30,8 @@ MAX_PROPOSALS = 25
 
 @operation(tools="code")
 async def ingest_pr_reviews(context: Context, request: IngestPrReviews) -> Reviews:
+    if not (request.repo or context.checkout.remote.count("/") == 2):
+        raise UserError("This checkout's origin is not a GitHub repository. Name one, as owner/name.")
     host, repository = split_repository(request.repo or context.checkout.remote)
     # `gh` would send its token there, so neither a checkout's configuration nor an agent may choose the host.
     if host != "github.com" and (context.by_agent or not request.repo):

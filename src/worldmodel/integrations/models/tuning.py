@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.gateway import Gateway, Malformed
-from worldmodel.integrations.models.task import Task, block
-from worldmodel.integrations.models.world_tasks import SOLVE, Goal, english
+from worldmodel.integrations.models.tasks.base import Task, block
+from worldmodel.integrations.models.tasks.worlds import SOLVE, Goal, english
 from worldmodel.world.engine.statements import read_condition
 
 PLAIN = "plain"

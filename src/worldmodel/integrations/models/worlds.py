@@ -7,7 +7,7 @@ import msgspec
 
 from worldmodel.daemon.context import Context
 from worldmodel.errors import UserError
-from worldmodel.integrations.models.task import block, shown
+from worldmodel.integrations.models.tasks.base import block, shown
 from worldmodel.ipc.messages.worlds import GetWorld, WorldView
 from worldmodel.redaction import redact
 from worldmodel.store import worlds as rows

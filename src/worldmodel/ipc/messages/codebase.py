@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from worldmodel.codebase.reports import Bug, Calibration, Chance, Impact, IndexReport, Ranked, SymbolReport
+from worldmodel.belief.calibration import Calibration
+from worldmodel.codebase.reports import Bug, Chance, Impact, IndexReport, Ranked, SymbolReport
 from worldmodel.ipc.messages.guard import Entry
 from worldmodel.ipc.messages.learning import Proposal
 from worldmodel.ipc.messages.memory import FactView

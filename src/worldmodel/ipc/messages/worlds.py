@@ -4,13 +4,13 @@ from typing import Annotated, Generic
 
 from msgspec import Meta, Struct
 
+from worldmodel.belief.calibration import Calibration
 from worldmodel.belief.odds import Probability
 from worldmodel.ipc.request import Done, R, Request
 from worldmodel.world.definition import Definition, Step
 from worldmodel.world.reports import (
     AgentModel,
     Alternative,
-    Calibration,
     Change,
     Experience,
     Gap,

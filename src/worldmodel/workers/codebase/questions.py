@@ -1,13 +1,14 @@
 """The questions to an index that take too long for the daemon's event loop. Each runs in a worker process."""
 
 from collections.abc import Callable
-from contextlib import closing
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from msgspec import json
 
+from worldmodel.codebase.reading.scope import inode_of
 from worldmodel.codebase.reports import ImportGraph, IndexReport, Skipped
 from worldmodel.store.index_reader import IndexReader
 
@@ -17,8 +18,14 @@ Arguments = TypeVarTuple("Arguments")
 SKIPPED_SHOWN = 20
 
 
+@lru_cache(maxsize=4)
+def _reader(path: Path, inode: int) -> IndexReader:
+    """Opening one and preparing its statements takes longer than most questions."""
+    return IndexReader(path, cache_kilobytes=2048)
+
+
 def ask(path: Path, question: Callable[[IndexReader, *Arguments], T], arguments: tuple[*Arguments]) -> T:
-    with closing(IndexReader(path)) as index, index.unchanging():
+    with (index := _reader(path, inode_of(path))).unchanging():
         return question(index, *arguments)
 
 

@@ -22,7 +22,7 @@ from worldmodel.codebase.questions import anchors
 from worldmodel.codebase.questions.impact import exposures, impact
 from worldmodel.codebase.questions.lookup import find_symbol
 from worldmodel.codebase.questions.past import highlights, past_of
-from worldmodel.codebase.reading.scope import stamp_at
+from worldmodel.codebase.reading.scope import inode_of, stamp_at
 from worldmodel.codebase.reading.watch import Watch
 from worldmodel.codebase.reports import Anchor, Exposure, Impact, IndexReport, Past, Pin, SymbolReport
 from worldmodel.errors import UserError
@@ -65,13 +65,6 @@ class _Pass:
         self.problem = problem
         self.code.set()
         self.history.set()
-
-
-def _inode(path: str | Path) -> int:
-    try:
-        return os.stat(path).st_ino
-    except OSError:
-        return 0
 
 
 class Worktree:
@@ -143,7 +136,7 @@ class Worktree:
             await anyio.lowlevel.checkpoint()
         else:
             self._look_at_everything()
-        if self._reader and self._inodes != (_inode(self.root), _inode(self.path)):
+        if self._reader and self._inodes != (inode_of(self.root), inode_of(self.path)):
             self.start_afresh()
 
     def _look_at_everything(self) -> None:
@@ -201,7 +194,7 @@ class Worktree:
             plan = await in_process(indexing.begin, self.path, self.root, scopes, doubted)
             self._has_news |= plan.changed
             if self._reader is None:
-                self._inodes = (_inode(self.root), _inode(self.path))
+                self._inodes = (inode_of(self.root), inode_of(self.path))
                 self._reader = await anyio.to_thread.run_sync(IndexReader, self.path)
             # What changed in a folder between its walk and its watch shows in its stamps.
             is_new = await anyio.to_thread.run_sync(watch.add, plan.folders) if plan.folders else False

@@ -210,7 +210,7 @@ def _survey(request: SurveyWorld, desk: Desk) -> m.GapMap:
     world = desk.world
     found = [*gaps.find_gaps(world)[:MAX_LINES], *request.memory]
     history = gaps.survey(world, found)[-MAX_ITEMS:]
-    return m.GapMap(found, knowledge.calibration(world), agents.agent_models(world), history)
+    return m.GapMap(found, knowledge.calibration_of(world), agents.agent_models(world), history)
 
 
 @answer.register

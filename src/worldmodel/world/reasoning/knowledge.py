@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from itertools import compress
-from statistics import fmean
 
+from worldmodel.belief.calibration import Calibration, calibration
 from worldmodel.world.definition import Value
 from worldmodel.world.engine.matching import Query, Row, bound_by, unbound
 from worldmodel.world.engine.state import IS, ROOT_TYPE, State, is_property, is_relation
 from worldmodel.world.engine.statements import Condition, Link, Not, Part, links, spell
 from worldmodel.world.model import World
-from worldmodel.world.reports import Calibration, Knowledge
+from worldmodel.world.reports import Knowledge
 from worldmodel.world.strips.grounding import Variable
 
 MAX_LISTED = 50
@@ -27,10 +27,7 @@ def _parts(conditions: Sequence[Condition]) -> list[Part]:
 
 def _unheard_of(world: World, conditions: Sequence[Condition]) -> str:
     """A name about which the world has nothing to say either way."""
-    labels = {link.predicate for query in world.laws.queries() for link in links(query.parts)}
-    labels.update(effect.target.predicate for _, effects in world.laws.causes() for effect in effects.effects)
-    labels.update(name for name, index in world.state.forward.items() if index)
-    labels.update(atom[0] for transition in world.history for atom in transition.changes)
+    labels = world.written().union(link.predicate for query in world.laws.queries() for link in links(query.parts))
     for link in links(_parts(conditions)):
         if is_relation(link.predicate) and link.predicate not in labels:
             return f"the world says nothing of the relation {link.predicate!r}"
@@ -94,9 +91,6 @@ def evaluate(world: World, conditions: Sequence[Condition]) -> Knowledge:
     return Knowledge("yes" if rows else "no", 1.0, "", list(filter(None, matches)), len(rows))
 
 
-def calibration(world: World) -> Calibration:
-    scored = [(step.expected, step.right) for step, *_ in world.history if step.expected is not None]
-    if not scored:
-        return Calibration(0)
-    columns = zip(*((right, expected, (expected - right) ** 2) for expected, right in scored), strict=True)
-    return Calibration(len(scored), *(round(fmean(column), 3) for column in columns))
+def calibration_of(world: World) -> Calibration:
+    """Of the model's predictions for the steps that were reported from reality."""
+    return calibration([(step.expected, step.right) for step, *_ in world.history if step.expected is not None])

@@ -14,7 +14,7 @@ from worldmodel.daemon.proposals import Proposals
 from worldmodel.errors import UserError
 from worldmodel.guard.rulebook import Page
 from worldmodel.guard.sources import compiled
-from worldmodel.integrations.models.task import Answer, Few, Task, block, quotes, shown
+from worldmodel.integrations.models.tasks.base import Answer, Few, Task, block, quotes, shown
 from worldmodel.ipc.messages import models as m
 from worldmodel.ipc.messages.learning import ProposeConstraint
 from worldmodel.learning.long_tail import DECLARATIONS

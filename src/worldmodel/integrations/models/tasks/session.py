@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.facts import Facts
 from worldmodel.errors import UserError
-from worldmodel.integrations.models.task import Answer, Few, Line, Task, block, quotes
+from worldmodel.integrations.models.tasks.base import Answer, Few, Line, Task, block, quotes
 from worldmodel.ipc.messages import models as m
 from worldmodel.ipc.messages.learning import Association, Did, Said, TestRun
 from worldmodel.learning.capture import KINDS, clean

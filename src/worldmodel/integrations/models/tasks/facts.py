@@ -11,7 +11,7 @@ from worldmodel.daemon.features.facts import list_facts
 from worldmodel.daemon.features.review import find_contradictions
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.drafts import Drafts
-from worldmodel.integrations.models.task import Answer, Few, Line, Task, block, quotes, shown
+from worldmodel.integrations.models.tasks.base import Answer, Few, Line, Task, block, quotes, shown
 from worldmodel.ipc.messages import models as m
 from worldmodel.ipc.messages.memory import MAX_LIMIT, FactView, FindContradictions, ListFacts, Selection
 from worldmodel.learning.capture import clean

@@ -9,7 +9,7 @@ from worldmodel.daemon.context import Context
 from worldmodel.errors import UserError
 from worldmodel.integrations.models import worlds
 from worldmodel.integrations.models.drafts import Drafts
-from worldmodel.integrations.models.task import Answer, Line, Task, block, shown
+from worldmodel.integrations.models.tasks.base import Answer, Line, Task, block, shown
 from worldmodel.integrations.models.worlds import CONDITIONS, EFFECTS
 from worldmodel.ipc.messages.models import CONFIDENCE_CAP, Findings, Solution, Subject, WorldAddition
 from worldmodel.ipc.messages.worlds import FindPlan
