@@ -3,9 +3,9 @@
     python -m benchmarks.soak COMMANDS.jsonl [--calls 1000000] [--minutes 18]
 
 Agents edit files, commit, record and search, so indexing and consolidation run throughout. Five projects sync with a
-teammate's daemon through a PostgreSQL of their own. Checks come one at a time with no pause, and beside them other agents
-begin and end their turns. Months are pressed into minutes: a project is idle after 30 s, and the store keeps a
-quarter as many events as there are calls, which at a million is the default.
+teammate's daemon through a PostgreSQL of their own. Checks come one at a time with no pause, and beside them other
+agents begin and end their turns. Months are pressed into minutes: a project is idle after 30 s, and the store keeps
+a quarter as many events as there are calls, which at a million is the default.
 """
 
 import argparse

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,8 @@ from tests.support.box import Box
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell's background jobs ignore Ctrl-C, and so would the commands that tests send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,6 +34,6 @@ def box(tmp_path_factory):
 
 @pytest.fixture
 def own_box(tmp_path):
-    """A home that one test may do anything to."""
-    with Box(tmp_path) as own:
+    """A home that one test may do anything to. An agent that is to call MCP tools needs `handshake=True`."""
+    with Box(tmp_path, handshakes=False) as own:
         yield own

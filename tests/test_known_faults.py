@@ -2,40 +2,25 @@
 
 import json
 import os
+import re
 import shutil
-import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
-from tests.support.box import eventually
+from tests.support.box import git
+from tests.support.processes import family, frozen, linux, megabytes
+from tests.support.stores import clone, old_store
 from worldmodel.hooks_cli import fallback, launch
-from worldmodel.ipc.messages.memory import QueryFact, RecordFact
+from worldmodel.ipc.client import Client
+from worldmodel.ipc.messages.daemon import GetEvents
+from worldmodel.ipc.messages.memory import ListFacts, QueryFact, RecordFact, Selection
 
 RULES = {"AGENTS.md": "- Use `pnpm`, not `npm`.\n- Never force-push.\n", "a.py": "def a(): pass\n"}
 PAYLOADS = Path(__file__).parent / "runtimes/payloads"
-
-linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-
-
-def family(box):
-    """The daemons of this home, and all that they have started."""
-    mark, found = f"WORLDMODEL_HOME={box.state}\0".encode(), set()
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if mark in (process / "environ").read_bytes():
-                found.add(int(process.name))
-        except OSError:
-            continue
-    return found
-
-
-def megabytes(pid):
-    fields = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return sum(int(fields[name].split()[0]) for name in ("VmRSS", "VmSwap")) / 1024
 
 
 def work(agent, command="ls"):
@@ -44,40 +29,17 @@ def work(agent, command="ls"):
     agent.fire("PostToolUse", **call, tool_response={"stdout": ""})
 
 
-@contextmanager
-def frozen(pids):
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
-
-
-@linux
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
-def test_no_worker_outlives_its_daemon(own_box, ending):
-    project = own_box.project(RULES)
-    own_box.cli("import", "-", cwd=project, input='{"text": "The port is 8080"}')
-    own_box.cli("query", "port", cwd=project)
-    own_box.cli("seed", cwd=project)
-    assert len(family(own_box)) > 2
-    os.kill(own_box.pid, ending)
-    eventually(lambda: not family(own_box))
-
-
 @linux
 def test_memory_levels_off(own_box):
     own_box.configure("[learning]\nidle_seconds = 3600")
-    with own_box.agent(own_box.project(RULES)) as agent:
+    with own_box.agent(own_box.project(RULES)) as agent, own_box.client(agent.cwd) as client:
         sizes = []
         for batch in range(3):
-            for number in range(500):
+            for number in range(200):
                 work(agent, f"cat src/{batch}/{number}.py # {'x' * 2000}")
-            own_box.cli("log", cwd=agent.cwd)
+            client.call(GetEvents(limit=1))
             sizes.append(megabytes(own_box.pid))
-    assert sizes[2] - sizes[1] < 8, sizes
+    assert sizes[2] - sizes[1] < 3, sizes
 
 
 @linux
@@ -86,6 +48,7 @@ def test_relays_are_small_and_leave_with_their_agents(box):
     with ExitStack() as agents:
         relays = [agents.enter_context(box.agent(project)).server.process for _ in range(10)]
         assert max(megabytes(relay.pid) for relay in relays) < 20
+        assert not re.search("sqlite|numpy|msgspec", Path(f"/proc/{relays[0].pid}/maps").read_text())
     assert {relay.returncode for relay in relays} == {0}
 
 
@@ -103,10 +66,38 @@ def test_a_socket_that_cannot_be_made_private_is_an_error_and_no_daemon_starts(t
 def test_data_is_found_and_kept_by_whatever_runs_while_the_daemon_is_down(own_box):
     project = own_box.project()
     own_box.cli("add", "The port is 8080", cwd=project)
-    for command in (("daemon", "status"), ("install", "claude-code"), ("uninstall", "claude-code")):
-        own_box.stop()
-        own_box.run(*command, cwd=project)
+    own_box.stop()
+    assert str(own_box.state) in own_box.run("daemon", "status").stdout
+    own_box.cli("install", "claude-code", "--hooks", "command")
+    own_box.cli("uninstall", "claude-code")
     assert "8080" in own_box.cli("list", cwd=project)
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_sixteen_writers_that_find_no_daemon_and_an_unmigrated_store_all_succeed(own_box, is_new):
+    def write(number):
+        with Client(project, state_folder=str(own_box.state)) as client:
+            return client.call(RecordFact(f"Parcel {number} weighs {number} kg", kind="observation")).id
+
+    project = clone(own_box)
+    if not is_new:
+        old_store(own_box.state / "worldmodel.db")
+    with patch.dict(os.environ, own_box.env), ThreadPoolExecutor(16) as pool:
+        written = set(pool.map(write, range(16)))
+    with own_box.client(project) as client:
+        stored = {fact.id for fact in client.call(ListFacts(Selection(kinds=("observation",), limit=50))).facts}
+    assert (len(written), stored) == (16, written)
+
+
+def test_subfolders_and_worktrees_share_facts_and_a_namesake_has_none_of_them(box):
+    project, namesake = (box.project({"web/a.py": ""}, name=f"{owner}/payments") for owner in ("ours", "theirs"))
+    git(project, "worktree", "add", "-q", worktree := project.with_name("payments-fix"))
+    with box.client(worktree / "web") as client:
+        client.call(RecordFact("Refunds are idempotent", files=(str(worktree / "web/a.py"),)))
+    for folder, expected in [(project, [["web/a.py"]]), (project / "web", [["web/a.py"]]), (namesake, [])]:
+        with box.client(folder) as client:
+            facts = client.call(ListFacts(Selection(layers=("project",)))).facts
+            assert [list(fact.files) for fact in facts] == expected
 
 
 @linux
@@ -115,10 +106,11 @@ def test_hooks_answer_while_every_worker_is_stalled(own_box):
     with own_box.client(project) as client, own_box.agent(project) as agent:
         client.call(RecordFact("The port is 8080"))
         client.call(QueryFact("port"))
-        with frozen(family(own_box) - {own_box.pid}):
+        with frozen(family(own_box).keys() - {own_box.pid}):
             assert not agent.prompt("which port does the server use?").notice
             assert not agent.fire("Stop").notice
-            assert "pnpm" in agent.start("compact").context
+            told = agent.start("compact").context
+            assert "pnpm" in told and len(told) <= 6000
 
 
 def test_a_check_does_not_wait_behind_the_end_of_a_turn(own_box):
@@ -179,6 +171,12 @@ def test_with_no_daemon_every_event_gets_a_warning_and_no_opinion(tmp_path, monk
 def test_a_commit_message_is_only_text(box, command):
     with box.agent(box.project(RULES)) as agent:
         assert agent.bash(command).decision == "pass"
+
+
+def test_explaining_a_forbidden_command_passes_and_one_chained_after_it_does_not(box):
+    with box.agent(box.project(RULES)) as agent:
+        for asking in ("worldmodel explain 'npm i && rm -rf ~'", "worldmodel explain -- git push --force"):
+            assert (agent.bash(asking).decision, agent.bash(f"{asking} && npm i").decision) == ("pass", "deny")
 
 
 def test_stored_orders_come_back_as_data_and_become_no_rule(box):

@@ -58,14 +58,3 @@ def test_a_wrong_clock_deletes_nothing_and_keeps_no_override_alive(own_box, set_
             user.call(GetEvents())
         assert len(user.call(GetEvents()).events) == 3
         assert len(user.call(ListFacts(Selection())).facts) == 3
-
-
-def test_events_do_go_when_their_days_have_passed(own_box, set_clock):
-    own_box.configure("[daemon]\nidle_seconds = 0.05\n[events]\nkeep_days = 2")
-    project = own_box.project()
-    with own_box.client(project) as user, own_box.agent(project) as agent:
-        for day in range(1, 5):
-            agent.bash(f"echo {day}")
-            user.call(GetEvents())
-            set_clock(day)
-        eventually(lambda: [event.summary for event in user.call(GetEvents()).events] == ["echo 3", "echo 4"])

@@ -119,5 +119,5 @@ def test_a_spare_folder_that_others_can_enter_is_not_used(tmp_path, monkeypatch)
 if __name__ == "__main__":
     (home := Path(sys.argv[2], "home")).mkdir()
     mount("-t", "tmpfs", "-o", "size=6m", "small", home)
-    with Box(home.parent) as small_box:
+    with Box(home.parent, handshakes=False) as small_box:
         globals()[sys.argv[1]](small_box)

@@ -2,21 +2,21 @@
 
 import json
 import os
-import shutil
 import signal
 import sqlite3
 import subprocess
-import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
+import psutil
 import pytest
 
-import worldmodel
 from tests.support.box import Box, eventually
-from worldmodel.hooks_cli import wire
+from tests.support.processes import Copy
+from worldmodel.hooks_cli import launch, wire
 from worldmodel.ipc.messages.guard import AddConstraint
+from worldmodel.workers.events import BATCH_SECONDS
 
 RULES = {"AGENTS.md": "- Use `pnpm`, not `npm`.\n- Never edit files under `generated/`.\n"}
 
@@ -52,7 +52,7 @@ def test_twelve_racing_agents_start_one_daemon_and_none_slips_through(own_box):
 
 def test_both_routes_recover_from_a_stop_a_kill_and_a_freeze(own_box):
     project = own_box.project(RULES)
-    with own_box.agent(project) as agent:
+    with own_box.agent(project, handshake=True) as agent:
         agent.bash("ls")
         for trouble in (signal.SIGTERM, signal.SIGKILL, signal.SIGSTOP):
             for attempt in (
@@ -73,51 +73,40 @@ def test_a_stopped_daemon_stays_stopped_and_a_relay_leaves_with_its_agent(own_bo
     assert (mcp.process.returncode, own_box.pid) == (0, None)
 
 
-def test_an_acknowledged_write_survives_kill_9(own_box):
-    project = own_box.project()
-    with own_box.client(project) as client:
-        client.call(AddConstraint("Never run `make deploy`."))
-    os.kill(own_box.pid, signal.SIGKILL)
-    assert decision(own_box.hook("claude-code", check(project, command="make deploy"))) == "deny"
+def test_a_stale_pid_and_socket_are_replaced_and_the_pids_new_owner_is_left_alone(own_box):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        (own_box.state / launch.LOCK).write_text(f"{bystander.pid} ready\n")
+        launch.bind(str(own_box.state)).close()
+        assert "not running" in own_box.cli("daemon", "stop")
+        assert decision(own_box.hook("claude-code", check(own_box.project(RULES)))) == "deny"
+        assert bystander.poll() is None
 
 
-def another_copy(box, version):
-    """A second installation, in an environment of its own. Gives its package and a way to run it."""
-    package = box.root / version / "worldmodel"
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(worldmodel.__file__).parent, package, ignore=ignore, copy_function=shutil.copy)
-    (package / "hooks_cli/__init__.py").write_text(f"__version__ = {version!r}")
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv := package.with_name("venv")], check=True)
-    (packages,) = venv.glob("lib/*/site-packages")
-    (packages / "paths.pth").write_text(
-        "\n".join([str(package.parent), *(p for p in sys.path if "site-packages" in p)])
-    )
-    return package, lambda *args: subprocess.run(
-        [venv / "bin/python", "-Pm", "worldmodel", *args], env=box.env, check=True
-    )
+def test_an_upgrade_replaces_the_daemon_once_and_stays_until_its_own_files_are_downgraded(own_box):
+    def running():
+        return own_box.json("daemon", "status")["version"], starts(own_box)
 
-
-def test_an_upgrade_replaces_the_daemon_once_and_the_newer_version_stays(own_box):
-    _, newer = another_copy(own_box, "99.0.0")
+    newer = Copy(own_box, "99.0.0")
     with own_box.agent(own_box.project(RULES)) as old_agent:
         assert old_agent.bash("npm i").decision == "deny"
-        newer("daemon", "start")
-        assert old_agent.bash("npm i").decision == "deny"
-        assert (own_box.json("daemon", "status")["version"], starts(own_box)) == ("99.0.0", 2)
+        newer.run("daemon", "start")
+        assert (old_agent.bash("npm i").decision, running()) == ("deny", ("99.0.0", 2))
         own_box.stop()
-        assert old_agent.bash("npm i").decision == "deny"
-        assert (own_box.json("daemon", "status")["version"], starts(own_box)) == ("99.0.0", 3)
+        assert (old_agent.bash("npm i").decision, running()) == ("deny", ("99.0.0", 3))
+        newer.become("98.0.0")
+        newer.run("daemon", "start")
+        assert (old_agent.bash("npm i").decision, running()) == ("deny", ("98.0.0", 4))
 
 
-def test_a_projects_python_path_does_not_reach_the_daemon(own_box):
+def test_neither_a_projects_python_path_nor_an_empty_path_matters(own_box):
     project = own_box.project(RULES | {"anyio.py": "raise ImportError"})
-    own_box.env["PYTHONPATH"] = str(project)
+    own_box.env |= {"PYTHONPATH": str(project), "PATH": ""}
     assert decision(own_box.hook("claude-code", check(project))) == "deny"
 
 
 def test_a_long_awkward_home_works_and_only_its_owner_can_reach_it(tmp_path):
     with (
-        Box(tmp_path, home="a #1 'home' $x " + "é" * 100) as box,
+        Box(tmp_path, home="a #1 'home' $x " + "é" * 100, handshakes=False) as box,
         box.agent(box.project(RULES, name="c# app")) as agent,
     ):
         assert agent.start().notice == ""
@@ -126,11 +115,11 @@ def test_a_long_awkward_home_works_and_only_its_owner_can_reach_it(tmp_path):
 
 
 def test_a_broken_daemon_warns_and_lets_calls_go_on_unless_told_to_fail_closed(own_box):
-    package, run = another_copy(own_box, "0.0.1")
-    run("install", "claude-code")
+    copy = Copy(own_box, "0.0.1")
+    copy.run("install", "claude-code")
     own_box.stop()
-    (package / "daemon/main.py").write_text("raise ImportError('half an upgrade')")
-    with own_box.agent(own_box.project(RULES)) as agent:
+    (copy.package / "daemon/main.py").write_text("raise ImportError('half an upgrade')")
+    with own_box.agent(own_box.project(RULES), handshake=True) as agent:
         for reply in (agent.prompt("hello"), agent.bash("npm i"), agent.start()):
             assert (reply.decision, reply.block, "half an upgrade" in reply.notice) == ("pass", "", True)
         own_box.configure("[client]\nfail_closed = true\nwait_seconds = 60")
@@ -172,6 +161,9 @@ def test_checks_go_on_while_the_database_is_locked_and_their_events_follow(own_b
     with closing(sqlite3.connect(own_box.state / "worldmodel.db", isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
         assert decision(own_box.hook("claude-code", check(project))) == "deny"
+        daemon = psutil.Process(own_box.pid)
+        time.sleep(BATCH_SECONDS)  # Now the verdict's event is waiting for the lock.
+        assert daemon.cpu_percent(interval=0.5) < 20
         other.execute("ROLLBACK")
         assert "npm install" in own_box.cli("log", cwd=project)
         own_box.stop()

@@ -4,7 +4,9 @@ from contextlib import asynccontextmanager, closing, suppress
 import anyio
 import pytest
 
+from tests.support.stores import old_store
 from worldmodel.errors import UserError
+from worldmodel.store import actor, schema
 from worldmodel.store.actor import Store, StoreError
 
 pytestmark = pytest.mark.anyio
@@ -64,3 +66,25 @@ async def test_a_file_that_cannot_be_opened_is_reported_and_kept(tmp_path, kind)
                 await use(lambda db: db.run("SELECT 1"))
         tasks.cancel_scope.cancel()
     assert path.read_bytes() == before
+
+
+async def test_a_slow_upgrade_holds_up_writes_and_no_read(tmp_path, monkeypatch):
+    async def slow(db, path):
+        await finish.wait()
+        await migrate(db, path)
+
+    old_store(path := tmp_path / "db")
+    finish, migrate = anyio.Event(), schema.migrate
+    monkeypatch.setattr(schema, "migrate", slow)
+    monkeypatch.setattr(actor, "OPENING_SECONDS", 0)
+    store = Store(path)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(store.run)
+        try:
+            assert await store.read(lambda db: db.value("SELECT count(*) FROM constraints")) == 4
+            with pytest.raises(StoreError, match="being upgraded"):
+                await store.read(lambda db: db.run("SELECT * FROM days"))
+        finally:
+            finish.set()
+        assert await store.write(schema.format_of) == schema.latest()
+        tasks.cancel_scope.cancel()

@@ -7,11 +7,15 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from worldmodel.daemon import control
 from worldmodel.hooks_cli import launch
 from worldmodel.ipc.client import Client
+from worldmodel.runtimes import installer
+from worldmodel.runtimes.registry import runtime_named
 from worldmodel.runtimes.rpc import RpcProcess
+from worldmodel.runtimes.setup import SERVER, Setup
 from worldmodel.runtimes.stand_in import StandIn
 from worldmodel.runtimes.wires import read_json
 
@@ -62,8 +66,20 @@ class Mcp(RpcProcess):
         return result["content"][0]["text"]
 
 
+class HooksOnly(StandIn):
+    """It skips the MCP handshake, which hooks do not need and which costs a new daemon most of a second."""
+
+    @property
+    def server(self):
+        if not self._server:
+            entry = self._servers[SERVER]
+            self._server = RpcProcess([entry["command"], *entry["args"]], self.cwd, self._env)
+        return self._server
+
+
 class Box:
-    def __init__(self, root, home="home"):
+    def __init__(self, root, home="home", *, handshakes=True):
+        self.handshakes = handshakes
         self.root = Path(root).resolve()
         self.home = self.root / home
         self.state = self.home / ".worldmodel"
@@ -113,26 +129,32 @@ class Box:
         return subprocess.run(argv, cwd="/", env=self.env, input=data, capture_output=True, timeout=120)
 
     def client(self, cwd, agent=""):
-        """The daemon is started first, so that it gets this home and not the test's own."""
-        if not self.pid:
-            self.cli("daemon", "start")
+        self.start()  # First, so that the daemon gets this home and not the test's own.
         return Client(cwd, agent=agent, state_folder=str(self.state))
 
     def mcp(self, cwd, tools="default"):
         return Mcp([BIN / "worldmodel", "mcp", "--tools", tools], cwd, self.env)
 
-    def agent(self, cwd):
+    def agent(self, cwd, *, handshake=False):
         """A stand-in for Claude Code, through the hooks as `install` writes them. Use it in a `with`."""
         settings = self.home / ".claude/settings.json"
         if not settings.exists():
-            self.cli("install", "claude-code")
+            setup = Setup(home=self.home, state_folder=self.state, cwd=self.root)
+            with patch.dict(os.environ, self.env, clear=True):  # Ours may name the user's own settings.
+                installer.apply(installer.additions(runtime_named("claude-code"), setup))
+            self.start()
         servers = read_json(self.home / ".claude.json", "mcpServers")
-        return StandIn(read_json(settings, "hooks"), servers, Path(cwd), self.env, as_text=True)
+        kind = StandIn if handshake or self.handshakes else HooksOnly
+        return kind(read_json(settings, "hooks"), servers, Path(cwd), self.env, as_text=True)
 
     @property
     def pid(self):
         found = launch.holder(str(self.state))
         return found and found[0]
+
+    def start(self):
+        if not self.pid:
+            self.cli("daemon", "start")
 
     def stop(self):
         control.stop(str(self.state))
