@@ -1,22 +1,25 @@
 """Against the real LangGraph. Its own stores and conformance suite say what is right."""
 
+import asyncio
 import operator
 import subprocess
 from pathlib import Path
 from typing import Annotated, TypedDict
 
 import pytest
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.base import empty_checkpoint
 from langgraph.checkpoint.conformance import checkpointer_test, validate
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.graph import START, StateGraph
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
 
 from tests.support.box import eventually
-from tests.support.loops import RULES, events, run_example
+from tests.support.loops import RULES, events, loop_in, run_example
 from worldmodel.errors import UserError
-from worldmodel.integrations.langgraph import WorldModelSaver, WorldModelStore
+from worldmodel.integrations.langgraph import MemoryNodes, WorldModelSaver, WorldModelStore
 from worldmodel.ipc.messages.frameworks import FindDocuments, NewDocument, OpenCheckpoints, PutDocuments
 from worldmodel.ipc.messages.memory import QueryFact, RecordFact
 from worldmodel.ipc.messages.projects import ResetProject
@@ -35,6 +38,19 @@ def test_the_example_is_informed_guarded_and_recorded(box, monkeypatch, capsys):
     assert "(pretended to run pnpm install)" in said
     assert "(pretended to run npm install)" not in said
     assert events(box, project, "reply") == [("langgraph", "Installed.")]
+
+
+def test_async_tools_are_guarded(box):
+    async def shell(command: str):
+        """Run a command."""
+        return f"ran {command}"
+
+    calls = [{"name": "shell", "args": {"command": f"{name} install"}, "id": name} for name in ("npm", "pnpm")]
+    with loop_in(box, box.project(RULES)) as loop:
+        tools = ToolNode([shell], awrap_tool_call=MemoryNodes(loop).aguard)
+        graph = StateGraph(MessagesState).add_node("tools", tools).add_edge(START, "tools").compile()
+        _, stopped, ran = asyncio.run(graph.ainvoke({"messages": [AIMessage("", tool_calls=calls)]}))["messages"]
+    assert (stopped.status, "AGENTS.md" in stopped.text, ran.text) == ("error", True, "ran pnpm install")
 
 
 @pytest.mark.anyio

@@ -118,3 +118,15 @@ def test_an_environment_in_a_cache_is_reported(tmp_path):
     write_files(tmp_path, {"cache/CACHEDIR.TAG": "", "tools/worldmodel/CACHEDIR.TAG": ""})
     assert "uv tool install" in installer.durability(tmp_path / "cache/archive/abc")[0].text
     assert installer.durability(tmp_path / "tools/worldmodel") == []
+
+
+@pytest.mark.parametrize("name", ["claude-code", "cursor", "pi"])
+def test_a_second_scope_is_refused(name, tmp_path):
+    runtime, root = runtime_named(name), tmp_path / "shop"
+    own = Setup(home=tmp_path, state_folder=tmp_path / ".worldmodel", cwd=root)
+    installer.refuse_both_scopes(runtime, replace(own, project=root), root)
+    installer.apply(installer.additions(runtime, own))
+    installer.refuse_both_scopes(runtime, own, root)
+    installer.refuse_both_scopes(runtime, own, tmp_path)  # Run in the home, the two are one.
+    with pytest.raises(UserError, match=f"`worldmodel uninstall {name}`"):
+        installer.refuse_both_scopes(runtime, replace(own, project=root), root)

@@ -4,7 +4,7 @@ import os
 import tempfile
 import time
 from argparse import Namespace
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from msgspec import Struct
@@ -33,10 +33,11 @@ class Report(Struct):
     """Those that are new."""
 
 
-def move_in(args: Namespace, read: Callable[[Harvest, Path], None]) -> None:
+def move_in(args: Namespace) -> None:
     root = find_checkout(os.getcwd(), os.path.realpath(Path.home())).root
     harvest = Harvest(args.source, root, time.time())
-    read(harvest, Path(args.path or root).resolve())
+    importer = import_module(f"worldmodel.integrations.importers.{args.source.replace('-', '_')}")
+    importer.read(harvest, Path(args.path or root).resolve())
     if not harvest.accounts:
         raise UserError(f"That holds no records of {args.source}.")
     with Client() as client:

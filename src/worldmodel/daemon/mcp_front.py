@@ -1,6 +1,5 @@
 """The MCP front, on the SDK. Importing this takes most of a second, so the daemon does it late and in a thread."""
 
-import gc
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
@@ -144,6 +143,3 @@ async def serve_link(link: McpLink) -> None:
     server = build_server(lambda call: sets, context_of, warnings, link.working)
     async with stdio_server(_lines(link), link) as (incoming, outgoing):  # type: ignore[arg-type]
         await server.run(incoming, outgoing, server.create_initialization_options())
-
-
-gc.freeze()  # The SDK's 100,000 objects would otherwise add 45 ms to every full collection.

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,8 +11,12 @@ from msgspec.structs import replace
 from worldmodel.errors import UserError
 from worldmodel.files import replace_file
 from worldmodel.runtimes.base import Runtime
-from worldmodel.runtimes.setup import Finding, Setup, Wire
+from worldmodel.runtimes.setup import MARK, Finding, Setup, Wire
 from worldmodel.runtimes.wires import read_text
+
+
+class _Unreadable(UserError):
+    """A settings file cannot be read or edited."""
 
 
 class Edit(Struct, frozen=True):
@@ -32,7 +37,7 @@ def _plan(runtime: Runtime, setup: Setup, change: Callable[[Wire, str], str]) ->
             edit = edits.get(wire.file) or Edit(wire.file, text := read_text(wire.file), text)
             edits[wire.file] = replace(edit, after=change(wire, edit.after))
         except (OSError, ValueError) as error:
-            raise UserError(f"{wire.file} was left alone, and {runtime.title} with it: {error}.") from error
+            raise _Unreadable(f"{wire.file} was left alone, and {runtime.title} with it: {error}.") from error
     return [edit for edit in edits.values() if edit.after != edit.before]
 
 
@@ -46,6 +51,16 @@ def additions(runtime: Runtime, setup: Setup) -> list[Edit]:
 
 def removals(runtime: Runtime, setup: Setup) -> list[Edit]:
     return _plan(runtime, setup, lambda wire, text: wire.remove(text))
+
+
+def refuse_both_scopes(runtime: Runtime, setup: Setup, root: Path) -> None:
+    """An agent reads the user's settings and the project's, and would run every hook twice."""
+    other = replace(setup, project=None if setup.project else root)
+    ours = {wire.file for wire in runtime.wires(setup)}
+    with suppress(_Unreadable):
+        if edits := [edit for edit in removals(runtime, other) if edit.file not in ours and MARK in edit.before]:
+            remedy = f"worldmodel uninstall {runtime.name}{' --project' if other.project else ''}"
+            raise UserError(f"It is installed in {edits[0].file}, and hooks would run twice. First run `{remedy}`.")
 
 
 def apply(edits: list[Edit]) -> None:

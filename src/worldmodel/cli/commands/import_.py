@@ -13,7 +13,6 @@ from contextlib import nullcontext
 from importlib import import_module
 
 from worldmodel.cli.output import add_json, say, show
-from worldmodel.discovery import module_names
 from worldmodel.errors import UserError
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.memory import Imported, ImportFacts
@@ -21,11 +20,14 @@ from worldmodel.text import counted
 
 GROUP = "Sharing"
 
-_SOURCES = "worldmodel.cli.sources"
+STORES = ("world-model-mcp", "memctrl", "core-memory", "heli", "claude-memory")
+"""Each has a module in `integrations/importers/`."""
+TRANSCRIPTS = {"claude-code": "projects", "codex": "sessions"}
+"""Each runtime's folder of them."""
 
 
 def arguments(parser: ArgumentParser) -> None:
-    sources = [module.replace("_", "-") for module in module_names(_SOURCES)]
+    sources = [*STORES, *TRANSCRIPTS]
     parser.add_argument("path", nargs="?", default="", help="the file, or - for standard input; or where SOURCE is")
     parser.add_argument("--from", dest="source", choices=sources, metavar="SOURCE", help=", ".join(sources))
     parser.add_argument("--dry-run", action="store_true", help="for another memory tool's store, only report")
@@ -33,8 +35,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    if args.source:
-        import_module(f"{_SOURCES}.{args.source.replace('-', '_')}").run(args)
+    if args.source in STORES:  # The readers take longer to import than a small file takes to read.
+        import_module("worldmodel.cli.moving_in").move_in(args)
+    elif args.source:
+        import_module("worldmodel.cli.transcripts").import_transcripts(args, args.source, TRANSCRIPTS[args.source])
     elif args.dry_run:
         raise UserError("--dry-run is for another memory tool's store, named with --from.")
     elif not args.path:

@@ -65,6 +65,7 @@ def _install_service(setup: Setup) -> None:
 def _install(runtime: Runtime, setup: Setup, *, dry_run: bool) -> bool:
     say(("bold", runtime.title))
     try:
+        installer.refuse_both_scopes(runtime, setup, checkout_root())
         edits = installer.additions(runtime, setup)
         if dry_run:
             _preview(edits)
@@ -111,6 +112,8 @@ def _say_what_happens(setup: Setup) -> None:
 def _say_what_is_left(runtimes: list[Runtime], setup: Setup) -> None:
     """Last, where it is read: until these are done, an agent is not guarded."""
     steps = [finding.text for finding in installer.durability(Path(sys.prefix))]
+    if setup.project:
+        steps.append("Keep those files out of your commits: they name paths of this machine.")
     for runtime in runtimes:
         steps += [finding.text for finding in runtime.examine(setup) if finding.level != "ok"]
         steps += runtime.warnings(setup.home, setup.cwd, checkout_root())

@@ -1,14 +1,16 @@
 """Nodes that bring memory into a graph and record its turns, and a guard for its `ToolNode`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+from anyio import to_thread
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
 
 from worldmodel.ipc.loop import Loop, tool_use
+from worldmodel.ipc.messages.loops import Advice
 
 ToolResult = ToolMessage | Command[Any]
 
@@ -38,11 +40,25 @@ class MemoryNodes:
 
     def guard(self, request: ToolCallRequest, execute: Callable[[ToolCallRequest], ToolResult]) -> ToolResult:
         """For `ToolNode(tools, wrap_tool_call=...)`."""
-        call, session = request.tool_call, _session(request.runtime.config)
-        advice = self._loop.check(tool_use(call["name"], call["args"]), session=session)
+        advice = self._check(request)
+        return _refusal(request, advice) if advice.stops else self._report(request, advice, execute(request))
+
+    async def aguard(
+        self, request: ToolCallRequest, execute: Callable[[ToolCallRequest], Awaitable[ToolResult]]
+    ) -> ToolResult:
+        """For `ToolNode(tools, awrap_tool_call=...)`."""
+        advice = await to_thread.run_sync(self._check, request)
         if advice.stops:
-            return ToolMessage(advice.reason, name=call["name"], tool_call_id=call["id"], status="error")
-        result = execute(request)
+            return _refusal(request, advice)
+        return await to_thread.run_sync(self._report, request, advice, await execute(request))
+
+    def _check(self, request: ToolCallRequest) -> Advice:
+        call = request.tool_call
+        return self._loop.check(tool_use(call["name"], call["args"]), session=_session(request.runtime.config))
+
+    def _report(self, request: ToolCallRequest, advice: Advice, result: ToolResult) -> ToolResult:
+        """The result, with whatever the model should be told beside it."""
+        call, session = request.tool_call, _session(request.runtime.config)
         if not isinstance(result, ToolMessage):
             self._loop.report_call(tool_use(call["name"], call["args"]), session=session)
             return result
@@ -53,3 +69,8 @@ class MemoryNodes:
                 f"{content}\n\n{note}" if isinstance(content, str) else [*content, {"type": "text", "text": note}]
             )
         return result
+
+
+def _refusal(request: ToolCallRequest, advice: Advice) -> ToolMessage:
+    call = request.tool_call
+    return ToolMessage(advice.reason, name=call["name"], tool_call_id=call["id"], status="error")

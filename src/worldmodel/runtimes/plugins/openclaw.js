@@ -1,6 +1,10 @@
 // Only a prompt's hook is told the workspace. The gateway may load this file more than once.
 const workspaces = (globalThis[Symbol.for("worldmodel.workspaces")] ??= new Map());
 
+// Anyone in a chat can send a message. OpenClaw says whether they are its owner only after the prompt has been built.
+const owners = (globalThis[Symbol.for("worldmodel.owners")] ??= new Set());
+const sender = (ctx) => `${ctx.messageProvider}:${ctx.senderId}`;
+
 function register(api) {
   const call = (event) => ({
     tool_name: event.toolKind ?? event.toolName, // In code mode `exec` holds JavaScript, whose own calls come here.
@@ -19,10 +23,16 @@ function register(api) {
   api.on("before_prompt_build", async (event, ctx) => {
     // A schedule, a heartbeat or another agent can start a turn too.
     const origin = ctx.inputProvenance?.kind ?? "external_user";
-    const isUsers = (ctx.trigger ?? "user") === "user" && origin === "external_user";
+    const isTyped = (ctx.trigger ?? "user") === "user" && origin === "external_user";
+    const isUsers = isTyped && (!ctx.senderId || owners.has(sender(ctx)));
     const prompt = event.currentUserMessage ?? event.prompt;
     const { context } = await tell(isUsers ? "pre_llm_call" : "pre_api_request", ctx, { prompt });
     if (context) return { prependContext: context };
+  });
+
+  api.on("before_agent_run", (event, ctx) => {
+    if (event.senderIsOwner === true) owners.add(sender(ctx));
+    else owners.delete(sender(ctx));
   });
 
   api.on("before_tool_call", async (event, ctx) => {
