@@ -135,7 +135,7 @@ def _read_predicate(terms: list[Term], subject: set[str]) -> tuple[Words, tuple[
         if kind in _PHRASE_OPENERS and _says_something(topic, values, subject):
             entailed.append(frozenset(topic.union(values)))
         if kind is Kind.CONDITION:
-            if not qualifying and following and following.family == "duration":
+            if not qualifying and following and _is_threshold(term, following):
                 continue
             qualifying = True
         if qualifying or (term.denies and at and _is_adjective(terms[at - 1], following)):
@@ -153,6 +153,11 @@ def _read_predicate(terms: list[Term], subject: set[str]) -> tuple[Words, tuple[
     if values and is_measured and all(value.amount for value in values.values()):
         entailed.append(frozenset(topic))
     return frozenset(topic), tuple(values.values()), tuple(entailed), denied
+
+
+def _is_threshold(condition: Term, following: Term) -> bool:
+    """Whether it brings in the claim's value after all: "for 30 days", "after 5 failures"."""
+    return following.family == "duration" or (condition.key == "after" and following.family == "number")
 
 
 def _says_something(topic: set[str], values: dict[str, Term], subject: set[str]) -> bool:
@@ -191,9 +196,14 @@ def _room(clause: Clause) -> Room:
     if any(left.key in ("to", "into", "run") and right.kind is Kind.NAME for left, right in pairwise(clause.predicate)):
         return Room.FAMILY if Kind.BOUND in kinds else Room.AMOUNT  # things go to many places, and run many tools
     if Kind.COPULA in kinds:
-        head = [term for term in clause.subject if term.kind in _SINGULAR or term.key in ("default", "tool")]
+        head = [term for term in clause.subject if _has_one_value(term)]
         return Room.ONE if (head or _is_locating(clause.predicate)) and kinds.isdisjoint(VERBS) else Room.FAMILY
     return Room.AMOUNT if kinds.isdisjoint((Kind.LIGHT, Kind.PREPOSITION)) else Room.FAMILY
+
+
+def _has_one_value(noun: Term) -> bool:
+    is_tool = noun.kind is Kind.VERB and noun.text.endswith("er")  # "the formatter"
+    return is_tool or noun.kind in _SINGULAR or noun.key in ("default", "tool")
 
 
 def _is_locating(predicate: list[Term]) -> bool:
@@ -227,9 +237,13 @@ def _with_plain_value(clause: Clause) -> list[Term]:
     if len(predicate) < 2 or any(term.kind in VALUES for term in predicate):
         return predicate
     before, last = predicate[-2:]
+    if [term.kind for term in predicate[-4:]] == [Kind.PREPOSITION, Kind.ARTICLE, before.kind, Kind.ATTRIBUTE]:
+        is_word = before.kind in _NOUNS  # "in the media bucket"
+        return [*predicate[:-2], last, replace(before, kind=Kind.NAME)] if is_word else predicate
     # After a bare "is" the word may as well be an adjective, unless the subject asks for a name.
     asks = not last.text.islower() or any(term.key in ("default", "name", "prefix") for term in clause.subject)
-    named = before.kind in (Kind.PREPOSITION, Kind.SINGLE) or (before.kind is Kind.COPULA and asks)
+    leads_in = before.kind in (Kind.PREPOSITION, Kind.SINGLE) or before.key.endswith(" by")
+    named = leads_in or (before.kind is Kind.COPULA and asks)
     if named and last.kind is Kind.WORD and not last.text.endswith(("ed", "ing", "ble")):
         return [*predicate[:-1], replace(last, kind=Kind.NAME)]
     return predicate

@@ -98,7 +98,7 @@ def _verb_at(terms: list[Term]) -> int | None:
     found = None
     for at, term in enumerate(terms):
         kind = term.kind
-        if kind is Kind.CONDITION and (found is not None or term.key in ("when", "unless")):
+        if kind is Kind.CONDITION and (term.key in ("when", "unless") or not (found is None or _is_title(terms, at))):
             break
         if kind in LINKS or term.text in _SURE_VERBS or (kind in CHANGES and _is_past(term)):
             return at
@@ -108,6 +108,11 @@ def _verb_at(terms: list[Term]) -> int | None:
         if not is_noun and (found is None or (found == at - 1 and _yields_to(terms[found], term))):
             found = at
     return found
+
+
+def _is_title(terms: list[Term], end: int) -> bool:
+    """Whether the words up to here name a post, as in "the tech lead for search"."""
+    return terms[0].kind is Kind.ARTICLE and terms[end - 1].kind is Kind.ASSIGNING and terms[end].key == "for"
 
 
 def _yields_to(first: Term, second: Term) -> bool:

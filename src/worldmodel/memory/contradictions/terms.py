@@ -15,6 +15,7 @@ _CHUNK = re.compile(r"`[^`]+`[.,;:]?|\"[^\"]+\"[.,;:]?|\S+")
 _BRACKETED = re.compile(r"\s\([^()]*\)")
 _SWITCHED_ON = re.compile(r"(?:(?<= is)|(?<= are)) on(?=[.,;]|$| by | in | for )")
 _NUMBER = re.compile(r"[~$€£]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)-?([a-z%]*)")
+_SCIENTIFIC = re.compile(r"\d(?:\.\d+)?e-?\d\d?")
 _RATE = re.compile(r"(\d+|req|requests)/([a-z]+)")
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)*)(?:\.x)?")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
@@ -155,6 +156,8 @@ def _figure(word: str) -> Term | None:
         return _amount("number", VOCABULARY.numbers[word])
     if (number := _NUMBER.fullmatch(word)) and not number[2]:
         return replace(_amount("number", float(number[1].replace(",", ""))), key=number[1].replace(",", ""))
+    if _SCIENTIFIC.fullmatch(word):
+        return _amount("number", float(word))
     if version := _VERSION.fullmatch(word):
         return _version(version[1])
     if clock := _CLOCK.fullmatch(word):
