@@ -11,7 +11,7 @@ from pathlib import Path
 from worldmodel import __version__
 from worldmodel.runtimes import hook_json
 from worldmodel.runtimes.agents import claude_code, codex
-from worldmodel.runtimes.setup import SERVER, Setup
+from worldmodel.runtimes.wiring.setup import SERVER, Setup
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

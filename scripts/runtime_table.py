@@ -6,7 +6,7 @@ from pathlib import Path
 from scripts.reference import table
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.registry import runtime_named, runtime_names
-from worldmodel.runtimes.setup import Setup
+from worldmodel.runtimes.wiring.setup import Setup
 
 PAGE = Path(__file__).parents[1] / "docs/runtimes.md"
 HEADING = (

@@ -12,12 +12,12 @@ from unittest.mock import patch
 from worldmodel.daemon import control
 from worldmodel.hooks_cli import launch
 from worldmodel.ipc.client import Client
-from worldmodel.runtimes import installer
 from worldmodel.runtimes.registry import runtime_named
 from worldmodel.runtimes.rpc import RpcProcess
-from worldmodel.runtimes.setup import SERVER, Setup
 from worldmodel.runtimes.stand_in import StandIn
-from worldmodel.runtimes.wires import read_json
+from worldmodel.runtimes.wiring import installer
+from worldmodel.runtimes.wiring.setup import SERVER, Setup
+from worldmodel.runtimes.wiring.wires import read_json
 
 BIN = Path(sys.executable).parent
 # Tests share busy machines, and only those about the deadline may depend on it.

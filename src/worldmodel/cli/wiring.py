@@ -8,7 +8,7 @@ from worldmodel.checkout import find_checkout
 from worldmodel.cli.output import Colour, say
 from worldmodel.hooks_cli import wire
 from worldmodel.runtimes.registry import full_name, runtime_names
-from worldmodel.runtimes.setup import Finding, Setup
+from worldmodel.runtimes.wiring.setup import Finding, Setup
 
 _COLOURS: dict[str, Colour] = {"ok": "green", "note": "yellow", "fault": "red"}
 

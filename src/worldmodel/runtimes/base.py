@@ -5,7 +5,7 @@ from pathlib import Path
 
 from worldmodel.hooks_cli.replies import Answer
 from worldmodel.runtimes.hooks import Hook, PromptSubmitted, Reply, TurnEnded
-from worldmodel.runtimes.setup import Finding, Setup, Wire
+from worldmodel.runtimes.wiring.setup import Finding, Setup, Wire
 
 
 class Runtime:

@@ -20,10 +20,10 @@ from worldmodel.runtimes.fields import Fields
 from worldmodel.runtimes.hook_json import CONTEXT_LIMIT
 from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.rpc import TIMEOUT_SECONDS
-from worldmodel.runtimes.setup import MARK, Setup
 from worldmodel.runtimes.tools import Runs, Tool, mcp_calls
 from worldmodel.runtimes.typed import is_typed
-from worldmodel.runtimes.wires import JsonItem, read_json
+from worldmodel.runtimes.wiring.setup import MARK, Setup
+from worldmodel.runtimes.wiring.wires import JsonItem, read_json
 
 Outcome = Literal["succeeded", "failed", "unknown"]
 

@@ -13,9 +13,9 @@ from worldmodel.hooks_cli.replies import Answer
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.payload import decode_json
-from worldmodel.runtimes.setup import SERVER, Setup
 from worldmodel.runtimes.typed import is_typed
-from worldmodel.runtimes.wires import JsonItem
+from worldmodel.runtimes.wiring.setup import SERVER, Setup
+from worldmodel.runtimes.wiring.wires import JsonItem
 
 # Past about 10,000 characters both programs replace context by a preview.
 CONTEXT_LIMIT = 9800

@@ -15,8 +15,8 @@ from worldmodel.hooks_cli import wire
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Described, Places
 from worldmodel.runtimes.hooks import Hook
-from worldmodel.runtimes.setup import Setup
-from worldmodel.runtimes.wires import OwnFile, read_text
+from worldmodel.runtimes.wiring.setup import Setup
+from worldmodel.runtimes.wiring.wires import OwnFile, read_text
 
 _SETTINGS = re.compile(r"\bDAEMON(?:: .*)? = (\{.*\})")
 

@@ -13,8 +13,8 @@ from worldmodel.guard.canary import CANARY_COMMAND, CANARY_SESSION
 from worldmodel.ids import new_id
 from worldmodel.runtimes.hooks import Reply
 from worldmodel.runtimes.rpc import TIMEOUT_SECONDS, RpcProcess
-from worldmodel.runtimes.setup import SERVER
-from worldmodel.runtimes.wires import is_ours
+from worldmodel.runtimes.wiring.setup import SERVER
+from worldmodel.runtimes.wiring.wires import is_ours
 
 
 class StandIn:

@@ -15,7 +15,7 @@ from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.memory import FindContradictions
 from worldmodel.runtimes.hooks import Reply
 from worldmodel.runtimes.stand_in import StandIn
-from worldmodel.runtimes.wires import read_json
+from worldmodel.runtimes.wiring.wires import read_json
 
 GROUP = "Start here"
 

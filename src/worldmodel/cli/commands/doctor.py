@@ -10,9 +10,9 @@ from worldmodel.errors import UserError
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.daemon import DaemonStatus
 from worldmodel.ipc.messages.guard import ListConstraints
-from worldmodel.runtimes import installer
 from worldmodel.runtimes.registry import runtime_named, runtime_names
-from worldmodel.runtimes.setup import Finding
+from worldmodel.runtimes.wiring import installer
+from worldmodel.runtimes.wiring.setup import Finding
 from worldmodel.text import counted
 
 GROUP = "Upkeep"

@@ -14,10 +14,10 @@ from worldmodel.errors import UserError
 from worldmodel.ipc.client import Client
 from worldmodel.ipc.messages.daemon import DaemonStatus
 from worldmodel.ipc.messages.guard import ListConstraints
-from worldmodel.runtimes import installer
 from worldmodel.runtimes.base import Runtime
 from worldmodel.runtimes.registry import runtime_named, runtime_names
-from worldmodel.runtimes.setup import Finding, Setup
+from worldmodel.runtimes.wiring import installer
+from worldmodel.runtimes.wiring.setup import Finding, Setup
 from worldmodel.text import counted, one_line
 
 GROUP = "Start here"

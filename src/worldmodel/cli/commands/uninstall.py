@@ -11,9 +11,9 @@ from worldmodel.cli.wiring import add_runtime, current_setup, report
 from worldmodel.daemon import control
 from worldmodel.errors import UserError
 from worldmodel.hooks_cli import launch
-from worldmodel.runtimes import installer
 from worldmodel.runtimes.registry import runtime_named, runtime_names
-from worldmodel.runtimes.setup import Finding, Setup
+from worldmodel.runtimes.wiring import installer
+from worldmodel.runtimes.wiring.setup import Finding, Setup
 
 GROUP = "Upkeep"
 

@@ -16,9 +16,9 @@ from worldmodel.runtimes.base import Runtime
 from worldmodel.runtimes.hook_json import Payload
 from worldmodel.runtimes.hooks import AfterCall, BeforeCall, Hook, Reply
 from worldmodel.runtimes.payload import absolute
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.stand_in import StandIn
-from worldmodel.runtimes.wires import JsonMember, OwnFile, read_json
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import JsonMember, OwnFile, read_json
 
 S = TypeVar("S", bound=Struct)
 

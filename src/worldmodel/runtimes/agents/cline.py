@@ -12,9 +12,9 @@ from typing import ClassVar
 from worldmodel.runtimes import hooks, plugged
 from worldmodel.runtimes.described import Outcome, Places, moved
 from worldmodel.runtimes.fields import Fields
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Patches, Reads, Runs, Writes
-from worldmodel.runtimes.wires import Absent, JsonMember, OwnFile
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import Absent, JsonMember, OwnFile
 
 _SCRIPTS: dict[str, type[hooks.Hook]] = {
     "UserPromptSubmit": hooks.PromptSubmitted,

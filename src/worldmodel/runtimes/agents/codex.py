@@ -22,9 +22,9 @@ from worldmodel.runtimes.hook_json import Payload
 from worldmodel.runtimes.hooks import AfterCall, BeforeCall, Hook, Reply
 from worldmodel.runtimes.payload import absolute
 from worldmodel.runtimes.rpc import RpcProcess
-from worldmodel.runtimes.setup import SERVER, Finding, Setup, Wire
 from worldmodel.runtimes.stand_in import StandIn
-from worldmodel.runtimes.wires import TomlTable, is_ours, read_json
+from worldmodel.runtimes.wiring.setup import SERVER, Finding, Setup, Wire
+from worldmodel.runtimes.wiring.wires import TomlTable, is_ours, read_json
 
 # A template that names a field which the event lacks fails, and the call runs. `agent_id` is often absent.
 # Any change here asks every user to approve the hooks again.

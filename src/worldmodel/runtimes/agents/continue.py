@@ -8,10 +8,10 @@ from worldmodel.errors import UserError
 from worldmodel.guard.canary import CANARY_COMMAND
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Described, moved
-from worldmodel.runtimes.setup import SERVER, Finding, Setup, Wire
 from worldmodel.runtimes.stand_in import StandIn
 from worldmodel.runtimes.tools import Reads, Runs, Writes
-from worldmodel.runtimes.wires import Absent, JsonMember, YamlEntry, read_json, read_yaml
+from worldmodel.runtimes.wiring.setup import SERVER, Finding, Setup, Wire
+from worldmodel.runtimes.wiring.wires import Absent, JsonMember, YamlEntry, read_json, read_yaml
 
 _CHANGES = Writes("file_path filepath", "content", "old_string", "new_string", "replace_all", each="edits")
 

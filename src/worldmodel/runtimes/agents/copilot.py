@@ -8,9 +8,9 @@ from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Described, Places, moved
 from worldmodel.runtimes.fields import Fields
 from worldmodel.runtimes.hook_json import TIMEOUT_SECONDS
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Either, Patches, Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonDefault, JsonItem, JsonMember
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import JsonDefault, JsonItem, JsonMember
 
 _PATH = "path file_path filePath"
 _CHANGES = Either(

@@ -9,9 +9,9 @@ from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Described, Places
 from worldmodel.runtimes.fields import Fields
 from worldmodel.runtimes.hook_json import TIMEOUT_SECONDS
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Deletes, Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonDefault, JsonItem, JsonMember
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import JsonDefault, JsonItem, JsonMember
 
 _PATH = "file_path path"
 _WRITES = Writes(_PATH, "content contents", "old_string", "new_string", "replace_all", each="edits")

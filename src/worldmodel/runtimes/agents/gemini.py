@@ -8,9 +8,9 @@ from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Described, Places, moved, setting
 from worldmodel.runtimes.fields import Fields
 from worldmodel.runtimes.hook_json import TIMEOUT_SECONDS
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonItem, JsonMember
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import JsonItem, JsonMember
 
 
 class Gemini(Described):

@@ -7,9 +7,9 @@ from typing import ClassVar
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Places, moved
 from worldmodel.runtimes.plugged import Plugged, plugin_text
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Either, Patches, Reads, Runs, Writes
-from worldmodel.runtimes.wires import OwnFile, YamlEntry
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import OwnFile, YamlEntry
 
 PLUGIN = f"{SERVER}-guard"
 """The plain name is the memory provider's, which does nothing until the user selects it."""

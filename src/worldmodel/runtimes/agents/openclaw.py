@@ -8,9 +8,9 @@ from typing import ClassVar
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import moved, setting
 from worldmodel.runtimes.plugged import Plugged
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Patches, Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonMember, OwnFile
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import JsonMember, OwnFile
 
 _PATH = "path file_path"
 _MANIFESTS = {

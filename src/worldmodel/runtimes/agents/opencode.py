@@ -7,9 +7,9 @@ from typing import ClassVar
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Places, moved
 from worldmodel.runtimes.plugged import Plugged
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Patches, Reads, Runs, Writes
-from worldmodel.runtimes.wires import Absent, JsonMember
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import Absent, JsonMember
 
 _PATH = "filePath path"
 

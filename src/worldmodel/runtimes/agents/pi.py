@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from worldmodel.runtimes.described import moved
 from worldmodel.runtimes.plugged import Plugged
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Reads, Runs, Writes
-from worldmodel.runtimes.wires import JsonMember
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import JsonMember
 
 
 class Pi(Plugged):

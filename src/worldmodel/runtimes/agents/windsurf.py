@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from worldmodel.runtimes import hooks
 from worldmodel.runtimes.described import Described, Places
-from worldmodel.runtimes.setup import SERVER, Setup, Wire
 from worldmodel.runtimes.tools import Reads, Runs, Tool, Writes
-from worldmodel.runtimes.wires import JsonItem, JsonMember
+from worldmodel.runtimes.wiring.setup import SERVER, Setup, Wire
+from worldmodel.runtimes.wiring.wires import JsonItem, JsonMember
 
 _STEPS: dict[str, Tool] = {
     "run_command": Runs("command_line"),

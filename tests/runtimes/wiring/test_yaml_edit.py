@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from worldmodel.runtimes.wires import YamlEntry
+from worldmodel.runtimes.wiring.wires import YamlEntry
 
 SERVER = {"command": "/a b/python", "args": ["-c", "x: y # z"]}
 WIRES = [

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from tests.support.box import write_files
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.guard import ValidateChange
-from worldmodel.runtimes import installer
 from worldmodel.runtimes.registry import runtime_named, runtime_names
-from worldmodel.runtimes.setup import Setup
+from worldmodel.runtimes.wiring import installer
+from worldmodel.runtimes.wiring.setup import Setup
 
 OTHERS = [name for name in runtime_names() if name not in ("claude-code", "codex")]
 THEIRS = {

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worldmodel.runtimes.json_edit import JsonDocument
-from worldmodel.runtimes.wires import JsonItem, JsonMember, OwnFile, TomlTable
+from worldmodel.runtimes.wiring.json_edit import JsonDocument
+from worldmodel.runtimes.wiring.wires import JsonItem, JsonMember, OwnFile, TomlTable
 
 FILE = Path("unused")
 OURS = {"hooks": [{"type": "mcp_tool", "server": "worldmodel"}]}

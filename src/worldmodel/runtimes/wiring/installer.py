@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from worldmodel.errors import UserError
 from worldmodel.files import replace_file
 from worldmodel.runtimes.base import Runtime
-from worldmodel.runtimes.setup import MARK, Finding, Setup, Wire
-from worldmodel.runtimes.wires import read_text
+from worldmodel.runtimes.wiring.setup import MARK, Finding, Setup, Wire
+from worldmodel.runtimes.wiring.wires import read_text
 
 
 class _Unreadable(UserError):

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from worldmodel.errors import UserError
-from worldmodel.runtimes.setup import MARK, SERVER, Wire
+from worldmodel.runtimes.wiring.setup import MARK, SERVER, Wire
 
 if TYPE_CHECKING:
-    from worldmodel.runtimes.json_edit import JsonDocument
-    from worldmodel.runtimes.yaml_edit import YamlDocument
+    from worldmodel.runtimes.wiring.json_edit import JsonDocument
+    from worldmodel.runtimes.wiring.yaml_edit import YamlDocument
 
 
 def is_ours(entry: object) -> bool:
@@ -27,13 +27,13 @@ def read_text(file: Path) -> str:
 
 
 def _document(text: str) -> "JsonDocument":
-    from worldmodel.runtimes.json_edit import JsonDocument
+    from worldmodel.runtimes.wiring.json_edit import JsonDocument
 
     return JsonDocument(text)
 
 
 def _yaml(text: str) -> "YamlDocument":
-    from worldmodel.runtimes.yaml_edit import YamlDocument
+    from worldmodel.runtimes.wiring.yaml_edit import YamlDocument
 
     return YamlDocument(text)
 
