@@ -39,7 +39,7 @@ _DELIMITER = re.compile(r"""(?:[^\s|&;()<>"'\\]++|'[^']*'|"[^"]*"|\\.)++""")
 _QUOTING = str.maketrans("", "", "'\"\\")
 _INDENT = re.compile(r"(?m)^\t+")
 _GAP = re.compile(rf"{_BLANKS}(?:\#.*)?")
-_LOOP_WITHOUT_LIST = re.compile(r"[ \t]+\w+[ \t]+(?=do\s)")
+_LOOP_VARIABLE = re.compile(rf"{_BLANKS}(\w+)")
 _LOOP_BODY = re.compile(rf"(?:do|{{){_ENDS}")
 _SEMICOLON = re.compile(rf"{_BLANKS};")
 _IN = re.compile(rf"in{_ENDS}")
@@ -160,12 +160,13 @@ class _Reader(WordReader):
             pass
 
     def _loop_header(self) -> list[Word]:
-        if self.take(_LOOP_WITHOUT_LIST):
-            return []
+        if variable := self.take(_LOOP_VARIABLE):
+            self._skip_lines()
+            return [variable[1], *self._command().words] if _IN.match(self.text, self.at) else []
         self.take(_GAP)
-        if self.text.startswith("((", self.at):
-            return ["", "in", tuple(self.arithmetic() or ())]
-        return self._command().words
+        if not self.text.startswith("((", self.at):
+            raise Unreadable("a `for` has no variable")
+        return ["", "in", tuple(self.arithmetic() or ())]
 
     def _loop_opener(self) -> str:
         self.take(_SEMICOLON)
