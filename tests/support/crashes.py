@@ -32,8 +32,8 @@ def assert_sound(path):
 
 
 @contextmanager
-def under_load(box, project, *, writers=4, backups=False):
-    """Write facts, check calls and perhaps take backups, without a pause. Yields the writes that were acknowledged.
+def under_load(box, project, *, writers=4, backups=False, pause=0.005):
+    """Write facts, check calls and perhaps take backups, over and over. Yields the writes that were acknowledged.
 
     Afterwards each of those must be in the store, and each call must have been denied.
     """
@@ -51,7 +51,7 @@ def under_load(box, project, *, writers=4, backups=False):
 
     def repeat(step, caller):
         with caller:
-            while not stop.wait(0.005):
+            while not stop.wait(pause):
                 with suppress(UserError):
                     step(caller)
 
@@ -112,18 +112,18 @@ def kills_while_upgrading_the_store(box, kills, events):
 def cycles(box, count):
     """Upgrade, kill and stop in turn, with an agent open and workers alive. Returns the writes acknowledged."""
     project, copy = box.project(RULES | {"a.py": "def a(): pass\n"}), Copy(box, "1.0.0")
-    with under_load(box, project, writers=1) as acknowledged:
+    with under_load(box, project, writers=1, pause=0.1) as acknowledged, box.client(project) as user:
         for number in range(count):
-            box.cli("query", "parcel", cwd=project)
-            box.cli("seed", cwd=project)
-            old = family(box)
+            user.call(RecordFact(f"Cycle {number} began"))
+            user.call(QueryFact("cycle") if number % 2 else SeedProject())
+            assert len(old := family(box)) > 1
             if number % 3 == 0:
                 copy.become(version := f"1.{number}.0")
                 copy.run("daemon", "start")
             else:
                 os.kill(box.pid, signal.SIGKILL if number % 3 == 1 else signal.SIGTERM)
             eventually(lambda old=old: old.keys().isdisjoint(family(box)))
-            assert box.json("daemon", "start")["version"] == version
+            assert user.call(DaemonStatus()).version == version
     box.stop()
     eventually(lambda: not family(box))
     return len(acknowledged)
