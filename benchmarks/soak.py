@@ -35,10 +35,11 @@ from worldmodel.ipc.messages.team import GetTeam, JoinTeam, ShareWithTeam
 
 AGENTS, PROJECTS, TEAMS, ROWS = 30, 50, 5, 20
 CALLS_A_TURN, TURNS_A_SESSION = (5, 115), (1, 15)
-IDLE_SECONDS, SLOW_MS = 30, 20
+IDLE_SECONDS, REST_SECONDS, SLOW_MS = 30, 70, 20
 PARTS = ("parser", "cache", "scheduler", "mailer", "ledger", "gateway", "importer", "session store")
 COLUMNS = "Hooks|Seconds|Daemon, MB|Workers, MB|Relays, MB|Processes|Files|Threads|Projects|Indexes|Sessions"
 COLUMNS += f"|Store, MB|WAL, MB|Check p50, ms|p99|Worst|Over {SLOW_MS}"
+HEADING = f"\n| {COLUMNS.replace('|', ' | ')} |\n" + "|---" * (COLUMNS.count("|") + 1) + "|"
 
 
 def play(agent, projects, teammates, pick):
@@ -150,7 +151,7 @@ def take_stock(box, when):
 
 def soak(box, agents, hooks, calls, minutes):
     started, stock = time.monotonic(), []
-    print("|", COLUMNS.replace("|", " | "), "|\n" + "|---" * (COLUMNS.count("|") + 1) + "|", flush=True)
+    print(HEADING, flush=True)
     for row in range(1, ROWS + 1):
         times = sorted(filter(None, itertools.islice(hooks, calls // ROWS)))
         report(f"{calls // ROWS * row:,}", seconds := time.monotonic() - started, box, agents, times)
@@ -185,12 +186,12 @@ def main():
             notes = soak(box, agents, hooks_of(players, aside), args.calls, args.minutes)
         with box.client(projects[0][0]) as client:
             notes.append(f"One of the {TEAMS} teams shares {client.call(GetTeam()).shared_facts:,} facts.")
+        complaints = [line for line in (box.state / "daemon.log").read_text().splitlines() if '"info"' not in line]
+        print("", *notes, f"{len(complaints)} warnings were logged.", *complaints[:3], HEADING, sep="\n", flush=True)
         for agent in agents:
             agent.fire("SessionEnd")
-        time.sleep(2 * IDLE_SECONDS + 10)
-        notes.append(f"Held when idle: {report('Idle', 0, box, agents, [])}.")
-        complaints = [line for line in (box.state / "daemon.log").read_text().splitlines() if '"info"' not in line]
-        print("", *notes, f"{len(complaints)} warnings were logged.", *complaints[:3], sep="\n")
+        time.sleep(REST_SECONDS)
+        print(f"\nHeld when idle: {report('Idle', REST_SECONDS, box, agents, [])}.")
 
 
 if __name__ == "__main__":

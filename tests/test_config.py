@@ -1,6 +1,7 @@
 import pytest
 
 from worldmodel.config import ClientSettings, Config
+from worldmodel.hooks_cli import fallback
 
 
 def read(config, content):
@@ -21,6 +22,12 @@ def test_a_faulty_setting_is_named_and_the_others_still_apply(tmp_path, fault, n
     config = Config(tmp_path)
     assert read(config, f"[client]\nfail_closed = true\n{fault}".encode()) == ClientSettings(fail_closed=True)
     assert [named in problem for problem in config.problems] == [True]
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "nan", "true", "'long'"])
+def test_a_client_ignores_a_faulty_wait_and_still_fails_closed(tmp_path, value):
+    (tmp_path / "config.toml").write_text(f"[client]\nfail_closed = true\nwait_seconds = {value}")
+    assert fallback.settings(str(tmp_path)) == (fallback.WAIT_SECONDS, True)
 
 
 def test_a_file_that_stops_parsing_keeps_its_last_good_values(tmp_path):

@@ -18,6 +18,11 @@ def stamp(path: str | Path) -> Stamp:
     return found.st_ctime_ns, found.st_size, found.st_ino
 
 
+def inode(path: str | Path) -> int:
+    """It changes when the file is replaced, and is 0 if there is none."""
+    return (stamp(path) or (0,))[-1]
+
+
 def read_small(path: str, limit: int) -> bytes:
     """A file that someone named. A pipe or a device is refused, since reading it might never end."""
     try:

@@ -52,6 +52,13 @@ async def test_a_full_disk_is_an_error_and_the_store_carries_on(tmp_path):
         assert await store.read(lambda db: db.run("SELECT * FROM notes")) == [("small",)]
 
 
+async def test_no_write_is_acknowledged_once_the_file_has_been_deleted(tmp_path):
+    async with running(tmp_path / "db") as store:
+        store.path.unlink()
+        with pytest.raises(StoreError, match="deleted"):
+            await store.write(lambda db: db.run("INSERT INTO notes VALUES ('lost')"))
+
+
 @pytest.mark.parametrize("kind", ["damaged", "newer"])
 async def test_a_file_that_cannot_be_opened_is_reported_and_kept(tmp_path, kind):
     path = tmp_path / "db"

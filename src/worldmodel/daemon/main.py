@@ -20,7 +20,7 @@ from worldmodel.daemon.listener import BUILD, Listener
 from worldmodel.daemon.supervisor import Supervisor
 from worldmodel.daemon.table import SERVICES
 from worldmodel.discovery import modules
-from worldmodel.hooks_cli import launch
+from worldmodel.hooks_cli import launch, wire
 from worldmodel.store.actor import Store, StoreError
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.upkeep import Upkeep
@@ -101,10 +101,14 @@ async def _stop_on_signal(daemon: Daemon) -> None:
 
 
 async def _hold(daemon: Daemon, lock: int) -> None:
-    """Stay while this is the daemon that a new client would find. If none can, nothing could stop it either."""
+    """Stay until no new client could find this daemon, or stop it, or until its own code has been replaced."""
     state_folder = str(daemon.store.path.parent)
     is_spare, is_signed = str(daemon.folder) != state_folder, False
-    while _is_open_as(lock, daemon.folder / launch.LOCK) and not (is_spare and launch.can_write(state_folder)):
+    while (
+        _is_open_as(lock, daemon.folder / launch.LOCK)
+        and not (is_spare and launch.can_write(state_folder))
+        and wire.build() in (BUILD, "0")  # With its environment deleted it is still better than no daemon.
+    ):
         with suppress(OSError):  # A full disk stops no checks.
             is_signed = is_signed or bool(os.pwrite(lock, f"{os.getpid()} ready\n".encode(), 0))
         await anyio.sleep(TROUBLED_SECONDS if is_spare or not is_signed else ORPHAN_SECONDS)

@@ -19,11 +19,13 @@ _BEFORE_A_CALL = re.compile(r"[Pp]reToolUse|BeforeTool|before(Shell|MCP|Read)\w+
 def settings(folder: str) -> tuple[float, bool]:
     """`wait_seconds` and `fail_closed`. The daemon reports a faulty file; here it means the defaults."""
     with (
-        suppress(OSError, ValueError, TypeError, AttributeError),
+        suppress(OSError, ValueError, AttributeError),
         open(f"{folder}/{launch.CONFIG}", encoding="utf-8-sig") as file,
     ):
         section = tomllib.loads(file.read()).get("client", {})
-        return float(section.get("wait_seconds", WAIT_SECONDS)), section.get("fail_closed") is True
+        seconds = section.get("wait_seconds")
+        is_usable = type(seconds) in (int, float) and seconds > 0
+        return seconds if is_usable else WAIT_SECONDS, section.get("fail_closed") is True
     return WAIT_SECONDS, False
 
 

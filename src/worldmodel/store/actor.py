@@ -19,6 +19,7 @@ import anyio
 import structlog
 
 from worldmodel.errors import UserError
+from worldmodel.files import inode
 from worldmodel.store import schema
 from worldmodel.store.sql import Sql, is_disk_fault, read_only_address
 
@@ -102,7 +103,10 @@ class Store:
         """What the user can put right is worded for them, and stays the store's problem until it has passed."""
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            self._damage = f"{self.path} is damaged ({error}) and was left as it is. Restore a backup or move it away."
+            self._damage = (
+                f"{self.path} is damaged ({error}) and was left as it is. Run `worldmodel daemon stop`, move "
+                f"{self.path.name}* away, and copy a file from backups/ to its place if you have one."
+            )
             return StoreError(self._damage)
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             self._obstacle = f"{self.path} is locked by another program. Close that program and try again."
@@ -117,19 +121,25 @@ class Store:
         jobs: list[_Job[Any]] = []
         async with AsyncExitStack() as connections:
             while not (writer := await self._open(connections)):
-                for job in jobs:
-                    job.error = StoreError(self.problem)
-                    job.done.set()
+                _refuse(jobs, self.problem)
                 jobs = await self._waiting()
             try:
-                while True:
-                    changes = writer.changes
-                    await _perform(writer, jobs)
-                    if writer.changes > changes and not any(job.error for job in jobs):
-                        self._obstacle = ""
-                    jobs = await self._waiting()
+                await self._serve(writer, jobs)
             finally:
                 self._reader = None
+
+    async def _serve(self, db: Sql, jobs: list[_Job[Any]]) -> None:
+        file = inode(self.path)
+        while True:
+            if inode(self.path) != file:  # SQLite would go on writing to it, and all of that would be lost.
+                self._obstacle = f"{self.path} was moved or deleted while in use. Run `worldmodel daemon stop`."
+                _refuse(jobs, self._obstacle)
+            else:
+                changes = db.changes
+                await _perform(db, jobs)
+                if db.changes > changes and not any(job.error for job in jobs):
+                    self._obstacle = ""
+            jobs = await self._waiting()
 
     async def _open(self, connections: AsyncExitStack) -> Sql | None:
         earlier = self.problem
@@ -160,6 +170,12 @@ class Store:
     async def _waiting(self) -> list[_Job[Any]]:
         first = await self._jobs.receive()
         return [first, *(self._jobs.receive_nowait() for _ in range(self._jobs.statistics().current_buffer_used))]
+
+
+def _refuse(jobs: list[_Job[Any]], why: str) -> None:
+    for job in jobs:
+        job.error = StoreError(why)
+        job.done.set()
 
 
 async def _perform(db: Sql, jobs: list[_Job[Any]]) -> None:
