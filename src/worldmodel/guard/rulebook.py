@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from msgspec import Struct
@@ -106,7 +107,11 @@ def _pages_touched(action: Action, books: Sequence[Rulebook]) -> list[Page]:
     elif not (isinstance(action, Run) and (paths := made_unreadable(action))):
         return []
     pages = (page for book in books for page in book.pages if page.constraints or page.source.reading.imports)
-    return [page for page in pages if any(is_within(page.source.path, path) for path in paths)]
+    return [page for page in pages if any(_is_under(page.source.path, path) for path in paths)]
+
+
+def _is_under(path: str, glob: str) -> bool:
+    return is_within(path, glob) or ("*" in glob and fnmatchcase(path + "/", glob + "/*"))
 
 
 def _losses(action: Write | Delete, page: Page, scene: Scene) -> Iterator[str]:

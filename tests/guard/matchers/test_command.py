@@ -161,7 +161,7 @@ def test_a_rule_on_staging_holds_for_the_files_that_git_would_take_in(tmp_path):
         return [command for command in commands if violations([rule], command, root)]
 
     sweeping = ["git add -A", "git add .", "git add web", "cd a && git add --all", "git add -f ignored"]
-    sweeping += ["touch a/.env && git add a"]
+    sweeping += ["touch a/.env && git add a", "git add web/.env.example web/.env", "git add a;" * 30]
     assert stopped(*sweeping) == sweeping
     assert not stopped("git add a web/.env.example", "git add -u", "cd a && git add .", "git commit -am a")
     assert not stopped("rm web/.env && git add -A", "echo .env >> .gitignore; git add .", "touch ignored/a; git add i*")

@@ -18,7 +18,7 @@ from worldmodel.guard.actions import Action, Call, Delete, Opaque, Patch, Read, 
 from worldmodel.guard.canary import CANARY_SESSION
 from worldmodel.guard.history import History
 from worldmodel.guard.near_misses import near_misses
-from worldmodel.guard.programs.invocation import UNKNOWN
+from worldmodel.guard.programs.find import readable
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.verdict import Reason, Verdict
 from worldmodel.ipc.messages.daemon import RecordedReason, VerdictRecord
@@ -94,7 +94,7 @@ def describe(step: Action | Call, root: str) -> str:
             place = "" if step.cwd == root else f" (in {step.cwd.removeprefix(root + '/')})"
             return f"run {shlex.join((step.program, *step.args))}{place}"
         case Write() | Delete() | Read():
-            return f"{type(step).__name__.lower()} {step.path.removeprefix(root + '/').replace(UNKNOWN * 2, '**')}"
+            return f"{type(step).__name__.lower()} {step.path.removeprefix(root + '/')}"
         case UseTool():
             return f"call {step.tool} of {step.server}"
         case Opaque():
@@ -155,10 +155,7 @@ async def validate_change(context: Context, request: ValidateChange) -> Validati
     guard = context.daemon.service(Guard)
     actions = await guard.unfold(calls)
     verdict = await guard.judge(context, actions, attended=not context.by_agent)
-    steps = [
-        one_line(describe(action, context.checkout.root), 200).replace(UNKNOWN, "…")
-        for action in actions[:ACTION_LIMIT]
-    ]
+    steps = [readable(one_line(describe(action, context.checkout.root), 200)) for action in actions[:ACTION_LIMIT]]
     findings = await lint(context, path, request.proposed_content) if request.file_path else []
     notes = [] if context.by_agent else await _near_misses(context, actions, verdict)
     return Validation(verdict.decision, verdict.reasons, steps, findings, notes)

@@ -25,6 +25,7 @@ _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/", "/snap/", "/nix/")
 _PROJECT_RUNNERS = ("npx", "bunx", "pnpm", "yarn", "bun", "npm", "bundle", "uv", "poetry", "pipenv", "composer")
 _EVERYTHING = (".", "...")
 _STAGING = (("git", "add"), ("git", "commit"))
+_MOST_STAGINGS = 20
 _FOLDER_OR_VERSION = re.compile(r"^\S*/|(?<=python)[\d.]+")
 _ON_SUBJECT = re.compile(r"(?:\(\?[is]+\))?\^")
 
@@ -100,9 +101,12 @@ class CommandTest:
         """A file that git would stage or commit, named or not, under the pattern's paths and no exception's."""
         if run.invocation.command not in _STAGING:
             return ""
-        scene.take_time()
+        if not (staged := git.files_added(run)):
+            if sum(isinstance(each, Run) and each.invocation.command in _STAGING for each in earlier) > _MOST_STAGINGS:
+                return "more than can be checked in one call"
+            scene.take_time()
+            staged = git.staged_by(run, earlier)
         spared = [exception.paths for exception in self.exceptions if exception.pattern.paths]
-        staged = git.staged_by(run, earlier)
         found = (path for path in staged if not self.pattern.paths or self.paths.matching(path, scene))
         return next((path for path in found if not any(globs.matching(path, scene) for globs in spared)), "")
 

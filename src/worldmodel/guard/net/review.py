@@ -1,11 +1,11 @@
 """Putting changes that have already been made before the same matchers that judge calls."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from worldmodel.guard.actions import Action, Finish, Run, Write
+from worldmodel.guard.edits import says_generated
 from worldmodel.guard.history import History
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.order import OrderPattern
@@ -13,9 +13,6 @@ from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.net.changes import Change
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.snapshot import Snapshot, Violation
-
-_GENERATED = re.compile(r"@generated|DO NOT EDIT|(?i:auto-?generated|(?:code|automatically) generated)")
-_MARKER_REACH = 500
 
 
 def violations_in(changes: Sequence[Change], snapshots: Sequence[Snapshot], scene: Scene) -> list[Violation]:
@@ -55,4 +52,4 @@ def _is_all(violation: Violation, kind: type) -> bool:
 
 
 def _is_generated(action: Action) -> bool:
-    return isinstance(action, Write) and _GENERATED.search(action.content or "", 0, _MARKER_REACH) is not None
+    return isinstance(action, Write) and says_generated((action.content or "")[:1024].encode(errors="replace"))

@@ -13,6 +13,11 @@ ANY_DEPTH = f"/{UNKNOWN * 2}/"
 """In a path, any number of folders or none: all that have the name after it are meant."""
 
 
+def readable(text: str) -> str:
+    """With signs that people know in place of the marks for what is not known."""
+    return text.replace(ANY_DEPTH[1:], "**/").replace(UNKNOWN, "…")
+
+
 def found_paths(args: Sequence[str]) -> list[str]:
     """Paths that stand for the results: `find src -name '*.ts'` gives `src`, `ANY_DEPTH` and `*.ts`."""
     args = args[args[:1] in (("-L",), ("-H",), ("-P",), ("-E",)) :]

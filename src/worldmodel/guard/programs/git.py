@@ -87,6 +87,12 @@ def branches_touched(run: Run, earlier: Sequence[Action]) -> list[str]:
     return [current_branch(run, earlier) if name in ("HEAD", "@") else name for name in names]
 
 
+def files_added(run: Run) -> list[str]:
+    """Those of a `git add` that names nothing but files, so that git need not be asked."""
+    paths = [os.path.normpath(os.path.join(run.folder, name)) for name in run.invocation.targets]
+    return paths if run.invocation.command == ("git", "add") and all(map(os.path.isfile, paths)) else []
+
+
 def staged_by(run: Run, earlier: Sequence[Action]) -> list[str]:
     """The files that a `git add` would stage or a `git commit` would record, less deletions. It blocks on git."""
     if any(map(_changes_what_is_staged, earlier)):

@@ -2,8 +2,6 @@
 
 import os
 import re
-from glob import iglob
-from itertools import islice
 
 from worldmodel.guard.actions import Run
 from worldmodel.guard.tree import can_exist
@@ -12,15 +10,13 @@ from worldmodel.guard.tree import can_exist
 _NO_READING = re.compile(
     r"[0-7]?[0-3][0-7]{2}|[0-7]{1,2}|(?:.*,)?(?:[go]*[ua][ugoa]*)?(?:-[wxX]*r\w*|=[wxXst]*)(?:,.*)?"
 )
-_MOST_FILES = 200
 
 
 def made_unreadable(run: Run) -> list[str]:
-    """Their real paths."""
+    """Their real paths, which may hold wildcards."""
     if run.program != "chmod":
         return []
     words = [arg[:256] for arg in run.args if arg not in ("-R", "--recursive", "-v", "-f", "--")]
     if not words or not _NO_READING.fullmatch(words[0]):
         return []
-    globs = filter(can_exist, (os.path.join(run.cwd, word) for word in words[1:_MOST_FILES]))
-    return [os.path.realpath(path) for each in globs for path in (each, *islice(iglob(each), _MOST_FILES))]
+    return [os.path.realpath(path) for word in words[1:] if can_exist(path := os.path.join(run.cwd, word))]
