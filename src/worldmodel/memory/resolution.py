@@ -53,9 +53,9 @@ def resolve(a: Side, b: Side, strategy: Strategy = Strategy.AUTO) -> Resolution:
         case Strategy.AUTO:
             return _auto(a, b)
         case Strategy.SUPERSEDE_A:
-            return Resolution("b", "the caller superseded a")
+            return Resolution("b", "it was chosen by name")
         case Strategy.SUPERSEDE_B:
-            return Resolution("a", "the caller superseded b")
+            return Resolution("a", "it was chosen by name")
         case Strategy.MANUAL:
             return Resolution(None, "left for the user to decide")
         case _:

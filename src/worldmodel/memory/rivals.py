@@ -27,11 +27,11 @@ def _contradiction(one: Fact, other: Fact, now: float) -> Link | None:
     apart = max(starts) >= min(ends) or (one.worktree and other.worktree and one.worktree != other.worktree)
     if apart or one.id == other.id or one.text == other.text:
         return None
+    earlier, later = sorted((one, other), key=lambda fact: (fact.created_at, fact.id))
     if one.key and other.key:
         reason = f"both give a value for {one.key}" if one.key == other.key else None
     else:
-        reason = None if about_different_files(one, other) else conflict(one.text, other.text)
-    earlier, later = sorted((one, other), key=lambda fact: (fact.created_at, fact.id))
+        reason = None if about_different_files(one, other) else conflict(earlier.text, later.text)
     return Link(later.id, "contradicts", earlier.id, now, reason) if reason else None
 
 

@@ -6,11 +6,13 @@ from worldmodel.belief.credibility import TrackRecord
 from worldmodel.ipc.messages.memory import Count
 from worldmodel.store.sql import Sql, to_json
 
+_CURRENT = "lifecycle = 'accepted' AND verification != 'refuted'"
+
 
 async def current(db: Sql, project: str, kinds: Sequence[str]) -> int:
     count: int = await db.value(
-        """SELECT coalesce(sum(count), 0) FROM fact_counts WHERE owner IN (?, '') AND lifecycle = 'accepted'
-           AND verification != 'refuted' AND kind IN (SELECT value FROM json_each(?))""",
+        f"""SELECT coalesce(sum(count), 0) FROM fact_counts
+            WHERE owner IN (?, '') AND {_CURRENT} AND kind IN (SELECT value FROM json_each(?))""",
         [project, to_json(kinds)],
     )
     return count
@@ -23,7 +25,7 @@ async def by_sort(db: Sql, project: str) -> list[Count]:
 
 
 async def by_project(db: Sql) -> dict[str, int]:
-    return dict(await db.run("SELECT owner, sum(count) FROM fact_counts GROUP BY owner"))
+    return dict(await db.run(f"SELECT owner, sum(count) FROM fact_counts WHERE {_CURRENT} GROUP BY owner"))
 
 
 async def track_records(db: Sql) -> dict[str, TrackRecord]:

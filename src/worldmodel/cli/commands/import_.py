@@ -43,6 +43,8 @@ def run(args: Namespace) -> None:
         raise UserError("--dry-run is for another memory tool's store, named with --from.")
     elif not args.path:
         raise UserError("Name a JSON Lines file, or a program with --from.")
+    elif args.path != "-" and not os.path.exists(args.path):
+        raise UserError(f"There is no file {args.path}.")
     elif os.path.isfile(args.path) and not args.path.startswith("/dev/"):
         _import(args, args.path)
     else:  # The daemon reads it twice, and cannot reach our pipes.

@@ -1,6 +1,7 @@
 """Judging facts: candidates, contradictions, decay and forgetting."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -184,7 +185,7 @@ async def get_health_report(context: Context, request: GetHealthReport) -> Healt
             name: round(credibility(record, STARTING_CREDIBILITY, standing.belief), 2)
             for name, record in standing.records.items()
         },
-        database_bytes=store.path.stat().st_size,
+        database_bytes=sum(path.stat().st_size for path in (store.path, Path(f"{store.path}-wal")) if path.exists()),
         decay_ran_at=await context.daemon.service(Decay).last_run(),
         counts=sorted(counts, key=lambda each: -each.count)[:MAX_LIMIT],
     )
