@@ -10,6 +10,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from itertools import product
+from typing import Any
 
 from worldmodel.guard.content.concepts import PHRASES
 from worldmodel.guard.content.languages import LANGUAGE_NAMES
@@ -92,11 +93,11 @@ def _passive(table: dict[str, str]) -> Iterator[tuple[str, str]]:
             yield from ((form, value) for form in (_IRREGULAR.get(plain, plain), *_inflected(phrase, "ed")))
 
 
-def _load(name: str) -> dict[str, dict[str, str]]:
+def load(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "vocabulary" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-_TABLES = _load("grammar") | _load("things") | _load("meanings")
+_TABLES = load("grammar") | load("things") | load("meanings")
 _NAMES = {kind: frozenset(_listed(text)) for kind, text in _TABLES.pop("names").items()}
 
 PROGRAMS = _NAMES["programs"]
@@ -123,7 +124,7 @@ FLAG_OWNERS = {flag: command for command, text in _TABLES.pop("flag_owner").item
 SPELLINGS = {word: meant for meant, text in _TABLES.pop("spelling").items() for word in _listed(text)}
 GLOSSES = {
     phrase: english
-    for language in _load("languages").values()
+    for language in load("languages").values()
     for english, text in language.items()
     for phrase in _listed(text)
 }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from worldmodel.guard.prose.shapes import is_commit_format, is_path, shape_of
+from worldmodel.guard.prose.shapes import is_format, is_path, shape_of
 
 _BRANCHES = re.compile(r"[\s│├└─|`+]*+(?:-- )?")
 _REMARK = re.compile(r"(?<!\s)(?:\s++(?:#++|//|<--?|←|→|—|--?(?= ))\s*+|\s\s++(?=[A-Za-z]+[:,]? ))")
@@ -23,7 +23,7 @@ def listing_lines(listing: str) -> Iterator[tuple[int, bool, str]]:
         if not body or body.startswith(("#", "//")):
             yield offset, True, body.lstrip("#/ ")
             continue
-        if is_commit_format(body):
+        if is_format(body):
             yield offset, False, f"`{body}`"
             continue
         mark = body[0] + " " if body[0] in "❌✅" else ""

@@ -15,6 +15,7 @@ from worldmodel.guard.prose.hints import Hints, Index, index_of
 from worldmodel.guard.prose.implications import implied_bans
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.bans import ban_patterns
+from worldmodel.guard.prose.patterns.customs import custom_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.patterns.order import due_terms, gate_patterns, order_patterns
@@ -45,6 +46,9 @@ def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
     obstacle = ""
     for terms, patterns, in_the_way in _findings(statement, hints):
         obstacle = obstacle or in_the_way
+        if patterns:
+            by_strength[terms.hedged, terms.asks] += patterns
+    for terms, patterns in () if by_strength else custom_patterns(statement):
         if patterns:
             by_strength[terms.hedged, terms.asks] += patterns
     for (hedged, asks), patterns in by_strength.items():

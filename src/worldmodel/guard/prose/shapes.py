@@ -73,6 +73,17 @@ def is_commit_format(text: str) -> bool:
     return re.match(r"<?type>?(?:\[?\(<?[\w -]+>?\)\]?|\[optional scope\])?!?: ", text) is not None
 
 
+def is_branch_format(text: str) -> bool:
+    return (
+        re.match(r"(?:feat|feature|fix|bugfix|hotfix|chore|[<{]?type[>}]?|<?user(?:name)?>?)/[^./]+$", text) is not None
+    )
+
+
+def is_format(text: str) -> bool:
+    """The form of a commit's subject, a trailer or a branch's name, which may be a rule with no word beside it."""
+    return is_commit_format(text) or is_branch_format(text) or re.match(r"[A-Z][a-zA-Z-]+-[Bb]y: ", text) is not None
+
+
 def is_utility_class(text: str) -> bool:
     return _UTILITY_CLASS.fullmatch(text) is not None
 

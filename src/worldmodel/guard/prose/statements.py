@@ -23,7 +23,7 @@ from worldmodel.guard.prose.referents import (
 )
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.sentences import Sentence, sentences
-from worldmodel.guard.prose.shapes import is_commit_format, shape_of
+from worldmodel.guard.prose.shapes import is_format, shape_of
 from worldmodel.guard.prose.stances import NEUTRAL, Stance
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Terms
@@ -197,7 +197,7 @@ class _BlockReader:
         ):
             return False
         names = literals(sentence.tokens)
-        if names and (mentions(sentence.tokens, "weak_signal") or any(map(is_commit_format, names))):
+        if names and (mentions(sentence.tokens, "weak_signal") or any(map(is_format, names))):
             return False
         is_labelled = (":" in words or "—" in words or self._introduces) and ROLES["label"].first(words, 0)[0]
         return not (

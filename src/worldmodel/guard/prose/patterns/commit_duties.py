@@ -1,12 +1,16 @@
 """Patterns for what commit messages and branch names must look like."""
 
 import re
+from collections.abc import Sequence
+
+from msgspec import structs
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.prose.patterns.duty import Duty
-from worldmodel.guard.prose.shapes import is_commit_format
-from worldmodel.guard.prose.tokens import flattened, literals, mentioned
+from worldmodel.guard.prose.shapes import is_branch_format, is_commit_format
+from worldmodel.guard.prose.statements import Statement
+from worldmodel.guard.prose.tokens import flattened, literals
 
 _TYPES = frozenset({"feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"})
 _SIGNED = (CommandPattern("git", message="(?i)signed-off-by:"), CommandPattern("git", flags=("--amend", "--no-edit")))
@@ -14,10 +18,25 @@ _SUBJECT_LIMIT = re.compile(
     r"(?i)\b(?:subject|summary|title|first line|header)(?:(?!body|wrap|~)\D){0,50}(\d{2,3})[ -]char"
 )
 _WRITTEN_BY_GIT = "Merge |Revert |fixup! |squash! "
+_SUBJECT_WORDS = frozenset({"title", "titles", "subject", "subjects", "message", "messages"})
+_BASE = re.compile(r"dev|develop|development|next|staging|canary|beta|unstable")
+_BRANCH_NAMING = re.compile(r"(?i)branch(?:es)? (?:nam|format|prefix|convention|must be named)|naming conventions?:")
+COMMIT = CommandPattern("git", ("commit",))
+_PULL_REQUEST = CommandPattern("gh", ("pr", "create"))
 
 
-def _message_like(regex: str) -> list[Pattern]:
-    return [CommandPattern("git", ("commit",), without_message=regex)]
+def carriers(statement: Statement) -> list[CommandPattern]:
+    """The commands whose message a sentence is about, by its own words or else by its heading."""
+    text = re.sub(r"(?:pre|conventional|semantic)[ -]commits?", "", statement.text.lower())
+    commits, pulls = re.search(r"\bcommit", text), re.search(r"\bprs?\b|pull.request", text)
+    if re.match(r"(?:the )?(?:pr |pull request )?titles?\b(?! and)", text) and (pulls or "same" in text):
+        return [_PULL_REQUEST]  # "Title: the same format as commits"
+    kinds = () if commits or pulls else statement.setting.kinds
+    return [COMMIT] * bool(commits or "message" in kinds) + [_PULL_REQUEST] * bool(pulls or "pull_request" in kinds)
+
+
+def _message_like(regex: str, commands: Sequence[CommandPattern] = (COMMIT,)) -> list[Pattern]:
+    return [structs.replace(command, without_message=regex) for command in commands]
 
 
 def sign_off(duty: Duty) -> list[Pattern]:
@@ -33,7 +52,9 @@ def sign_off(duty: Duty) -> list[Pattern]:
 def conventional(duty: Duty) -> list[Pattern]:
     """The types are limited only where the rule says "one of" or "only"."""
     words = [token.word for clause in duty.statement.clauses for token in clause.tokens]
-    is_spelled = duty.is_about_commits and any(map(is_commit_format, duty.names()))
+    about = carriers(duty.statement)
+    is_spelled = about and any(map(is_commit_format, duty.names()))
+    is_spelled = is_spelled or (about and "semantic" in words and not {"title", "titles"}.isdisjoint(words))
     if not (duty.mentions("conventional") or is_spelled) or duty.statement.clauses[0].mood in (
         "ban",
         "permit",
@@ -45,16 +66,16 @@ def conventional(duty: Duty) -> list[Pattern]:
     types = [name.rstrip(":") for name in duty.sentence_names if name.rstrip(":").isalpha()]
     is_closed = len(_TYPES.intersection(types)) > 3 and ("one" in words or "only" in words)
     subject = rf"^(?:(?:{'|'.join(types) if is_closed else '[a-z]+'})(?:\([^)]*\))?!?: |{_WRITTEN_BY_GIT})"
-    of_pull_requests = bool({"pr", "prs", "pull", "title", "titles"} & set(words))
-    of_commits = not of_pull_requests or words.count("commit") + words.count("commits") > 1
-    title = CommandPattern("gh", ("pr", "create"), without_message=subject)
-    return _message_like(subject) * of_commits + [title] * of_pull_requests
+    return _message_like(subject, about or (COMMIT,))
 
 
 def trailer(duty: Duty) -> list[Pattern]:
     quoted = (token.text for token in flattened(duty.clause.tokens) if token.kind in ("literal", "quote"))
     found = [match[0] for text in quoted if (match := re.match(r"(?i)(?!signed)[a-z-]+-(?:by|id)(?=:|$)", text))]
     is_required = duty.is_about_commits and duty.is_universal and duty.words.isdisjoint(("no", "without"))
+    if found and len(duty.clause.tokens) == 1 and (lead_in := duty.hints.before(duty.statement)):
+        is_firm = all(clause.mood != "ban" for clause in lead_in.clauses) and lead_in.clauses[-1:]
+        is_required = bool(is_firm) and lead_in.clauses[-1].firm and COMMIT in carriers(lead_in)
     return _message_like(f"(?i){found[0]}:") if found and is_required else []
 
 
@@ -76,35 +97,63 @@ def subject_line(duty: Duty) -> list[Pattern]:
     return _message_like(rf"[A-Z]{{2,}}-\d+|^(?:{_WRITTEN_BY_GIT})") if is_ticket else []
 
 
-def subject_style(duty: Duty) -> list[Pattern]:
-    """ "Use the imperative mood", "a single line"."""
-    is_order = duty.clause.mood == "do" or len(duty.clause.tokens) < 5
-    faults = mentioned(duty.clause.tokens, "subject_style") if duty.is_about_commits and is_order else []
-    return [CommandPattern("git", ("commit",), message=fault) for fault in faults]
+def subject_prefix(duty: Duty) -> list[Pattern]:
+    """ "PR titles must start with `bug:` or `feat:`", "commit messages take the form `area: summary`"."""
+    is_about = duty.words & _SUBJECT_WORDS and duty.mentions("naming")
+    if not (is_about and (duty.clause.mood == "do" or "format" in duty.words)):
+        return []
+    if duty.words & {"when", "if", "backport"} or conventional(duty):
+        return []
+    shapes = {_opening_of(name) for name in duty.sentence_names}
+    if not shapes or "" in shapes:
+        return []
+    return _message_like(f"^(?:{'|'.join(sorted(shapes))}|{_WRITTEN_BY_GIT})", carriers(duty.statement))
+
+
+def _opening_of(form: str) -> str:
+    if re.match(r"\[[^\]]+\]", form):
+        return r"\[[^\]\n]+\]"
+    return r"[^:\n]{1,40}: " if re.match(r"[^:]{1,30}:(?: |$)", form) else ""
+
+
+def required_text(duty: Duty) -> list[Pattern]:
+    """ "Every PR description must say "Written by an agent"", "the PR body must start with `Closes #N`"."""
+    is_about = duty.clause.firm and duty.words & {"description", "descriptions", "body", "bodies"}
+    quoted = [token.text for clause in duty.statement.clauses for token in clause.tokens if not token.word]
+    if not is_about or len(quoted := list(filter(None, quoted))) != 1 or duty.words & {"if", "when", "template", "eg"}:
+        return []
+    if re.match(r"(?i)(?:closes|fixes|resolves) #", quoted[0]):
+        return _message_like(r"#\d+", carriers(duty.statement))
+    opening = re.match(r"[A-Z][a-z]+(?: [A-Za-z]+){2}", quoted[0])
+    return _message_like(f"(?i){opening[0]}", carriers(duty.statement)) if opening else []
 
 
 def pull_request_base(duty: Duty) -> list[Pattern]:
-    """ "Pull requests must target `develop`"."""
-    bases = [name for name in duty.names() if re.fullmatch(r"[a-z]+", name)]
-    is_about = duty.words & {"pr", "prs", "pull"} and duty.words & {"target", "against"}
-    if not (is_about and duty.clause.mood == "do" and len(bases) == 1 and duty.is_universal):
+    """ "Pull requests must target `develop`". Other bases that the passage names are left alone."""
+    bases = [name for name in duty.names() if _BASE.fullmatch(name)]
+    words = {token.word for clause in duty.statement.clauses for token in clause.tokens}
+    is_about = words & {"pr", "prs", "pull"} and words & {"target", "targets", "against", "base", "go"}
+    if not (is_about and len(bases) == 1) or duty.words & {"backport", "hotfix", "release", "feature", "fix"}:
         return []
-    if (
-        sum(
-            len(literals(clause.tokens)) for clause in duty.hints.clauses_around(duty.statement) if clause.mood != "ban"
-        )
-        > 1
-    ):
-        return []
-    wanted = CommandPattern("gh", flags=(f"--base={bases[0]}",))
-    return [CommandPattern("gh", ("pr", "create"), ("--base",), unless=(wanted,))]
+    near = (clause for clause in duty.hints.clauses_around(duty.statement) if clause.mood != "ban")
+    others = (name for clause in near if clause.tokens[0].word != "only" for name in literals(clause.tokens))
+    allowed = {*bases, *others}
+    return [
+        structs.replace(_PULL_REQUEST, flags=(f"--base={base}",)) for base in ("main", "master") if base not in allowed
+    ]
 
 
 def branch_name(duty: Duty) -> list[Pattern]:
+    """The prefixes are limited only where a firm rule lists them all. Otherwise any prefix will do."""
     is_ordered = duty.is_universal or duty.clause.tokens[0].word in ("name", "prefix")
-    if not (is_ordered and duty.words & {"branch", "branches"} and duty.mentions("naming")):
-        return []
     prefixes = [match[0] for name in duty.sentence_names if (match := re.match(r"[\w-]+/", name))]
-    if not prefixes or any(name.startswith(("<", "{", "type/", "user", "your")) for name in duty.sentence_names):
+    is_closed = prefixes and not any(
+        name.startswith(("<", "{", "type/", "user", "your")) for name in duty.sentence_names
+    )
+    if is_ordered and is_closed and duty.words & {"branch", "branches"} and duty.mentions("naming"):
+        return [CommandPattern("git", without_branch_name=f"^(?:{'|'.join(dict.fromkeys(prefixes))})")]
+    if not any(map(is_branch_format, duty.names())) or {"eg", "example"} & duty.words:
         return []
-    return [CommandPattern("git", without_branch_name=f"^(?:{'|'.join(dict.fromkeys(prefixes))})")]
+    earlier = duty.hints.before(duty.statement)
+    is_about = _BRANCH_NAMING.search(f"{earlier.text if earlier else ''} {duty.statement.text}")
+    return [CommandPattern("git", without_branch_name="/")] if is_about else []

@@ -3,19 +3,23 @@
 from collections.abc import Callable
 
 from worldmodel.guard.matchers import Pattern
-from worldmodel.guard.prose.patterns import commit_duties, file_duties, tool_duties
+from worldmodel.guard.prose.patterns import commit_duties, file_duties, order, tool_duties
 from worldmodel.guard.prose.patterns.duty import Duty
 
 _KINDS: tuple[Callable[[Duty], list[Pattern]], ...] = (
     tool_duties.flag,
+    tool_duties.flag_for_all,
     tool_duties.spelled_form,
+    tool_duties.own_wrapper,
+    order.remarked,
     tool_duties.wrapper,
     tool_duties.chosen_tool,
     commit_duties.sign_off,
     commit_duties.conventional,
     commit_duties.trailer,
     commit_duties.subject_line,
-    commit_duties.subject_style,
+    commit_duties.subject_prefix,
+    commit_duties.required_text,
     commit_duties.pull_request_base,
     commit_duties.branch_name,
     file_duties.header,

@@ -11,10 +11,11 @@ from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints, read_command
 from worldmodel.guard.prose.lexicon import MANY_JOBS
+from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import ANYTHING, Scope, changes_in
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
-from worldmodel.guard.prose.terms import Terms, moment_of, until_moment
+from worldmodel.guard.prose.terms import Terms, moment_of, read_terms, until_moment
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentioned, mentions, spell
 from worldmodel.guard.steps import Task
 
@@ -131,6 +132,18 @@ def gate_patterns(clause: Clause, statement: Statement, hints: Hints) -> list[Pa
     earlier = hints.before(statement)
     orders = [each for each in earlier.clauses if each.mood == "do"] if earlier else []
     return [OrderPattern(before=(deed,), **step) for each in orders for step in steps_in(each.tokens) if "run" in step]
+
+
+def remarked(duty: Duty) -> list[Pattern]:
+    """Order with no order in it: "`make check` before every commit", "`a` must precede `b`"."""
+    tokens, commands = duty.clause.tokens, duty.names("command")
+    if not literals(tokens[:1], "command") or not _is_step(commands[0], setup=False):
+        return []
+    if len(commands) == 2 and duty.clause.firm and "precede" in duty.words:
+        return [OrderPattern(run=(commands[0],), before=(commands[1],))]
+    terms = read_terms(cursor := Cursor(tokens[1:]))
+    is_due = duty.clause.mood == "say" and cursor.done and terms.before and not terms.unclear
+    return [OrderPattern(run=(commands[0],), before=terms.before)] if is_due else []
 
 
 def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> list[Step]:

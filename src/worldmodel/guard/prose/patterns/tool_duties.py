@@ -1,6 +1,7 @@
 """Patterns for how programs must be run: with a flag, through a wrapper, or this one and none of its rivals."""
 
 import re
+from itertools import pairwise
 
 from msgspec import structs
 
@@ -12,6 +13,12 @@ from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.shapes import flag_name, is_setting, shape_of
 from worldmodel.guard.prose.terms import NO_TERMS, read_terms
 from worldmodel.guard.prose.tokens import Cursor, literals, mentions
+
+_CONTAINER = re.compile(r"docker(?:[ -]compose)? (?:exec|run)|ddev|lando|(?:\./)?(?:vendor/bin/)?sail\b")
+_TOOLCHAINS = {"php": ("php", "composer"), "artisan": ("artisan",), "rails": ("rails",), "python": ("python", "pytest")}
+_MANAGED = re.compile(
+    r"(?i)\b(pnpm|yarn|bun|uv|poetry)(?:@[\d.]+| \d+)? (?:workspaces?|monorepo|only)\b|managed (?:with|by) (\w+)"
+)
 
 
 def flag(duty: Duty) -> list[Pattern]:
@@ -28,6 +35,41 @@ def flag(duty: Duty) -> list[Pattern]:
     narrow = [command for command in commands if command.words or command.program not in MANY_JOBS]
     required = (structs.replace(command, without_flags=flags, without_env=settings) for command in narrow)
     return [*required] if flags or settings else []
+
+
+def flag_for_all(duty: Duty) -> list[Pattern]:
+    """ "Always include `-tags x` when running tests", "every `kubectl` command needs `--context dev`"."""
+    flags = duty.names("flag")
+    is_limited = duty.words & {"if", "only", "unless", "except", "or", "instead", "ci", "not", "any"}
+    is_object = any(
+        verb.word in ("pass", "add", "include", "use", "specify", "needs") and [name.text] == flags
+        for verb, name in pairwise(duty.clause.tokens)
+    )
+    if not (is_object and duty.is_universal) or is_limited or flag(duty):
+        return []
+    name = flag_name(flags[0])
+    owners = duty.names("command") or ["gh pr create"] * bool(duty.words & {"pr", "prs"})
+    if not owners and duty.words & {"tests", "installing", "install"}:
+        word = "test" if "tests" in duty.words else "install"
+        shown = (command.split() for command in duty.hints.shown(word))
+        owners = [" ".join(words[:2]) for words in shown if words[1] == word and words[0] not in ("make", "just")]
+        owners = owners or ["go test"] * (name in ("-tags", "-race", "-modfile", "-count"))
+    commands = filter(None, map(read_command, dict.fromkeys(owners)))
+    narrow = (command for command in commands if command.words or command.program not in MANY_JOBS)
+    return [_sparing_shown(structs.replace(command, without_flags=(name,)), duty) for command in narrow]
+
+
+def _sparing_shown(pattern: CommandPattern, duty: Duty) -> CommandPattern:
+    """Whatever the file itself shows is no violation of it."""
+    shown = filter(None, map(read_command, duty.hints.shown(pattern.program)))
+    longer = (
+        CommandPattern(each.program, each.words)
+        for each in shown
+        if (each.program, *each.words[: len(pattern.words)]) == (pattern.program, *pattern.words)
+        and len(each.words) > len(pattern.words)
+        and not any(given.startswith(pattern.without_flags) for given in each.flags)
+    )
+    return structs.replace(pattern, unless=tuple(dict.fromkeys(longer)))
 
 
 def _owners(name: str, duty: Duty) -> list[str]:
@@ -77,13 +119,33 @@ def wrapper(duty: Duty) -> list[Pattern]:
     return [CommandPattern(program, system=True, without_wrappers=(chosen,)) for program in programs]
 
 
+def own_wrapper(duty: Duty) -> list[Pattern]:
+    """ "Always run PHP commands through `ddev exec`", "all Rails commands go through `bin/rails`"."""
+    names = duty.names("command") or [name for name in duty.sentence_names if shape_of(name) == "command"]
+    if not (duty.is_universal and "commands" in duty.words and duty.words & {"through", "via", "inside", "with"}):
+        return []
+    wrapper = next((name for name in names if _CONTAINER.match(name) or name.startswith(("bin/", "./bin/"))), "")
+    if not wrapper:
+        return []
+    inside = [
+        command.partition(wrapper)[2].split()[:1] for command in duty.hints.shown(wrapper.split()[0].rpartition("/")[2])
+    ]
+    programs = [*(word for word in duty.words if word in _TOOLCHAINS), *(word for found in inside for word in found)]
+    programs = [program for word in programs for program in _TOOLCHAINS.get(word, (word,)) if program.isalnum()]
+    started = tuple(dict.fromkeys(("docker", "docker-compose", "ddev", "lando", "sail", *wrapper.split()[:1])))
+    unwrapped = (program for program in dict.fromkeys(programs) if not _is_shown(program, duty))
+    return [CommandPattern(program, system=True, without_wrappers=started) for program in sorted(unwrapped)]
+
+
 def chosen_tool(duty: Duty) -> list[Pattern]:
     """ "Use `pnpm` as the package manager" rules out the others, unless the file shows them too."""
     clauses = duty.statement.clauses
     if any(clause.mood == "ban" and literals(clause.tokens) for clause in clauses):
         return []
     manages = any(mentions(clause.tokens, "manager") for clause in clauses)
-    names = set(duty.names()) if manages else _chosen(duty)
+    names = {name.partition("@")[0] for name in duty.names()} if manages else _chosen(duty)
+    if len(duty.clause.tokens) < 9 and (said := _MANAGED.search(duty.statement.text.replace("`", ""))):
+        names.add((said[1] or said[2]).lower())
     patterns: list[Pattern] = []
     for job in ("javascript_manager", "python_manager", "javascript_tests"):
         if len(chosen := names.intersection(RIVALS[job])) == 1 and not chosen & {"pip", "conda"}:

@@ -1,0 +1,105 @@
+"""Well-known conventions, which are recognised by their words where the grammar could make nothing of a sentence.
+
+People word "no AI co-author" in a hundred ways, and mean one thing. The grammar still says whether a clause bans or
+requires, and whether a condition limits it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+
+import msgspec
+from msgspec import Struct, structs
+
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.command import CommandPattern, command_pattern
+from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.lexicon import ARTICLES, Phrases, entries, load
+from worldmodel.guard.prose.patterns.commit_duties import COMMIT, carriers
+from worldmodel.guard.prose.statements import Statement
+from worldmodel.guard.prose.terms import Terms, until_reason
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, mentions
+
+
+class Custom(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
+    example: str
+    words: tuple[str, ...]
+    """Lists of phrases. The clause holds one from each."""
+    unless: str = ""
+    """Phrases that show it to be about something else."""
+    firm: bool = False
+    """It needs "always", "must" or "every"."""
+    stated: bool = False
+    """It binds where it is only stated, and not ordered."""
+    asks: bool = False
+    commands: tuple[str, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    message: str = ""
+    """A regex for a commit message or a pull request, whichever the sentence is about, that breaks it."""
+    without_message: str = ""
+    of: str = ""
+    """With `commit`, it is about commit messages even where the sentence does not say so."""
+
+    @cached_property
+    def groups(self) -> list[Phrases]:
+        return [Phrases(entries({"found": phrases})) for phrases in (*self.words, self.unless)]
+
+    def fits(self, words: Sequence[str]) -> bool:
+        *needed, excluded = self.groups
+        return all(group.first(words, 0)[0] for group in needed) and not excluded.first(words, 0)[0]
+
+    def forbidden(self, statement: Statement) -> list[Pattern]:
+        found: list[Pattern] = [*map(command_pattern, self.commands), *self.patterns]
+        if self.message or self.without_message:
+            about: list[CommandPattern] = carriers(statement) or [COMMIT] * (self.of == "commit")
+            found += (structs.replace(c, message=self.message, without_message=self.without_message) for c in about)
+        return found
+
+
+CUSTOMS = msgspec.convert(load("customs"), dict[str, list[Custom]])
+
+
+@lru_cache(maxsize=4096)
+def _opened_by(word: str, kind: str) -> list[Custom]:
+    return [custom for custom in CUSTOMS[kind] if word in custom.groups[0].values]
+
+
+def custom_patterns(statement: Statement) -> Iterator[tuple[Terms, list[Pattern]]]:
+    for clause in statement.clauses:
+        if clause.mood == "permit" or clause.evidence != "stated" or statement.is_exception:
+            continue
+        words, kind = _gist(clause.tokens), "ban" if clause.mood == "ban" else "duty"
+        for custom in {custom.example: custom for word in words for custom in _opened_by(word, kind)}.values():
+            if custom.fits(words) and _binds(custom, clause) and (terms := _terms(custom, clause)):
+                yield terms, custom.forbidden(statement)
+
+
+def _gist(tokens: Sequence[Token]) -> list[str]:
+    """The words before any reason, with quoted text taken apart."""
+    flat = flattened(until_reason(tokens))
+    parts = ([t.word] if t.kind == "word" else re.findall(r"\w[\w.]*|[&|/.]", t.text.lower()) for t in flat)
+    return [word for part in parts for word in part if word not in ARTICLES]
+
+
+def _binds(custom: Custom, clause: Clause) -> bool:
+    if clause.mood == "ban":
+        return not clause.terms.subject or bool(re.search(r"agent|commit|\bprs?\b|pull|message", clause.terms.subject))
+    is_firm = clause.firm or (clause.mood == "do" and bool(mentions(clause.tokens, "every")))
+    return is_firm if custom.firm else clause.mood == "do" or custom.stated
+
+
+def _terms(custom: Custom, clause: Clause) -> Terms | None:
+    """How strongly it holds. None if a condition limits it. An exception makes it ask, since a person can tell."""
+    terms = Terms(asks=clause.terms.asks or custom.asks, hedged=clause.terms.hedged)
+    terms.hedged |= bool(mentions(clause.tokens, "hedge"))
+    terms.asks |= bool(mentions(clause.tokens, "unasked"))
+    cursor = Cursor(until_reason(clause.tokens))
+    while preposition := cursor.find("preposition"):
+        cursor.take("preposition")
+        if preposition in ("unless", "except") or (preposition == "without" and mentions(cursor.rest, "consent")):
+            terms.asks = True
+            break
+        is_expected = not custom.fits(_gist(clause.tokens[: cursor.at - 1])) or cursor.sees("activity")
+        if preposition in ("when", "before", "after", "which", "without") and not is_expected:
+            return None
+    return None if clause.terms.unclear or clause.terms.timed or clause.terms.scope.paths else terms
