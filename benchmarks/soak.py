@@ -71,7 +71,7 @@ def play(agent, projects, teammates, pick):
         yield end
 
 
-def hooks_of(players, aside):
+def hooks_of(players, aside, notices):
     """Yield after each hook: a check's time in ms, or None. What lies between two turns is done by another thread."""
     ready, waiting = deque(players), deque()
     while True:
@@ -87,7 +87,7 @@ def hooks_of(players, aside):
         started = time.perf_counter()
         reply = step()
         yield (time.perf_counter() - started) * 1000 if step.args == ("PreToolUse",) else None
-        assert not reply.notice, reply.notice
+        notices.update(reply.notice.splitlines())
         ready.append(player)
 
 
@@ -183,9 +183,10 @@ def main():
             agent.server.request("tools/list")
         gc.freeze()  # A collection here would be taken for a slow check.
         with ThreadPoolExecutor(1) as aside:
-            notes = soak(box, agents, hooks_of(players, aside), args.calls, args.minutes)
+            notes = soak(box, agents, hooks_of(players, aside, notices := Counter()), args.calls, args.minutes)
         with box.client(projects[0][0]) as client:
             notes.append(f"One of the {TEAMS} teams shares {client.call(GetTeam()).shared_facts:,} facts.")
+        notes.append(f"Warnings shown with a call: {dict(notices) or 'none'}.")
         complaints = [line for line in (box.state / "daemon.log").read_text().splitlines() if '"info"' not in line]
         print("", *notes, f"{len(complaints)} warnings were logged.", *complaints[:3], HEADING, sep="\n", flush=True)
         for agent in agents:

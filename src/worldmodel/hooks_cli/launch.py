@@ -182,23 +182,14 @@ def answers(folder: str) -> bool:
         link.close()
 
 
-def _cpu_ticks(pid: int) -> object:
-    with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:
-        return file.read().rpartition(b")")[2].split()[11:13]
-    return None
-
-
-def kill_if_frozen(folder: str, *, even_if_busy: bool) -> bool:
-    """End a daemon that has started and yet cannot answer a ping. Its clients then see a hangup."""
-    found = holder(folder)
-    if not found or not found[1]:
-        return False
-    ticks = _cpu_ticks(found[0])
-    if answers(folder) or holder(folder) != found or (_cpu_ticks(found[0]) != ticks and not even_if_busy):
-        return False
-    with suppress(ProcessLookupError):
-        os.kill(found[0], signal.SIGKILL)
-    return True
+def _activity(pid: int) -> tuple[int, bool]:
+    """The CPU time that a process has had, and whether it is waiting for more or for the disk. Only Linux tells."""
+    threads = []
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with open(f"/proc/{pid}/task/{thread}/stat", "rb") as file:
+                threads.append(file.read().rpartition(b")")[2].split())
+    return sum(int(each[11]) + int(each[12]) for each in threads), any(each[0] in b"RD" for each in threads)
 
 
 def last_words(folder: str) -> str:
@@ -214,7 +205,7 @@ class Attempt:
 
     def __init__(self, folder: str, seconds: float) -> None:
         self.folder, self.seconds = folder, seconds
-        self.since = time.monotonic()
+        self.since = self._heard = time.monotonic()
         self.launches = 0
 
     def connect(self) -> wire.Link:
@@ -239,12 +230,24 @@ class Attempt:
             raise Unavailable(f"its daemon did not answer within {self.seconds:g} s")
 
     def replace_if_frozen(self) -> bool:
-        """One that is silent but working, as on a loaded machine, gets nearly all of the call's time."""
-        patience = min(self.seconds, START_SECONDS) - PROBE_SECONDS
-        killed = kill_if_frozen(self.folder, even_if_busy=time.monotonic() - self.since > patience)
-        if killed:
-            self.since = time.monotonic()
-        return killed
+        """End a daemon that has started and yet cannot answer a ping. Its clients then see a hangup.
+
+        One that is silent but working, or starved on a loaded machine, gets all of the call's time.
+        """
+        found = holder(self.folder)
+        if not found or not found[1]:
+            return False
+        ticks = _activity(found[0])[0]
+        if answers(self.folder) or holder(self.folder) != found:
+            self._heard = time.monotonic()
+            return False
+        silence = time.monotonic() - max(self.since, self._heard)
+        if _activity(found[0]) != (ticks, False) and silence < min(self.seconds, START_SECONDS):
+            return False
+        with suppress(ProcessLookupError):
+            os.kill(found[0], signal.SIGKILL)
+        self.since = time.monotonic()
+        return True
 
     def send(self, link: wire.Link, data: bytes) -> None:
         rest = memoryview(data)
