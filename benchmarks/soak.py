@@ -34,7 +34,7 @@ from worldmodel.ipc.messages.daemon import DaemonStatus
 from worldmodel.ipc.messages.team import GetTeam, JoinTeam, ShareWithTeam
 
 AGENTS, PROJECTS, TEAMS, ROWS = 30, 50, 5, 20
-CALLS_A_TURN, TURNS_A_SESSION = (5, 115), (1, 15)
+CALLS_A_TURN, TURNS_A_SESSION, HOOKS_IN_A_ROW = (5, 155), (1, 15), 20
 IDLE_SECONDS, REST_SECONDS, SLOW_MS = 30, 70, 20
 PARTS = ("parser", "cache", "scheduler", "mailer", "ledger", "gateway", "importer", "session store")
 COLUMNS = "Hooks|Seconds|Daemon, MB|Workers, MB|Relays, MB|Processes|Files|Threads|Projects|Indexes|Sessions"
@@ -80,15 +80,22 @@ def hooks_of(players, aside, notices):
             done.result()
             yield from (None, None)  # Each of those functions fires two hooks.
             ready.append(player)
-        step = next(player := ready.popleft())
-        if not isinstance(step, partial):
-            waiting.append((aside.submit(step), player))
-            continue
-        started = time.perf_counter()
-        reply = step()
-        yield (time.perf_counter() - started) * 1000 if step.args == ("PreToolUse",) else None
-        notices.update(reply.notice.splitlines())
-        ready.append(player)
+        for step in itertools.islice(player := ready.popleft(), HOOKS_IN_A_ROW):
+            if not isinstance(step, partial):
+                waiting.append((aside.submit(step), player))
+                break
+            started = time.perf_counter()
+            reply = step()
+            yield (time.perf_counter() - started) * 1000 if step.args == ("PreToolUse",) else None
+            notices.update(reply.notice.splitlines())
+        else:
+            ready.append(player)
+
+
+def calls_in(root, commands):
+    """Commands and edits as in the other benchmarks, and a read for every two of them."""
+    calls, files = workload(commands, root), itertools.cycle(sorted(root.glob("src/*.py")))
+    return calls + [("Read", {"file_path": str(next(files))}) for _ in calls[::2]]
 
 
 def leave_traces(agent, topic, teammate):
@@ -175,7 +182,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Postgres(durable=True) as server, ExitStack() as stack:
         box, other_box = (stack.enter_context(Box(Path(folder, name))) for name in "ab")
         box.configure(f"[daemon]\nidle_seconds = {IDLE_SECONDS}\n[events]\nkeep_at_most = {args.calls // 4}")
-        projects = [(root := project_with(box, 200), workload(commands, root)) for _ in range(PROJECTS)]
+        projects = [(root := project_with(box, 200), calls_in(root, commands)) for _ in range(PROJECTS)]
         teammates = list(join_teams(box, [root for root, _ in projects[:TEAMS]], other_box, server))
         agents = [stack.enter_context(box.agent(root)) for root, _ in projects[:AGENTS]]
         players = [play(agent, projects, teammates, random.Random(n)) for n, agent in enumerate(agents)]

@@ -59,6 +59,7 @@ class Upkeep:
             await anyio.sleep(pause := min(ROUND_SECONDS, self._daemon.config.get(DaemonSettings).idle_seconds))
             self.sweep()
             self._collect_if_quiet(pause)
+            garbage.give_back_memory()
 
     def _collect_if_quiet(self, quiet_seconds: float) -> None:
         now, used_at = time.monotonic(), self._daemon.projects.used_at
