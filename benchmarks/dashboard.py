@@ -1,4 +1,4 @@
-"""Time each view of the dashboard, the everyday commands, and checks while telemetry's collector is dead.
+"""Time each view of the dashboard, and checks while telemetry's collector is dead.
 
     python -m benchmarks.dashboard SENTENCES.txt [--facts 100000]
 
@@ -6,7 +6,6 @@ SENTENCES.txt holds one distinct sentence a line. Chromium must be on PATH.
 """
 
 import argparse
-import resource
 import socket
 import statistics
 import tempfile
@@ -22,7 +21,6 @@ RULES = "".join(f"- Never run `tool{number}`.\n" for number in range(50))
 CANDIDATES = 200
 CHECKS = 1000
 ROUNDS = 5
-COMMANDS = ("status", "statusline", "timeline", "tree", "heatmap", "log", "constraints", "explain ls", "list", "--help")
 # From the change of address, or the keystroke, to the frame after the one that shows the result.
 WATCH = """async ([hash, query]) => {
     const main = document.querySelector("main"), started = performance.now();
@@ -54,15 +52,6 @@ def time_views(box, project, queries):
         print(f"| {name} | {found[0]:.0f} | {statistics.median(found):.0f} |")
 
 
-def time_commands(box, project):
-    print("\n| Command | Median, ms | Its own CPU, ms |\n|---|---|---|")
-    for command in COMMANDS:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        times = timed(lambda words: box.cli(*words, cwd=project), [command.split()] * ROUNDS)
-        cpu = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / ROUNDS
-        print(f"| `{command}` | {statistics.median(times) * 1000:.0f} | {cpu * 1000:.0f} |")
-
-
 def time_checks(box, project):
     commands = [f"tool{number % 500} --go" for number in range(CHECKS)]
     print("| Telemetry | Check, p50 / p99 ms |\n|---|---|")
@@ -88,7 +77,6 @@ def main():
         box.cli("import", "-", cwd=project, input=rows)
         box.cli("query", "wait for the index", cwd=project)
         time_views(box, project, [" ".join(text.split()[:4]) for text in sentences[:ROUNDS]])
-        time_commands(box, project)
         print("\n| Operation | In the daemon, p50 ms |\n|---|---|")
         for name, latency in box.json("daemon", "status")["latency"].items():
             if name.startswith(("get_", "list_")):

@@ -1,149 +1,122 @@
-"""Time the HTTP front, an agent loop's calls, the LangGraph saver and an import.
+"""Time an agent loop's calls, the LangGraph saver and store beside LangGraph's own, and an import.
 
-    unshare -n sh -c 'ip link set lo up; python -m benchmarks.integrations [--world-model VENV] [--memories N]'
+    python -m benchmarks.integrations [--memories N ...]
 
-It needs langgraph-checkpoint-sqlite. Contenders take turns, so that a noisy moment falls on each alike.
+It needs langgraph-checkpoint-sqlite.
 """
 
 import argparse
-import json
 import operator
-import statistics
-import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, suppress
-from http.client import HTTPConnection
-from pathlib import Path
+from functools import partial
 from typing import Annotated, TypedDict
 
-import psutil
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
+from langgraph.store.sqlite import SqliteStore
 
-from tests.support.box import Box, eventually
+from benchmarks.interfaces import table
+from tests.support.box import Box
 from tests.support.importing import write_tables
 from tests.support.loops import RULES, loop_in
-from worldmodel.integrations.langgraph import WorldModelSaver
+from worldmodel.integrations.langgraph import WorldModelSaver, WorldModelStore
 from worldmodel.ipc.loop import tool_use
 
-PEER_PORT = 18765
 ROUNDS = 200
 
 
-def race(contenders):
-    times = {name: [] for name in contenders}
-    for number in range(ROUNDS):
-        for name, run in contenders.items():
-            started = time.perf_counter()
-            run(number)
-            times[name].append(time.perf_counter() - started)
-    for name, seconds in times.items():
-        print(f"| {name} | {1000 * statistics.median(seconds):.2f} ms |")
+class State(TypedDict):
+    said: Annotated[list, operator.add]
 
 
-class Remote:
-    """One kept-alive connection, after MCP's handshake."""
-
-    def __init__(self, address, path, token=""):
-        self.connection, self.path = HTTPConnection(address), path
-        self.headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-        self.headers |= {"Authorization": f"Bearer {token}", "MCP-Protocol-Version": "2025-06-18"}
-        about = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "b", "version": "1"}}
-        self.post(path, {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": about})
-        self.post(path, {"jsonrpc": "2.0", "method": "notifications/initialized"})
-
-    def post(self, path, body):
-        self.connection.request("POST", path, json.dumps(body).encode(), self.headers)
-        answer = self.connection.getresponse()
-        if session := answer.getheader("mcp-session-id"):
-            self.headers["Mcp-Session-Id"] = session
-        said = answer.read()
-        assert answer.status < 300 and b'"isError":true' not in said, said
-
-    def tool(self, name, arguments):
-        call = {"jsonrpc": "2.0", "method": "tools/call", "params": {"name": name, "arguments": arguments}}
-        return lambda number: self.post(self.path, call | {"id": number + 1})
+def turns(saver, length, name):
+    """Turns of a one-node graph, in threads of this length."""
+    builder = StateGraph(State).add_node("answer", lambda state: {"said": ["An answer. " * 50]})
+    graph = builder.add_edge(START, "answer").compile(checkpointer=saver)
+    return lambda n: graph.invoke({"said": ["A question."]}, {"configurable": {"thread_id": f"{name}{n // length}"}})
 
 
-def start_peer(stack, venv, box, project):
-    env = box.env | {"WORLD_MODEL_TRANSPORT": "http", "WORLD_MODEL_HTTP_HOST": "127.0.0.1"}
-    argv = [venv / "bin/python", "-m", "world_model_server.server"]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    peer = stack.enter_context(
-        subprocess.Popen(argv, cwd=project, env=env | {"WORLD_MODEL_HTTP_PORT": str(PEER_PORT)}, **quiet)
-    )
-    stack.callback(peer.terminate)
+def calls_of_turns(length):
+    """For each turn, what a graph asks of its saver."""
+    recorder, calls = InMemorySaver(), []
 
-    def connected():
-        with suppress(ConnectionError):
-            return Remote(f"127.0.0.1:{PEER_PORT}", "/mcp/")
+    def record(name, method, *args, **kwargs):
+        calls[-1].append(operator.methodcaller(name, *args, **kwargs))
+        return method(*args, **kwargs)
 
-    return eventually(connected, 60)
-
-
-def time_http(box, venv):
-    project = box.project(RULES)
-    address = box.json("http", "on", "--port", "0")["url"].removeprefix("http://")
-    ours = Remote(address, "/mcp", box.cli("token", "create", "benchmark", cwd=project).strip())
-    print(f"| The daemon's memory with HTTP on | {psutil.Process(box.pid).memory_info().rss >> 20} MB |")
-    name, arguments = "get_constraints", {"file_path": "src/a.py"}
-    with ExitStack() as stack:
-        contenders = {
-            f"`{name}`, JSON route": lambda _: ours.post(f"/api/{name}", arguments),
-            f"`{name}`, MCP over HTTP": ours.tool(name, arguments),
-        }
-        if venv:
-            peer = start_peer(stack, venv, box, project)
-            contenders[f"`{name}`, world-model-mcp over HTTP"] = peer.tool(name, arguments)
-        race(contenders)
+    for name in ("put", "put_writes", "get_tuple"):
+        setattr(recorder, name, partial(record, name, getattr(recorder, name)))
+    turn = turns(recorder, length, f"recorded-{length}-")
+    for number in range(ROUNDS + 1):
+        calls.append([])
+        turn(number)
+    return calls
 
 
-def time_frameworks(box):
-    class State(TypedDict):
-        said: Annotated[list, operator.add]
+def replay(calls, saver, number):
+    for call in calls[number]:
+        call(saver)
 
-    def turns(saver):
-        builder = StateGraph(State).add_node("answer", lambda state: {"said": ["An answer. " * 50]})
-        graph = builder.add_edge(START, "answer").compile(checkpointer=saver)
-        return lambda number: graph.invoke({"said": ["A question."]}, {"configurable": {"thread_id": number // 20}})
 
-    project = box.project(RULES)
-    with (
-        loop_in(box, project) as loop,
-        box.client(project) as client,
-        SqliteSaver.from_conn_string(str(box.root / "graph.db")) as plain,
-    ):
-        race({"`Loop.check`": lambda n: loop.check(tool_use("shell", {"command": f"pytest -k case{n} && git status"}))})
-        race({"`Loop.report_turn`": lambda n: loop.report_turn(f"Why does job {n} fail?", "It lacks an index.")})
-        race(
-            {
-                "A graph's turn, `WorldModelSaver`": turns(WorldModelSaver(client)),
-                "A graph's turn, `SqliteSaver`": turns(plain),
+def time_saver(box, client):
+    with SqliteSaver.from_conn_string(str(box.root / "graph.db")) as plain:
+        savers, rows = {"Ours": WorldModelSaver(client), "SqliteSaver": plain, "InMemorySaver": InMemorySaver()}, {}
+        for length in (20, 200):
+            calls = calls_of_turns(length)
+            rows[f"saving a turn of {length}"] = {name: partial(replay, calls, each) for name, each in savers.items()}
+            rows[f"a whole turn of {length}"] = {
+                name: turns(each, length, f"{length}-") for name, each in savers.items()
             }
-        )
+        table("Saver, ms", list(savers), rows, ROUNDS)
+
+
+def time_store(box, client):
+    jobs = {
+        "put": lambda store, n: store.put(("users",), f"k{n}", {"text": f"User {n} likes pizza"}),
+        "get": lambda store, n: store.get(("users",), f"k{n}"),
+        "search": lambda store, n: store.search(("users",), filter={"text": f"User {n} likes pizza"}),
+    }
+    with SqliteStore.from_conn_string(str(box.root / "store.db")) as plain:
+        stores = {"Ours": WorldModelStore(client), "SqliteStore": plain}
+        rows = {job: {name: partial(run, each) for name, each in stores.items()} for job, run in jobs.items()}
+        table("Store, ms", list(stores), rows, ROUNDS)
+
+
+def time_loop(loop):
+    jobs = {
+        "check": lambda n: loop.check(tool_use("shell", {"command": f"pytest -k case{n} && git status"})),
+        "begin_turn": lambda n: loop.begin_turn(f"Why does job {n} fail?"),
+        "report_turn": lambda n: loop.report_turn("", f"Job {n} lacks an index."),
+    }
+    table("Loop, ms", ["Ours"], {job: {"Ours": run} for job, run in jobs.items()}, ROUNDS)
 
 
 def time_import(box, count):
-    project = box.project()
+    project, seconds = box.project(), []
     rows = [{"id": f"m{n}", "content": f"Service s{n} keeps its queue in region r{n % 97}."} for n in range(count)]
     write_tables(project / ".memctrl/memories.db", memories=rows)
-    for occasion in ("Importing", "Importing again"):
+    for _ in range(2):
         started = time.perf_counter()
         box.cli("import", "--from", "memctrl", cwd=project)
-        print(f"| {occasion} {count:,} memories | {time.perf_counter() - started:.1f} s |")
+        seconds.append(time.perf_counter() - started)
+    print(f"| {count:,} | {seconds[0]:.1f} | {seconds[1]:.1f} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--world-model", type=Path)
-    parser.add_argument("--memories", type=int, default=10_000)
+    parser.add_argument("--memories", type=int, nargs="*", default=[1000, 10_000])
     args = parser.parse_args()
-    print("| What | Median |\n|---|---|")
     with tempfile.TemporaryDirectory() as root, Box(root) as box:
-        time_http(box, args.world_model)
-        time_frameworks(box)
-        time_import(box, args.memories)
+        project = box.project(RULES)
+        with box.client(project) as client, loop_in(box, project) as loop:
+            time_saver(box, client)
+            time_store(box, client)
+            time_loop(loop)
+        print("\n| Memories imported | First, s | Again, s |\n|---|---|---|")
+        for count in args.memories:
+            time_import(box, count)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """The hook protocol that Claude Code defined and Codex follows: its payloads, replies and settings."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from worldmodel.runtimes import hooks
 from worldmodel.runtimes.hooks import Hook, Reply
 from worldmodel.runtimes.payload import decode_json
 from worldmodel.runtimes.typed import is_typed
-from worldmodel.runtimes.wiring.setup import SERVER, Setup
+from worldmodel.runtimes.wiring.setup import MARK, SERVER, Setup
 from worldmodel.runtimes.wiring.wires import JsonItem
 
 # Past about 10,000 characters both programs replace context by a preview.
@@ -128,6 +130,20 @@ def encode(hook: Hook | None, reply: Reply) -> Answer:
     if reply.notice:
         said["systemMessage"] = reply.notice
     return 0, msgspec.json.encode(said) if said else b"", b""
+
+
+def unreadable(files: Iterable[Path], encoding: str) -> list[str]:
+    """Both programs skip a file of hooks that is not strict JSON, though we can read and edit it."""
+    warnings = []
+    for file in dict.fromkeys(files):
+        with suppress(OSError):
+            if MARK in (text := file.read_text(encoding, "replace")):
+                try:
+                    json.loads(text)
+                except json.JSONDecodeError as error:
+                    remedy = f"Remove the comment, trailing comma or byte-order mark at line {error.lineno}."
+                    warnings.append(f"{file} is not strict JSON, so its hooks do not run. {remedy}")
+    return warnings
 
 
 def hook_wires(runtime: str, file: Path, setup: Setup, events: Mapping[str, tuple[str, ...]]) -> list[JsonItem]:

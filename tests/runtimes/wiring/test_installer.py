@@ -130,3 +130,19 @@ def test_a_second_scope_is_refused(name, tmp_path):
     installer.refuse_both_scopes(runtime, own, tmp_path)  # Run in the home, the two are one.
     with pytest.raises(UserError, match=f"`worldmodel uninstall {name}`"):
         installer.refuse_both_scopes(runtime, replace(own, project=root), root)
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "start", "skipped"),
+    [
+        ("claude-code", ".claude/settings.json", "// mine\n", True),
+        ("claude-code", ".claude/settings.json", "\ufeff", False),
+        ("codex", ".codex/hooks.json", "// mine\n", True),
+        ("codex", ".codex/hooks.json", "\ufeff", True),
+    ],
+)
+def test_a_file_of_hooks_that_the_agent_would_skip_is_reported(name, file, start, skipped, tmp_path):
+    write_files(tmp_path, {file: start + "{}"})
+    runtime = runtime_named(name)
+    installer.apply(installer.additions(runtime, Setup(home=tmp_path, state_folder=tmp_path, cwd=tmp_path)))
+    assert ["not strict JSON" in each for each in runtime.warnings(tmp_path, tmp_path, tmp_path)] == [True] * skipped

@@ -167,10 +167,13 @@ class ClaudeCode(Runtime):
 
     def warnings(self, home: Path, cwd: Path, root: Path) -> Sequence[str]:
         files = [cwd / ".claude/settings.local.json", root / ".claude/settings.local.json"]
-        for file in [*files, cwd / ".claude/settings.json", self.folder(home) / "settings.json"]:
-            if (disabled := _read(file, _Settings).disable_all_hooks) is not None:
-                return [f"{file} sets disableAllHooks, so no rule is enforced here."] if disabled else []
-        return []
+        files += [cwd / ".claude/settings.json", self.folder(home) / "settings.json"]
+        for file in files:
+            if disabled := _read(file, _Settings).disable_all_hooks:
+                return [f"{file} sets disableAllHooks, so no rule is enforced here."]
+            if disabled is False:
+                break
+        return hook_json.unreadable(files, "utf-8-sig")
 
     def has_plugin(self, home: Path) -> bool:
         plugins = _read(self.folder(home) / "settings.json", _Settings).enabled_plugins

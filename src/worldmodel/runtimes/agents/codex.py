@@ -125,7 +125,7 @@ class Codex(Runtime):
         for file in (root / ".codex/config.toml", self.folder(home) / "config.toml"):
             if _config(file).get("features", {}).get("hooks") is False:
                 return [f"{file} turns hooks off, so no rule is enforced here."]
-        return []
+        return hook_json.unreadable((root / ".codex/hooks.json", self.folder(home) / "hooks.json"), "utf-8")
 
     def has_plugin(self, home: Path) -> bool:
         plugins = _config(self.folder(home) / "config.toml").get("plugins", {})
