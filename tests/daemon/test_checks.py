@@ -45,6 +45,12 @@ def test_the_verdict_is_the_same_from_a_subfolder_a_worktree_and_outside(box):
             assert agent.bash(f"cd {root} && npm install").decision == "deny"
 
 
+def test_a_nested_file_holds_where_the_checkout_is_reached_through_a_link(box, tmp_path):
+    (tmp_path / "link").symlink_to(box.project({"web/AGENTS.md": RULES}))
+    with box.agent(tmp_path / "link") as agent:
+        assert [agent.bash(command).decision for command in ("npm i", "cd web && npm i")] == ["pass", "deny"]
+
+
 def test_a_command_in_an_unrelated_repository_is_judged_by_that_repository(box, tmp_path):
     project = box.project({"AGENTS.md": RULES + "- Never run `npm publish`.\n"})
     other = box.project({"AGENTS.md": "- Never run `yarn`."})

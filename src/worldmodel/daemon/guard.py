@@ -1,9 +1,9 @@
-"""The guard as a service: gathers the constraints that bear on a call, and judges it. It never reads the database."""
+"""The guard as a service: gathers the constraints that bear on a call, and judges it."""
 
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, partial
 from typing import Literal
 
@@ -17,21 +17,20 @@ from worldmodel.daemon.conduct import Conduct, Deeds
 from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
+from worldmodel.daemon.reach import reaches
 from worldmodel.daemon.rulebooks import Rulebooks, folders_down_to
 from worldmodel.files import is_within
-from worldmodel.guard.actions import Action, Call, Opaque, Patch, Run, Shell, Write, folder_of
-from worldmodel.guard.builtins import SAFETY, SELF_PROTECTION
+from worldmodel.guard.actions import Action, Call, Opaque, Patch, Run, Shell, Write
+from worldmodel.guard.builtins import INTRINSIC, SAFETY, SELF_PROTECTION, UNREADABLE
 from worldmodel.guard.constraints import Constraint
-from worldmodel.guard.intrinsic import INTRINSIC, UNREADABLE
+from worldmodel.guard.globs import check_glob
 from worldmodel.guard.irreversible import is_irreversible
 from worldmodel.guard.narrowing import narrowed
 from worldmodel.guard.policy import Standing, decide
-from worldmodel.guard.programs.git import checkout_of
 from worldmodel.guard.programs.invocation import prepare_grammars
 from worldmodel.guard.rulebook import Rulebook, rule_losses
 from worldmodel.guard.scene import NeedsTime, Scene
 from worldmodel.guard.snapshot import Snapshot, Violation
-from worldmodel.guard.tree import can_exist
 from worldmodel.guard.unfold import unfold
 from worldmodel.guard.verdict import Verdict
 from worldmodel.redaction import redact
@@ -69,14 +68,6 @@ def _is_large(steps: Sequence[Call] | Sequence[Action]) -> bool:
     return size > LARGE
 
 
-class _Reach(Struct):
-    """The part of a call that one checkout judges."""
-
-    checkout: Checkout
-    actions: list[Action] = []
-    folders: set[str] = set()
-
-
 @cache
 def _builtin_snapshot(safety: bool) -> Snapshot:
     return Snapshot([*INTRINSIC, *SELF_PROTECTION, *(SAFETY if safety else ())])
@@ -102,8 +93,9 @@ class Guard:
         return _builtin_snapshot(self.settings.safety).constraints
 
     async def run(self) -> None:
-        """Build the tables that are made on first use, which would cost some check several milliseconds."""
+        """Prepare what is built or imported on first use, which would cost some check many milliseconds."""
         await anyio.to_thread.run_sync(prepare_grammars)
+        await anyio.to_thread.run_sync(check_glob, "*")
         await anyio.to_thread.run_sync(is_irreversible, Run("true", (), "/"))
 
     def unload(self, before: float) -> int:
@@ -162,7 +154,7 @@ class Guard:
     async def violations(self, context: Context, actions: Sequence[Action]) -> list[Violation]:
         conduct = context.session.state(Conduct)
         found = [Violation(UNREADABLE, a, f"cannot be checked: {a.why}") for a in actions if isinstance(a, Opaque)]
-        for reach in self._reaches(context, actions):
+        for reach in reaches(context, actions):
             books = await self.books(reach.checkout, reach.folders)
             snapshots = await self.snapshots(reach.checkout, books)
             if not conduct.is_stored and any(snapshot.looks_back for snapshot in snapshots):
@@ -177,47 +169,6 @@ class Guard:
                 scene = replace(scene, hurried=False)
                 found += await anyio.to_thread.run_sync(_violations, books, snapshots, reach.actions, scene)
         return found
-
-    def _reaches(self, context: Context, actions: Sequence[Action]) -> Iterable[_Reach]:
-        """The session's checkout judges each action, and so does another that the action reaches into.
-
-        A command that runs in an unrelated repository is that repository's business alone, unless it cannot be undone.
-        """
-        own = _Reach(context.checkout)
-        root, reaches = own.checkout.root, {own.checkout.root: own}
-        for action in actions:
-            folder = folder_of(action) or root
-            if other := folder != root and self._other_checkout(context, folder):
-                reach = reaches.setdefault(other.root, _Reach(other))
-                reach.folders.add(folder)
-                reach.actions.append(action)
-                if isinstance(action, Run) and self._is_unrelated(other, context) and not is_irreversible(action):
-                    continue
-            own.actions.append(action)
-            if folder != root:
-                own.folders.add(folder)
-        return reaches.values()
-
-    def _other_checkout(self, context: Context, folder: str) -> Checkout | None:
-        own, projects = context.checkout, self._daemon.projects
-        if is_within(folder, own.root):
-            top = checkout_of(folder, below=own.root)
-        elif context.vet:
-            return None  # A token that is tied to this project must not be told another's rules.
-        else:
-            top = checkout_of(os.path.realpath(folder) if can_exist(folder) and os.access(folder, os.F_OK) else folder)
-        checkout = projects.checkout(top) if top else own
-        return (
-            checkout if checkout.root != own.root and checkout.git_dir and not projects.is_ignored(checkout) else None
-        )
-
-    def _is_unrelated(self, other: Checkout, context: Context) -> bool:
-        """It is no worktree, clone or submodule of the session's project, and holds neither that nor the home."""
-        root = context.checkout.root
-        is_nested = (
-            is_within(other.root, root) or is_within(root, other.root) or is_within(self._daemon.home, other.root)
-        )
-        return not is_nested and self._daemon.projects.of(other).id != context.project.id
 
     async def books(self, checkout: Checkout, folders: Collection[str] = ()) -> list[Rulebook]:
         """The user's own rulebook, the root's, and those on the way down to these folders."""

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Run, Write
+from worldmodel.guard.builtins import KEEP_RULES
 from worldmodel.guard.constraints import Constraint, Origin, Rule
 from worldmodel.guard.edits import edits_of
-from worldmodel.guard.intrinsic import KEEP_RULES
 from worldmodel.guard.programs.permissions import made_unreadable
 from worldmodel.guard.scene import Scene
 from worldmodel.guard.snapshot import Snapshot, Violation

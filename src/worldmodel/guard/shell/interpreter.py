@@ -56,6 +56,7 @@ class Interpreter:
         self._wrappers = wrappers
 
     def follow(self, text: str, cwd: str) -> None:
+        cwd = self._ledger.real_folder(cwd) or "/"  # As a new shell has it, and as a checkout's root is known.
         self._text(text.replace("\0", ""), _Scope({"PWD": cwd, "HOME": self._home, "TMPDIR": "/tmp"}), UNKNOWN)
 
     def _text(self, text: str, scope: _Scope, stdin: str) -> str:

@@ -50,7 +50,7 @@ class Ledger:
         self.actions.append(action if spelled == path else replace(action, path=spelled))
         if can_exist(path):
             folder, _, name = path.rpartition("/")
-            real_folder = self._real_folder(folder)
+            real_folder = self.real_folder(folder)
             # Deleting a link leaves its target alone.
             keeps_link = isinstance(action, Delete) and name not in ("", ".", "..")
             real = f"{real_folder}/{name}" if keeps_link else self._step(real_folder, name) or "/"
@@ -129,7 +129,7 @@ class Ledger:
     def _files(self, path: str, cwd: str) -> list[str]:
         return [] if _DEVICES.fullmatch(path) else [_joined(match, cwd) for match in self.glob(path, cwd)]
 
-    def _real_folder(self, folder: str) -> str:
+    def real_folder(self, folder: str) -> str:
         """`os.path.realpath` at a fraction of the cost: it is called only where there is a link."""
         known, names = folder, []
         while known not in self._real_folders:
@@ -149,6 +149,6 @@ class Ledger:
             return self._links[path]
         try:
             os.readlink(path)
-        except OSError:
+        except (OSError, ValueError):
             return path
         return os.path.realpath(path).rstrip("/")
