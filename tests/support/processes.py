@@ -67,4 +67,5 @@ class Copy:
         (clients / "wire.py").touch()
 
     def run(self, *args):
-        subprocess.run([self.python, "-Pm", "worldmodel", *args], env=self.box.env, check=True, capture_output=True)
+        done = subprocess.run([self.python, "-Pm", "worldmodel", *args], env=self.box.env, capture_output=True)
+        assert not done.returncode, done.stdout + done.stderr
