@@ -24,6 +24,7 @@ START_LOG = "start.log"
 CONFIG = "config.toml"
 PROBE_SECONDS = 0.75
 START_SECONDS = 20
+PAUSE_SECONDS = 0.01
 DAEMON_ARGUMENTS = ("-P", "-m", "worldmodel", "daemon", "run")
 
 
@@ -221,7 +222,7 @@ class Attempt:
                 raise Unavailable(f"its daemon cannot start in {self.folder} ({error})") from error
             self.launches += started
             if not started:
-                time.sleep(0.01)
+                time.sleep(PAUSE_SECONDS)
                 if time.monotonic() - self.since > 2 * PROBE_SECONDS:  # Stuck on its way out, or its socket is gone.
                     self.replace_if_frozen()
 
@@ -281,6 +282,7 @@ class Attempt:
                 return link, *self.receive(link)
             except OSError:
                 link.close()
+                time.sleep(PAUSE_SECONDS)  # A daemon on its way out still accepts connections.
             except Unavailable:
                 link.close()
                 raise
