@@ -103,13 +103,14 @@ def test_checkpoints_that_are_in_the_database_are_taken_over(client):
 def test_the_store_answers_as_langgraphs_own_does(client):
     def answers(store):
         for number, namespace in enumerate([("a",), ("ab",), ("a", "b"), ("a", "b/c", "d"), ("é", "b"), ("a", "=k")]):
-            store.put(namespace, "k", {"n": number, "deep": {"list": [number, None]}})
+            store.put(namespace, "k", {"n": number, "s": f'"é{number % 2}', "deep": {"list": [number, None]}})
         store.put(("a",), "b", {"n": 9})
         store.put(("a",), "b", {"n": 10})
         store.put(("a", "b"), "gone", {"n": 1})
         store.delete(("a", "b"), "gone")
         store.delete(("a",), "=k")
         filters = [None, {"n": 2}, {"n": {"$gte": 2, "$lt": 10}}, {"n": {"$ne": 0}}, {"deep": {"list": [3, None]}}]
+        filters += [{"s": '"é1'}, {"s": "é1"}, {"s": '"é0', "n": 2}]
         searches = [store.search(("a",), filter=each) for each in filters]
         listings = [{}, {"prefix": ("a", "*")}, {"suffix": ("b",)}, {"max_depth": 1}, {"limit": 2, "offset": 1}]
         return (

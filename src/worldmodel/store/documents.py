@@ -19,21 +19,19 @@ async def put(db: Sql, project: str, change: PutDocuments, now: float) -> None:
         await db.run(f"DELETE FROM documents WHERE {_UNDER}", {"project": project, "under": under})
     await db.many(
         """INSERT INTO documents (project, path, words, body, created_at, updated_at) VALUES (?1, ?2, ?3, ?4, ?5, ?5)
-           ON CONFLICT DO UPDATE SET words = ?3, body = ?4, updated_at = ?5 WHERE ?6""",
-        [(project, new.path, f" {' '.join(new.words)} ", new.body, now, new.replaces) for new in change.documents],
+           ON CONFLICT DO UPDATE SET words = ?3, body = ?4, updated_at = ?5""",
+        [(project, new.path, f" {' '.join(new.words)} ", new.body, now) for new in change.documents],
     )
 
 
 async def find(db: Sql, project: str, search: FindDocuments) -> list[Document]:
-    columns, order = (
-        f"path, {'body' if search.bodies else 'zeroblob(0)'}, created_at, updated_at",
-        _ORDERS[search.order],
-    )
-    query = f"SELECT {columns} FROM documents WHERE {_UNDER} ORDER BY {order}"
+    columns = f"path, {'body' if search.bodies else 'zeroblob(0)'}, created_at, updated_at"
+    wanted, order = _UNDER + " AND instr(body, :holding)" * bool(search.holding), _ORDERS[search.order]
+    query = f"SELECT {columns} FROM documents WHERE {wanted} ORDER BY {order}"
     if search.words:
         query = f"""SELECT {columns}, coalesce(score, 0.0) FROM documents LEFT JOIN ({_SCORES}) USING (path)
-                    WHERE {_UNDER} ORDER BY score DESC, {order}"""
-    given = {"project": project, "under": search.under, "words": to_json(search.words)}
+                    WHERE {wanted} ORDER BY score DESC, {order}"""
+    given = {"project": project, "under": search.under, "words": to_json(search.words), "holding": search.holding}
     rows = await db.run(
         f"{query} LIMIT :limit OFFSET :offset", given | {"limit": search.limit, "offset": search.offset}
     )

@@ -162,8 +162,11 @@ class WorldModelStore(BaseStore):
     def _items(self, op: SearchOp) -> Iterator[SearchItem]:
         under, words = path_of(_ROOT, *op.namespace_prefix), _terms([op.query or ""])[:QUERY_WORDS]
         size = PAGE if op.filter else max(1, min(PAGE, op.offset + op.limit))
+        # An item that fits the filter has each of its texts in its JSON, so most that do not need not be sent.
+        texts = (msgspec.json.encode(each) for each in (op.filter or {}).values() if isinstance(each, str))
+        holding = max(texts, key=len, default=b"")
         for offset in count(0, size):
-            page = self._client.call(FindDocuments(under, "newest", words, size, offset)).documents
+            page = self._client.call(FindDocuments(under, "newest", words, size, offset, holding=holding)).documents
             yield from map(_item, page)
             if len(page) < size:
                 return

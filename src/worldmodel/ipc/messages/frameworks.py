@@ -24,7 +24,6 @@ class NewDocument(Struct, frozen=True, omit_defaults=True):
     body: bytes
     words: tuple[str, ...] = ()
     """What a search can find it by."""
-    replaces: bool = True
 
 
 class PutDocuments(Request[Done], frozen=True):
@@ -43,6 +42,8 @@ class FindDocuments(Request[Documents], frozen=True):
     limit: Annotated[int, Meta(ge=0, le=2**31)] = 2**31
     offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
     bodies: bool = True
+    holding: bytes = b""
+    """Only those whose bodies have these bytes in them."""
 
 
 class Checkpoints(Struct, frozen=True):
