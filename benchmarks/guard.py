@@ -58,7 +58,7 @@ async def in_process(box, project, commands):
         daemon = Daemon(box.state, Store(box.state / "unused.db"), Supervisor(tasks))
         guard, taken = daemon.service(Guard), []
         await guard.books(daemon.projects.checkout(str(project)))
-        await guard.run()
+        await anyio.sleep(1)  # The guard prepares its tables, and journals the rules.
         for call in [as_call(*each, project) for each in workload(commands, project)]:
             context = Context(daemon, Peer("claude-code"), str(project), "session", by_agent=True)
             start = time.thread_time()
@@ -131,6 +131,7 @@ def turns(box, source):
     time.sleep(1)  # git rereads every file that is as new as its index
     git(root, "add", "-A")
     git(root, "-c", "gc.auto=0", "commit", "-qm", "Copy")
+    box.cli("seed", cwd=root)  # Otherwise the first turns share the machine with the indexer.
     files = sorted(path for path in root.rglob("*.py") if path.stat().st_size > 5000 and "test" not in str(path.parent))
     yield f"\n| {len(git(root, 'ls-files').splitlines()):,} files | Median / worst, ms |\n|---|---|"
     with box.agent(root) as agent:
