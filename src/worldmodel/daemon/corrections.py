@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from worldmodel.learning.corrections import Heard, Retraction
 
 # A longer prompt is read in a thread. For a shorter one, getting there would cost more than the reading.
-SHORT = 600
+SHORT = 2000
 # More than this in one message is a pasted list.
 MOST_A_PROMPT = 12
 QUOTE_LIMIT = 120

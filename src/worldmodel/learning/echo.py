@@ -4,6 +4,7 @@ import re
 
 TOLD_LIMIT = 16_000
 _PHRASE = 4
+_PHRASES_A_LINE = 12
 _ECHO_SHARE = 0.5
 
 _OUR_BLOCK = re.compile(
@@ -34,5 +35,6 @@ class Told:
 
     def _repeats(self, line: str) -> bool:
         words = _WORD.findall(line.lower())
-        phrases = [" ".join(words[start : start + _PHRASE]) for start in range(0, len(words) - 2, _PHRASE - 1)]
+        step = max(_PHRASE - 1, len(words) // _PHRASES_A_LINE)
+        phrases = [" ".join(words[start : start + _PHRASE]) for start in range(0, len(words) - 2, step)]
         return bool(phrases) and sum(phrase in self._words for phrase in phrases) >= _ECHO_SHARE * len(phrases)

@@ -34,17 +34,20 @@ def _evidence_type(draft: Draft) -> EvidenceType:
     return next((_EVIDENCE_TYPES[each.kind] for each in draft.evidence if each.kind in _EVIDENCE_TYPES), "other")
 
 
+def _is_overfull(item: Draft | Fact) -> bool:
+    lists = item.tags, item.files, item.symbols, [each.ref for each in item.evidence], (item.key, item.session)
+    return any(len(texts) > MAX_ITEMS or max(map(len, texts)) > MAX_LABEL for texts in lists if texts)
+
+
 def check_bounds(item: Draft | Fact) -> bool:
     """Refuse what is too large or makes no sense. False if it has no text to store."""
     if len(item.text) > MAX_TEXT:
         raise UserError(f"The text has {len(item.text):,} characters; a fact can have {MAX_TEXT:,}. Split it up.")
-    lists = item.tags, item.files, item.symbols, [each.ref for each in item.evidence], (item.key, item.session)
-    for texts in filter(None, lists):
-        if len(texts) > MAX_ITEMS or max(map(len, texts)) > MAX_LABEL:
-            raise UserError(
-                f"A fact can have {MAX_ITEMS} each of tags, files, symbols and evidence; "
-                f"each of those, its key and its session can have {MAX_LABEL} characters."
-            )
+    if (item.tags or item.files or item.symbols or item.evidence or item.key or item.session) and _is_overfull(item):
+        raise UserError(
+            f"A fact can have {MAX_ITEMS} each of tags, files, symbols and evidence; "
+            f"each of those, its key and its session can have {MAX_LABEL} characters."
+        )
     if item.valid_until is not None and item.valid_until < (item.valid_from or 0):
         raise UserError("valid_until is before valid_from.")
     if isinstance(item, Fact):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -57,11 +58,7 @@ class Standing(Struct, frozen=True):
     def fresh_confidence(self, fact: Fact) -> float:
         if fact.verification == "refuted":
             return 0.0
-        testimonies = list(map(self._testimony, fact.assertions))
-        if (belief := weigh(testimonies, self.belief)).log_odds:
-            return belief.probability
-        # Doubtful words are no evidence, but they must not be rounded up to an even chance.
-        return min(0.5, max((worth(each, self.belief) for each in testimonies if each.affirms), default=0.5))
+        return _believed(tuple(map(self._testimony, fact.assertions)), self.belief)
 
     def confidence(self, fact: Fact) -> float:
         half_life = self.settings.half_life_days.get(fact.evidence_type, HALF_LIFE_DAYS[fact.evidence_type])
@@ -88,6 +85,15 @@ class Standing(Struct, frozen=True):
             "possibly stale": bool(fact.stale),
         }
         return tuple(label for label, applies in marks.items() if applies)
+
+
+@lru_cache(maxsize=256)
+def _believed(testimonies: tuple[Testimony, ...], settings: BeliefSettings) -> float:
+    """Most facts have one source, and the same few recur."""
+    if (belief := weigh(testimonies, settings)).log_odds:
+        return belief.probability
+    # Doubtful words are no evidence, but they must not be rounded up to an even chance.
+    return min(0.5, max((worth(each, settings) for each in testimonies if each.affirms), default=0.5))
 
 
 def sources(fact: Fact) -> int:

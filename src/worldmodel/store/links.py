@@ -12,10 +12,10 @@ from worldmodel.store.sql import Sql, to_json
 
 _COLUMNS = "source, relation, target, created_at, reason, dismissed"
 _IS_EARLIER = "(excluded.created_at, excluded.reason) < (created_at, reason)"
-_OPEN_CONTRADICTIONS = f"""links l
+_CONTRADICTS = f"links WHERE {SEEN_BY} AND relation = 'contradicts' AND NOT dismissed"
+_BETWEEN_CURRENT = f"""
     CROSS JOIN facts a ON a.id = l.target AND a.project IN (l.project, '') AND {CURRENT.format("a")}
-    CROSS JOIN facts b ON b.id = l.source AND b.project IN (l.project, '') AND {CURRENT.format("b")}
-    WHERE l.{SEEN_BY} AND relation = 'contradicts' AND NOT dismissed"""
+    CROSS JOIN facts b ON b.id = l.source AND b.project IN (l.project, '') AND {CURRENT.format("b")}"""
 
 
 def _link(row: Sequence[Any]) -> Link:
@@ -94,14 +94,17 @@ async def contradictions(
     """Those between two current facts, newest first: the earlier fact, the later, and the reason."""
     among = "IN (SELECT value FROM json_each(:about))"
     condition = "true" if about is None else f"(source {among} OR target {among})"
+    # The links are sorted before they are joined, so that only the facts that are returned are read.
     rows = await db.run(
-        f"""SELECT a.body, b.body, reason FROM {_OPEN_CONTRADICTIONS} AND {condition}
-            ORDER BY created_at DESC LIMIT :limit""",
+        f"""SELECT a.body, b.body, reason
+            FROM (SELECT * FROM {_CONTRADICTS} AND {condition} ORDER BY created_at DESC LIMIT -1) l {_BETWEEN_CURRENT}
+            LIMIT :limit""",
         {"project": project, "limit": limit, "about": to_json(about)},
     )
     return [(decode(a), decode(b), reason) for a, b, reason in rows]
 
 
 async def count_contradictions(db: Sql, project: str) -> int:
-    count: int = await db.value(f"SELECT count(*) FROM {_OPEN_CONTRADICTIONS}", {"project": project})
+    query = f"SELECT count(*) FROM (SELECT * FROM {_CONTRADICTS}) l {_BETWEEN_CURRENT}"
+    count: int = await db.value(query, {"project": project})
     return count

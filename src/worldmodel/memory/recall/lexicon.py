@@ -12,7 +12,7 @@ from worldmodel.memory.recall.postings import key_of
 from worldmodel.memory.recall.words import parts_of, terms_of
 
 _CACHED_WORDS = 10_000
-_CACHED_VECTORS = 2000
+_CACHED_VECTORS = 4000
 
 
 class Word(NamedTuple):

@@ -87,7 +87,8 @@ def _gather(
     lexical = np.zeros(len(index), np.float32)
     np.add.at(lexical, posted, weights)
     vector = query.meanings[0]
-    rough = index.roughly_near(vector, allowed, ROUGH_CANDIDATES) if vector.any() else posted[:0]
+    by_meaning = query.word_vectors.any()  # A long text finds its candidates by words alone.
+    rough = index.roughly_near(vector, allowed, ROUGH_CANDIDATES) if by_meaning else posted[:0]
     chosen = [
         best(lexical * allowed, max(limit, LEXICAL_CANDIDATES)),
         rough[best(index.similarity(vector, rough), SEMANTIC_CANDIDATES)],

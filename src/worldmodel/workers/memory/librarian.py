@@ -28,6 +28,13 @@ from worldmodel.memory.standing import Standing
 FOLDER = "search"
 QUEUE_SIZE = 256
 REPLY_LIMIT = 1 << 26
+FRUGAL = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "NUMPY_MADVISE_HUGEPAGE": "0",
+    "MALLOC_MMAP_THRESHOLD_": str(2 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(4 << 20),
+}
+"""Unused threads, huge pages, and freed arrays that stay on the heap would each cost tens of megabytes."""
 
 _decode = msgspec.json.Decoder(FactViews).decode
 
@@ -100,8 +107,7 @@ class Librarian:
             self._database,
             self._folder,
         ]
-        # Unused BLAS threads and huge pages would each cost tens of megabytes.
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "NUMPY_MADVISE_HUGEPAGE": "0"}
+        environment = os.environ | FRUGAL
         async with await anyio.open_process(command, stdin=subprocess.PIPE, stderr=None, env=environment) as process:
             try:
                 yield process
