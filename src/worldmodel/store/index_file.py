@@ -64,6 +64,7 @@ CREATE INDEX busy_tests_by_share ON busy_tests (share);
 CREATE TABLE renames (commit_id INTEGER NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL);
 CREATE INDEX renames_by_old ON renames (old);
 """
+_PAGE = 5000
 _MEMBER_KINDS = ("attribute", "variable", "extension")
 
 
@@ -161,13 +162,17 @@ class IndexFile(IndexReader):
     def imports(self, paths: list[str] | None, stems: list[str]) -> Iterator[tuple[int, Source, Import]]:
         """Those of these files or that hold one of the stems; with no list of files, all."""
         select = f"SELECT i.rowid, i.module, i.name, i.alias, {SOURCE} FROM imports i JOIN files f ON f.id = i.file"
+        queries: list[tuple[str, tuple[object, ...]]]
         if paths is None:
-            rows = self._db.execute(select).fetchall()
+            (last,) = self._db.execute("SELECT coalesce(max(rowid), 0) FROM imports").fetchone()
+            queries = [("i.rowid BETWEEN ? AND ?", (at, at + _PAGE - 1)) for at in range(0, last + 1, _PAGE)]
         else:
-            rows = [row for path in paths for row in self._db.execute(f"{select} WHERE f.path = ?", (path,))]
-            for stem in stems:
-                rows += self._db.execute(f"{select} WHERE instr(i.module, ?) OR i.name = ?", (stem, stem))
-        return ((row[0], Source(*row[4:]), Import(*row[1:4])) for row in rows)
+            queries = [("f.path = ?", (path,)) for path in paths]
+            queries += [("instr(i.module, ?) OR i.name = ?", (stem, stem)) for stem in stems]
+        # Each query is read to its end before the caller updates its rows.
+        for condition, values in queries:
+            for row in self._db.execute(f"{select} WHERE {condition}", values).fetchall():
+                yield row[0], Source(*row[4:]), Import(*row[1:4])
 
     def bind(self, resolved: Iterable[tuple[str | None, str, int]]) -> None:
         """Set imports' target and member, by their row."""

@@ -127,3 +127,9 @@ def test_what_lies_in_another_file_of_a_package(tree):
     assert tree.answers("Owner.getId", "Owner.getName") == ["yes", "no"]
     assert tree.find("web.Loger").near_names == ["Logger"]
     assert "Did you mean web/b.go?" in tree.impact("b.go").note
+
+
+def test_a_base_that_is_reached_twice_is_known_both_times(tree):
+    both = "from base import Base\nclass Left(Base): pass\nclass Right(Base): pass\nclass Both(Left, Right): pass\n"
+    tree.write({"base.py": "class Base: pass\n", "both.py": both})
+    assert tree.answers("Both.absent") == ["no"]

@@ -57,7 +57,7 @@ def test_a_shallow_clone_says_so_until_it_is_deepened(grown, tmp_path):
 def test_no_git_and_no_commits(tree):
     assert "no git history" in past(tree.write({"a.py": ""}), "a.py").note
     git(tree.root, "init", "-q")
-    assert "No history" in past(tree, "a.py").note
+    assert "no git history" in past(tree, "a.py").note
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ class Lookup:
         self._index = index
         self._doubts: list[str] = []
         self._seen: set[tuple[int, str]] = set()
+        self._meanings: dict[tuple[int, str], list[Symbol | Source]] = {}
 
     def answer(self, parts: list[str]) -> SymbolReport:
         name, dotted = parts[-1], ".".join(parts)
@@ -181,6 +182,11 @@ class Lookup:
 
     def _visible(self, source: Source, name: str) -> list[Symbol | Source]:
         """What a bare name means in a file: its own definition, its package's, or something imported."""
+        if not self._meanings.get((source.id, name)):
+            self._meanings[source.id, name] = self._meaning(source, name)
+        return self._meanings[source.id, name]
+
+    def _meaning(self, source: Source, name: str) -> list[Symbol | Source]:
         index = self._index
         own = index.named_in_package(source.package, name) if source.package else index.named_in(source.id, name)
         if found := [symbol for symbol in own if not symbol.scope and symbol.kind != "extension"]:

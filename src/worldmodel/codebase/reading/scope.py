@@ -42,13 +42,6 @@ def settled_stamp(path: str) -> str:
     return settled(stamp_at(path))
 
 
-def inode_of(path: str | os.PathLike[str]) -> int:
-    try:
-        return os.stat(path).st_ino
-    except OSError:
-        return 0
-
-
 def read_file(path: str) -> bytes | None:
     """None if it is too large. A link or a pipe that has taken the file's place is neither followed nor waited for."""
     with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:

@@ -181,7 +181,8 @@ def update_history(path: Path, root: str) -> str:
         except GitError as error:
             index.clear_history()
             index.set_note("head", "")
-            note = f"No history: {error}" if os.path.exists(f"{root}/.git") else "This folder has no git history."
+            has_none = not os.path.exists(f"{root}/.git") or "Needed a single revision" in str(error)
+            note = "This folder has no git history." if has_none else f"No history: {error}"
         index.set_note("history", redact(note))
     return git_folder
 

@@ -8,8 +8,8 @@ from typing import TypeVar, TypeVarTuple
 
 from msgspec import json
 
-from worldmodel.codebase.reading.scope import inode_of
 from worldmodel.codebase.reports import ImportGraph, IndexReport, Skipped
+from worldmodel.files import inode
 from worldmodel.store.index_reader import IndexReader
 
 T = TypeVar("T")
@@ -19,13 +19,13 @@ SKIPPED_SHOWN = 20
 
 
 @lru_cache(maxsize=4)
-def _reader(path: Path, inode: int) -> IndexReader:
+def _reader(path: Path, identity: object) -> IndexReader:
     """Opening one and preparing its statements takes longer than most questions."""
     return IndexReader(path, cache_kilobytes=2048)
 
 
 def ask(path: Path, question: Callable[[IndexReader, *Arguments], T], arguments: tuple[*Arguments]) -> T:
-    with (index := _reader(path, inode_of(path))).unchanging():
+    with (index := _reader(path, inode(path))).unchanging():
         return question(index, *arguments)
 
 

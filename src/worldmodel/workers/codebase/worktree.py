@@ -22,10 +22,11 @@ from worldmodel.codebase.questions import anchors
 from worldmodel.codebase.questions.impact import exposures, impact
 from worldmodel.codebase.questions.lookup import find_symbol
 from worldmodel.codebase.questions.past import highlights, past_of
-from worldmodel.codebase.reading.scope import inode_of, stamp_at
+from worldmodel.codebase.reading.scope import stamp_at
 from worldmodel.codebase.reading.watch import Watch
 from worldmodel.codebase.reports import Anchor, Exposure, Impact, IndexReport, Past, Pin, SymbolReport
 from worldmodel.errors import UserError
+from worldmodel.files import inode
 from worldmodel.store.index_reader import IndexFault, IndexReader, remove_index
 from worldmodel.workers.codebase import questions
 from worldmodel.workers.processes import in_process
@@ -136,7 +137,7 @@ class Worktree:
             await anyio.lowlevel.checkpoint()
         else:
             self._look_at_everything()
-        if self._reader and self._inodes != (inode_of(self.root), inode_of(self.path)):
+        if self._reader and self._inodes != (inode(self.root), inode(self.path)):
             self.start_afresh()
 
     def _look_at_everything(self) -> None:
@@ -194,7 +195,7 @@ class Worktree:
             plan = await in_process(indexing.begin, self.path, self.root, scopes, doubted)
             self._has_news |= plan.changed
             if self._reader is None:
-                self._inodes = (inode_of(self.root), inode_of(self.path))
+                self._inodes = (inode(self.root), inode(self.path))
                 self._reader = await anyio.to_thread.run_sync(IndexReader, self.path)
             # What changed in a folder between its walk and its watch shows in its stamps.
             is_new = await anyio.to_thread.run_sync(watch.add, plan.folders) if plan.folders else False
