@@ -111,6 +111,7 @@ def test_hooks_answer_while_every_worker_is_stalled(own_box):
             assert not agent.fire("Stop").notice
             told = agent.start("compact").context
             assert "pnpm" in told and len(told) <= 6000
+            assert agent.bash("npm i").decision == "deny"
 
 
 def test_a_check_does_not_wait_behind_the_end_of_a_turn(own_box):
