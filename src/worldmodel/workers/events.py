@@ -6,6 +6,7 @@ dropped alone. Events are not acknowledged writes: kill -9 loses those of the la
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import anyio
@@ -63,6 +64,11 @@ class EventLog:
             await round_.done.wait()
             if round_.problem:
                 raise StoreError(round_.problem)
+
+    async def catch_up(self) -> None:
+        """For a reader, to whom what was stored before the disk filled is better than nothing."""
+        with suppress(StoreError):
+            await self.flush()
 
     async def run(self) -> None:
         pause = BATCH_SECONDS

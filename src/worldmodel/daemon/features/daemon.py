@@ -17,7 +17,6 @@ from worldmodel.ipc.messages.daemon import DaemonState, DaemonStatus, Events, Ge
 from worldmodel.runtimes.hooks import Reply, SessionStarted, TurnEnded
 from worldmodel.runtimes.registry import runtime_named
 from worldmodel.store import events
-from worldmodel.store.actor import StoreError
 from worldmodel.text import counted, one_line
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.telemetry import Telemetry
@@ -48,8 +47,7 @@ async def daemon_status(context: Context, request: DaemonStatus) -> DaemonState:
 
 @operation(read_only=True)
 async def get_events(context: Context, request: GetEvents) -> Events:
-    with suppress(StoreError):  # What was stored before the disk filled can still be shown.
-        await context.daemon.service(EventLog).flush()
+    await context.daemon.service(EventLog).catch_up()
     project = None if request.all_projects else context.project.id
     return Events(
         await context.daemon.store.read(
