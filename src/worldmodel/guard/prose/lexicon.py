@@ -119,6 +119,7 @@ EXTENSIONS = _NAMES["extensions"]
 FILE_NAMES = _NAMES["file_names"]
 FOLDER_NAMES = _NAMES["folder_names"]
 RIVALS = {job: tuple(_listed(text)) for job, text in _TABLES.pop("rivals").items()}
+RAW_TOOLS = {task: tuple(_listed(text)) for task, text in _TABLES.pop("raw_tools").items()}
 WRAPPED = {wrapper: tuple(_listed(text)) for wrapper, text in _TABLES.pop("wrapped").items()}
 FLAG_OWNERS = {flag: command for command, text in _TABLES.pop("flag_owner").items() for flag in _listed(text)}
 SPELLINGS = {word: meant for meant, text in _TABLES.pop("spelling").items() for word in _listed(text)}

@@ -48,9 +48,6 @@ def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
         obstacle = obstacle or in_the_way
         if patterns:
             by_strength[terms.hedged, terms.asks] += patterns
-    for terms, patterns in () if by_strength else custom_patterns(statement):
-        if patterns:
-            by_strength[terms.hedged, terms.asks] += patterns
     for (hedged, asks), patterns in by_strength.items():
         rule = Rule(
             text=statement.text,
@@ -70,19 +67,26 @@ def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
 
 def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
     implied = (ban for clause in statement.clauses if clause.mood != "permit" for ban in implied_bans(clause))
-    for clause in (*statement.clauses, *implied) if not statement.is_plain else ():
-        if clause.mood == "ban":
-            for target in clause.targets:
-                ban = Ban.of(target, clause, statement, hints)
-                yield ban.terms, ban_patterns(ban), ban.obstacle if target.kind != "unknown" else ""
-        elif clause.mood != "permit":
-            hedged = Terms(hedged=clause.terms.hedged or bool(mentions(clause.tokens, "hedge")))
-            if not clause.terms.unclear:
-                yield hedged, duty_patterns(Duty.of(clause, statement, hints)), ""
-            if clause.mood == "do":
-                yield hedged, gate_patterns(clause, statement, hints), ""
-                terms = due_terms(clause, statement)
-                yield hedged, order_patterns(clause, statement, terms, hints), terms.unclear if terms.timed else ""
+    for clause in statement.clauses if statement.is_plain else (*statement.clauses, *implied):
+        found = [] if statement.is_plain else list(_parsed(clause, statement, hints))
+        yield from found
+        if not any(patterns for _, patterns, _ in found):
+            yield from ((terms, patterns, "") for terms, patterns in custom_patterns(clause, statement))
+
+
+def _parsed(clause: Clause, statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
+    if clause.mood == "ban":
+        for target in clause.targets:
+            ban = Ban.of(target, clause, statement, hints)
+            yield ban.terms, ban_patterns(ban), ban.obstacle if target.kind != "unknown" else ""
+    elif clause.mood != "permit":
+        hedged = Terms(hedged=clause.terms.hedged or bool(mentions(clause.tokens, "hedge")))
+        if not clause.terms.unclear:
+            yield hedged, duty_patterns(Duty.of(clause, statement, hints)), ""
+        if clause.mood == "do":
+            yield hedged, gate_patterns(clause, statement, hints), ""
+            terms = due_terms(clause, statement)
+            yield hedged, order_patterns(clause, statement, terms, hints), terms.unclear if terms.timed else ""
 
 
 def _instead(statement: Statement, hints: Hints) -> str:

@@ -280,8 +280,8 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
         return True
     start = cursor.at
     if paths := read_changes(cursor):
-        terms.before_editing += () if paths == ANYTHING else paths
-        return paths != ANYTHING
+        terms.before_editing += paths
+        return True
     cursor.at = start
     if (deed := cursor.take("act")) and at_boundary(cursor) and deed != "git commit ; git push":
         terms.before += tuple(deed.split(" ; "))

@@ -5,7 +5,7 @@ import re
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.tool import ToolPattern
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES, RIVALS, WRAPPED
-from worldmodel.guard.prose.patterns import commands, contents, paths
+from worldmodel.guard.prose.patterns import commands, contents, order, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed, sign_of
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
@@ -41,6 +41,8 @@ def _patterns(ban: Ban) -> list[Pattern]:
             return contents.in_messages(ban, text) + contents.wording(ban, text)
         case "files" if ban.verbs == {"run"} and "tests/" in text and not (ban.terms.by_hand or ban.clause.contrasts):
             return commands.whole_suite(ban)
+        case "unknown" if ban.verbs == {"commit"} and ban.terms.lacking:
+            return order.unaccompanied(ban)
         case "files" | "generated" | "unknown":
             return paths.kind_of_file(ban)
         case "missing" if ban.verbs == {"throw"} and ban.terms.scope.paths:

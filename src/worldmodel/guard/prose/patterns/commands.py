@@ -193,7 +193,8 @@ def _sparing_kin(pattern: CommandPattern, ban: Ban) -> CommandPattern:
 def _sparing_wrappers(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     """ "Everything goes through `uv run`; never run `pytest`" leaves `uv run pytest` alone."""
     names = (name for clause in ban.near if clause.mood != "ban" for name in literals(clause.tokens))
-    wrappers = [name for name in names if " " in name and pattern.program in WRAPPED.get(name, ())]
+    starts = (" ".join(name.split()[:2]) for name in names if " " in name)
+    wrappers = [start for start in starts if pattern.program in WRAPPED.get(start, ())]
     return structs.replace(pattern, without_wrappers=tuple(dict.fromkeys([*pattern.without_wrappers, *wrappers])))
 
 

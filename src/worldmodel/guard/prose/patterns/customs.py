@@ -64,14 +64,13 @@ def _opened_by(word: str, kind: str) -> list[Custom]:
     return [custom for custom in CUSTOMS[kind] if word in custom.groups[0].values]
 
 
-def custom_patterns(statement: Statement) -> Iterator[tuple[Terms, list[Pattern]]]:
-    for clause in statement.clauses:
-        if clause.mood == "permit" or clause.evidence != "stated" or statement.is_exception:
-            continue
-        words, kind = _gist(clause.tokens), "ban" if clause.mood == "ban" else "duty"
-        for custom in {custom.example: custom for word in words for custom in _opened_by(word, kind)}.values():
-            if custom.fits(words) and _binds(custom, clause) and (terms := _terms(custom, clause)):
-                yield terms, custom.forbidden(statement)
+def custom_patterns(clause: Clause, statement: Statement) -> Iterator[tuple[Terms, list[Pattern]]]:
+    if clause.mood == "permit" or clause.evidence != "stated" or statement.is_exception:
+        return
+    words, kind = _gist(clause.tokens), "ban" if clause.mood == "ban" else "duty"
+    for custom in {custom.example: custom for word in words for custom in _opened_by(word, kind)}.values():
+        if custom.fits(words) and _binds(custom, clause) and (terms := _terms(custom, clause)):
+            yield terms, custom.forbidden(statement)
 
 
 def _gist(tokens: Sequence[Token]) -> list[str]:

@@ -11,6 +11,7 @@ from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.hints import Hints, read_command
 from worldmodel.guard.prose.lexicon import MANY_JOBS
+from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import ANYTHING, Scope, changes_in
 from worldmodel.guard.prose.shapes import globs_of, shape_of
@@ -137,6 +138,8 @@ def gate_patterns(clause: Clause, statement: Statement, hints: Hints) -> list[Pa
 def remarked(duty: Duty) -> list[Pattern]:
     """Order with no order in it: "`make check` before every commit", "`a` must precede `b`"."""
     tokens, commands = duty.clause.tokens, duty.names("command")
+    if len(commands) == 1 and duty.mentions("preceded") and (moment := mentions(tokens[:3], "moment")):
+        return [OrderPattern(run=(commands[0],), before=(moment,))] * (moment != "finishing")
     if not literals(tokens[:1], "command") or not _is_step(commands[0], setup=False):
         return []
     if len(commands) == 2 and duty.clause.firm and "precede" in duty.words:
@@ -144,6 +147,22 @@ def remarked(duty: Duty) -> list[Pattern]:
     terms = read_terms(cursor := Cursor(tokens[1:]))
     is_due = duty.clause.mood == "say" and cursor.done and terms.before and not terms.unclear
     return [OrderPattern(run=(commands[0],), before=terms.before)] if is_due else []
+
+
+def companion(duty: Duty) -> list[Pattern]:
+    """ "Every pull request must update `CHANGELOG.md`"."""
+    target, is_each = duty.only_target, duty.clause.terms.scope.kinds == ("pull_request",) and duty.mentions("every")
+    if not (is_each and target and target.verbs == ("edit",) and shape_of(target.text) == "path"):
+        return []
+    return [OrderPattern(change=globs_of(target.text), before=("gh pr create",))]
+
+
+def unaccompanied(ban: Ban) -> list[Pattern]:
+    """ "Never commit a change to `a` without also updating `b`"."""
+    changed, companions = ban.terms.scope.paths, literals(ban.terms.lacking, "path")
+    if not (changed and len(companions) == 1 and "edit" in mentioned(ban.terms.lacking, "verb")):
+        return []
+    return [OrderPattern(change=globs_of(companions[0]), before=("git commit",), if_changed=changed)]
 
 
 def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> list[Step]:
@@ -194,6 +213,8 @@ def _is_optional(statement: Statement) -> bool:
 
 
 def _is_sound(step: Step, terms: Terms) -> bool:
+    if terms.before_editing == ANYTHING:
+        return "read" in step  # "Run `a` before making changes" is about a baseline, which nobody means firmly.
     if "change" in step:
         return terms.changed not in ((), ANYTHING) or terms.before == ("gh pr create",)
     if "read" in step:

@@ -8,12 +8,13 @@ from msgspec import structs
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.prose.hints import read_command
-from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RIVALS, WRAPPED
+from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RAW_TOOLS, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.shapes import flag_name, is_setting, shape_of
 from worldmodel.guard.prose.terms import NO_TERMS, read_terms
 from worldmodel.guard.prose.tokens import Cursor, literals, mentions
 
+_TASK = re.compile(r"(?:make|just|task|mage|mise|nox|tox|rake|nx)\b|\S*/[\w.-]+(?: |$)")
 _CONTAINER = re.compile(r"docker(?:[ -]compose)? (?:exec|run)|ddev|lando|(?:\./)?(?:vendor/bin/)?sail\b")
 _TOOLCHAINS = {"php": ("php", "composer"), "artisan": ("artisan",), "rails": ("rails",), "python": ("python", "pytest")}
 _MANAGED = re.compile(
@@ -135,6 +136,27 @@ def own_wrapper(duty: Duty) -> list[Pattern]:
     started = tuple(dict.fromkeys(("docker", "docker-compose", "ddev", "lando", "sail", *wrapper.split()[:1])))
     unwrapped = (program for program in dict.fromkeys(programs) if not _is_shown(program, duty))
     return [CommandPattern(program, system=True, without_wrappers=started) for program in sorted(unwrapped)]
+
+
+def chosen_task(duty: Duty) -> list[Pattern]:
+    """ "Always use `make test` to run the tests" rules out the runners that it starts, unless the file shows them."""
+    names, clauses = duty.names("command"), duty.statement.clauses
+    is_direct = any(clause.mood == "ban" and mentions(clause.tokens, "by_hand") for clause in clauses)
+    if duty.clause.mood != "do" or not (duty.clause.firm or is_direct) or not names or not _TASK.match(names[0]):
+        return []
+    if duty.words & {"before", "after", "when", "if", "first"} or duty.clause.terms.timed:
+        return []
+    words = (Cursor([token]).peek("errand") for token in duty.clause.tokens if token.kind == "word")
+    tasks = set(words) - {"any"}
+    if not tasks and " " not in names[0] and is_direct:
+        tasks = set(RAW_TOOLS)
+    raw = (read_command(command) for task in sorted(tasks) for command in RAW_TOOLS.get(task, ()) if "" not in tasks)
+    return [pattern for pattern in raw if pattern and not _is_shown_anyhow(pattern, duty)]
+
+
+def _is_shown_anyhow(pattern: CommandPattern, duty: Duty) -> bool:
+    spelled = " ".join((pattern.program, *pattern.words))
+    return any(spelled in shown for shown in duty.hints.shown(pattern.program))
 
 
 def chosen_tool(duty: Duty) -> list[Pattern]:
