@@ -94,8 +94,8 @@ class Teams:
                 listeners.append(self._wake)
         daemon.supervisor.supervise(f"team sync of {member.remote}", replica.run)
 
-    def _wake(self, _: str) -> None:
-        for replica in self.replicas.values():  # A purge in one project reaches into the others.
+    def _wake(self, project: str) -> None:
+        if replica := self.replicas.get(project):
             replica.wake()
 
     def _url_file(self, member: Membership) -> Path:
