@@ -40,7 +40,7 @@ def test_a_fact_crosses_agents_and_compactions(own_box, recorder, record, compac
     record(own_box, project)
     conversation = compact(own_box, project)
     assert conversation.saw(f"{FACT} (fact, from {recorder}", request=0)
-    assert conversation.saw(FACT)
+    assert conversation.saw(FACT) and conversation.saw("not `npm`. (AGENTS.md:1)")
     assert conversation.told(0) == "", "the conversation was not compacted"
     with own_box.mcp(project, "memory") as server:
         assert server.call("get_compaction_audit")["compactions"][0]["audit"]["facts_injected"] == 1

@@ -109,15 +109,15 @@ def test_projects_are_merged_ignored_and_reset(own_box):
         assert b"builds are slow" not in bytes_in(box.state)
 
 
-def test_a_merge_folds_repeats_and_flags_contradictions(own_box):
-    old, new = own_box.project(name="old"), own_box.project(name="new")
+def test_a_merge_folds_repeats_and_flags_contradictions(box):
+    old, new = box.project(), box.project()
     for project, port in ((old, 8080), (new, 9090)):
-        with own_box.client(project) as client:
+        with box.client(project) as client:
             client.call(RecordFact("Builds are slow"))
             client.call(RecordFact(f"The API listens on port {port}"))
-    said = own_box.cli("projects", "merge", "old", cwd=new)
+    said = box.cli("projects", "merge", old, cwd=new)
     assert "1 fact stood in both" in said and "1 contradiction" in said
-    assert own_box.cli("list", cwd=new).count("Builds are slow") == 1
+    assert box.cli("list", cwd=new).count("Builds are slow") == 1
 
 
 def test_a_day_at_the_terminal(box):

@@ -22,6 +22,8 @@ _RULES = SECRETS + CONTACTS
 _LIMITS = redact_secret.WholeInputLimits(max_input_bytes=2**31, max_findings=2**31)
 _PRIVATE = re.compile(r"<private>.*?(?:</private\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z)", re.DOTALL)
+_LINE_END = re.compile(r"(?<!:)\n")
+"""A label's value may stand on the next line."""
 
 _compiled = cache(re.compile)
 
@@ -52,7 +54,7 @@ def _spans(text: str, contacts: bool) -> list[tuple[int, int]]:
         spans += map(re.Match.span, _PRIVATE_KEY.finditer(text))
     if _cue_finder()(text):
         offset = 0
-        for line in text.split("\n"):
+        for line in _LINE_END.split(text):
             spans += ((offset + start, offset + end) for start, end in _matches(line, contacts))
             offset += len(line) + 1
     return spans

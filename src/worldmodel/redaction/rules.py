@@ -26,19 +26,21 @@ class Rule(NamedTuple):
 
 
 _TRANSLATED = "passwort|kennwort|wachtwoord|contraseña|senha|mot de passe|hasło|пароль|密码|密碼|パスワード|비밀번호"
-_PASSWORD = rf"(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|{_TRANSLATED})"
+_PASSWORD = rf"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|psk)|\b(?:db|admin|root|my) ?pass\b|{_TRANSLATED})"
 _KEY = r"(?:api|access|account|secret|private|signing|encryption|master|license)[_ -]?key"
 _TOKEN = r"(?<!eos_|bos_|pad_|unk_|sep_|cls_|max_)token"
 _NAME = rf"(?:{_PASSWORD}|(?<![a-z])pass(?==)|[_-]pass|secret|{_TOKEN}|credentials?|{_KEY})"
 _VARIABLE = r"\b[A-Z_]{0,40}(?:PASSWORD|_PASS|SECRET|_TOKEN|API_KEY|SECRET_KEY)"
-_PASSWORD_CUE = rf"pass(?:word|wd|phrase|code)|(?:^|[^a-z])pwd?\b|{_TRANSLATED}"
-_NAME_CUE = rf"(?:{_PASSWORD_CUE}|pass|secret|token|credentials?|key)(?:\W*[:=：]| (?:is|was|to|for|of|on|[|-]) )"
+_PASSWORD_CUE = rf"pass(?:word|wd|phrase|code)|(?:^|[^a-z])(?:pwd?|psk)\b|(?:db|admin|root|my) ?pass\b|{_TRANSLATED}"
+_NAME_CUE = (
+    rf"(?:{_PASSWORD_CUE}|pass|secret|token|credentials?|key)(?:\W*[:=：]|['’]s | (?:is|was|to|for|of|on|[|-]) )"
+)
 _NUMBER_CUE = r"\d(?:[ ().-]{0,2}\d){6}"
 
 _QUOTED = r"""(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|“([^”\n]+)”)"""
 _VALUE = rf"""(?:{_QUOTED}|([^\s"'`]+))"""
-_IS = r"(?: (?:for|of|to|on)(?: \S+){1,4}?)? (?:is|was)(?: now)?:? "
-_LABELS = r"(?:\*\*)?(?: ?[:：]| =)(?:\*\*)? {0,20}"
+_IS = r"(?:(?: (?:for|of|to|on)(?: \S+){1,4}?)? (?:is|was)|['’]s)(?: now)?:? "
+_LABELS = r"(?:\*\*)?(?: ?[:：]| =)(?:\*\*)?\s{0,20}"
 _CLAUSE_ENDS = r"""(?=[,;!)]|[.`"'](?!\w)|[ \r]*$| +[#&|]| (?:and|but|now|for|on)\b)"""
 _ARGUMENT = r"(?:[a-z_]+\.[a-z_.]+|[a-z_]*(?:pw|pass|secret|token|key)[a-z]{0,4})[,)]"
 """A variable that is passed in a call."""
@@ -51,13 +53,13 @@ def _option(programs: str, flag: str) -> Rule:
 
 _NAMED = (
     Rule(_NAME_CUE, rf"(?i){_NAME}=(?![=>]|(?-i:{_ARGUMENT})){_VALUE}", is_literal),
-    Rule(_NAME_CUE, rf"""(?i){_NAME}["']?\]?(?:: str)? {{0,20}}(?::=|=>|[:=]) {{0,20}}{_QUOTED}""", is_literal),
+    Rule(_NAME_CUE, rf"""(?i){_NAME}["']?\]?(?:: str)? {{0,20}}(?::=|=>|[:=]) {{0,20}}b?{_QUOTED}""", is_literal),
     Rule(_NAME_CUE, rf"(?i){_NAME}(?:{_LABELS}|{_IS}| to | [|-] ){_VALUE}", is_no_word),
     Rule(_NAME_CUE, rf"{_VARIABLE}(?: = |: )([\w-]+){_CLAUSE_ENDS}", is_no_predicate),
     Rule("env |setx |set -", rf"\b(?:ENV|setx?(?: -\w+)?) {_VARIABLE} {_VALUE}", is_literal),
     Rule(
-        r"(?:key|secret|salt|cookie)\w*=",
-        rf"(?<![A-Z])(?:KEY|SECRET|SALT|COOKIE)(?:_[A-Z]+){{0,3}}={_VALUE}",
+        r"(?:key|secret|salt|cookie|_pat|_auth)\w*[=:]",
+        rf"(?<![A-Z])(?:KEY|SECRET|SALT|COOKIE|PAT|AUTH)(?:_[A-Z]+){{0,3}}(?:=|: ){_VALUE}",
         is_no_word,
     ),
     Rule(
@@ -80,11 +82,14 @@ _IN_SENTENCES = (
     Rule(_PASSWORD_CUE, rf"(?i){_PASSWORD}{_IS}{_QUOTED}", is_literal),
     Rule(_PASSWORD_CUE, rf"(?i){_PASSWORD}(?:{_LABELS}|{_IS})(\w[\w-]*){_CLAUSE_ENDS}", is_no_predicate),
     Rule(_PASSWORD_CUE, rf"(?i){_PASSWORD}(?:: |{_IS})(\w+(?: \w+){{2,7}}?){_CLAUSE_ENDS}", is_no_sentence),
-    Rule(_PASSWORD_CUE, rf"(?i){_PASSWORD}(?: |是|为|は)(?!-){_VALUE}", is_no_word),
+    Rule(_PASSWORD_CUE, rf"""(?i){_PASSWORD}(?: ->|["'],)?[ \t是为は](?![-*]){_VALUE}""", is_no_word),
+    Rule(r"password\(", rf"(?i)password\({_QUOTED}\)", is_literal),
+    Rule("token |auth ", r"(?i:\btoken|(?-i:AUTH)) ([A-Za-z0-9]{20,})(?![\w./-])", is_random),
     Rule("pass:", rf"(?i)(?:^ *|[,/] |user: \S+ )pass: ([a-z][\w-]*){_CLAUSE_ENDS}", is_no_predicate),
     Rule(
         "password ",
-        rf"(?i)(?:\bas \S+ with(?: the)? password|(?:set|changed?) (?:\S+ ){{1,3}}password to) (\w+){_CLAUSE_ENDS}",
+        rf"(?i)(?:(?:\b(?:as|user|username|connect) \S+,?(?: with| and)?(?: the)?|@\S+,) password"
+        rf"|(?:set|changed?) (?:\S+ ){{1,3}}password to) (\w+){_CLAUSE_ENDS}",
         is_no_predicate,
     ),
     Rule(
@@ -97,7 +102,7 @@ _IN_SENTENCES = (
         rf"(?i)\b(?:creds|credentials|login)(?::| is| are):? [\w.@-]+(?::| ?/ ?){_VALUE}",
         is_no_word,
     ),
-    Rule(r"\b(?:pin|cv[vc])\b", r"\b(?:PIN(?: code)?|(?i:cv[vc]|pin code))(?: is|:)? (\d{3,8})\b"),
+    Rule(r"(?:pin|cv[vc])\b", r"(?<![A-Za-z])(?:PIN(?: code)?|(?i:cv[vc]|pin code))(?: is |: |[ =])(\d{3,8})\b"),
     Rule(
         "phrase|mnemonic",
         r"(?i)(?:(?:seed|recovery) phrase|mnemonic)(?: is|:|=) ?\"?((?:[a-z]{3,8} ?){12,24})",
@@ -119,6 +124,7 @@ _IN_COMMANDS = (
     _option("keytool|jarsigner", r"-\w*(?:store|key)pass "),
     _option("htpasswd", r"-\w*b\w* \S+ \S+ "),
     _option("smbclient", r"-U ?[^\s%]+%"),
+    _option("create secret", r"--from-literal[ =][\w.-]+="),
     _option("secret set", "(?:--body|-b)[ =]"),
     Rule("pass:", rf"-pass(?:in|out)? pass:{_VALUE}", is_literal),
     Rule("authtoken |securestring ", rf"(?:add-authtoken|ConvertTo-SecureString) (?!-){_VALUE}", is_literal),

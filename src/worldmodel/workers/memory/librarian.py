@@ -5,6 +5,7 @@ checks. The process starts on the first search and ends when idle. If it dies, a
 search is tried once more. A caller who stops waiting disturbs no one.
 """
 
+import math
 import os
 import shutil
 import subprocess
@@ -72,13 +73,13 @@ class Librarian:
             shutil.rmtree(self._folder, ignore_errors=True)
 
     async def search(self, search: Search, standing: Standing) -> FactViews:
-        self._used_at = time.monotonic()
         for _ in range(2):
             job = _Job(search, standing)
             await self._submit.send(job)
             await job.done.wait()
             if job.reply:
                 return _decode(job.reply)
+        await self.erase()  # In case a saved index is the cause.
         raise UserError("The search process failed twice. See daemon.log, and run `worldmodel doctor`.")
 
     async def run(self) -> None:
@@ -91,8 +92,10 @@ class Librarian:
                     assert process.stdin and process.stdout
                     replies = BufferedByteReceiveStream(process.stdout)
                     while True:
+                        self._used_at = math.inf
                         await process.stdin.send(job.line)
                         job.reply = await replies.receive_until(b"\n", REPLY_LIMIT)
+                        self._used_at = time.monotonic()
                         job.done.set()
                         job = await self._jobs.receive()
             job.done.set()
