@@ -25,7 +25,7 @@ from worldmodel.learning.capture import clean
 from worldmodel.learning.sandbox import Gate, Review, Trial
 from worldmodel.store import models as rows
 from worldmodel.store.sql import to_json
-from worldmodel.workers.consolidation import Consolidator
+from worldmodel.workers.learning.consolidation import Consolidator
 
 log = structlog.get_logger()
 

@@ -22,8 +22,8 @@ from worldmodel.learning.capture import LINE_LIMIT, TEXT_LIMIT, Captured, Record
 from worldmodel.learning.contents import without_contents
 from worldmodel.runtimes.hooks import AfterCall, Hook, PromptSubmitted, SessionEnded, SessionStarted, TurnEnded
 from worldmodel.runtimes.payload import absolute
-from worldmodel.workers.consolidation import SETTLE_SECONDS, Consolidator
 from worldmodel.workers.events import EventLog
+from worldmodel.workers.learning.consolidation import SETTLE_SECONDS, Consolidator
 
 
 def _recorder(context: Context) -> Recorder:

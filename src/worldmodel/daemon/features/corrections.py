@@ -13,8 +13,8 @@ from worldmodel.learning.capture import clean
 from worldmodel.learning.echo import without_our_blocks
 from worldmodel.runtimes.hooks import PromptSubmitted, Reply, SessionStarted
 from worldmodel.store.actor import StoreError
-from worldmodel.workers.consolidation import Consolidator, LearningSettings
 from worldmodel.workers.learning import spool
+from worldmodel.workers.learning.consolidation import Consolidator, LearningSettings
 
 POSTPONED_LIMIT = 20_000
 

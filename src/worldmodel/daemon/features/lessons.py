@@ -17,7 +17,7 @@ from worldmodel.learning.lessons import Lesson
 from worldmodel.memory.dates import write_time
 from worldmodel.memory.packet import CLOSING, OPENING, quoted
 from worldmodel.runtimes.hooks import AfterCall, BeforeCall, Reply, SessionStarted, ToolHook
-from worldmodel.workers.consolidation import Consolidator
+from worldmodel.workers.learning.consolidation import Consolidator
 from worldmodel.workers.learning.derived import associate
 
 # A session that follows hard on another waits no longer than this for what that one taught.

@@ -21,8 +21,8 @@ from worldmodel.ipc.messages.learning import (
 )
 from worldmodel.store import history
 from worldmodel.store.sql import Sql
-from worldmodel.workers.consolidation import SESSIONS, Consolidator
 from worldmodel.workers.events import EventLog
+from worldmodel.workers.learning.consolidation import SESSIONS, Consolidator
 from worldmodel.workers.processes import in_process
 
 

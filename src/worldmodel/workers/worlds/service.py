@@ -27,7 +27,7 @@ from worldmodel.ipc.request import R
 from worldmodel.learning.sandbox import Gate, Review, Trial
 from worldmodel.store import worlds as rows
 from worldmodel.store.worlds import Update, WorldRow
-from worldmodel.workers.consolidation import Consolidator
+from worldmodel.workers.learning.consolidation import Consolidator
 from worldmodel.workers.processes import in_process
 from worldmodel.workers.unimported import Unimported
 from worldmodel.workers.worlds.orders import Finished, Job, TuneWorld
