@@ -25,7 +25,7 @@ from worldmodel.workers.events import EventLog
 
 
 async def _periods(context: Context, since: float, hours: int, count: int = 1) -> list[Period]:
-    await context.daemon.service(EventLog).flush()
+    await context.daemon.service(EventLog).catch_up()
     query = partial(activity.periods, project=context.project.id, since=since, hours=hours, count=count)
     return await context.daemon.store.read(query)
 
@@ -58,7 +58,7 @@ async def get_trends(context: Context, request: GetTrends) -> Trends:
 
 @operation(read_only=True)
 async def get_timeline(context: Context, request: GetTimeline) -> Timeline:
-    await context.daemon.service(EventLog).flush()
+    await context.daemon.service(EventLog).catch_up()
     project = context.project.id
     return Timeline(await context.daemon.store.read(lambda db: activity.happenings(db, project, request.limit)))
 
