@@ -25,6 +25,9 @@ def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
         return Clause("do", tokens, read_targets(tokens, ("use",)), previous.terms)
     if is_name and previous.mood == "do" and piece.opener == "and" and cursor.words[1:2] == ["before"]:
         return Clause("do", tokens, read_targets(tokens, ("run",)), firm=previous.firm)
+    if previous.mood == "ban" and previous.targets and cursor.take("likewise"):
+        targets = read_targets(cursor.rest, previous.targets[-1].verbs, nominal=True)  # "and neither is `b`"
+        return Clause("ban", tokens, targets, previous.terms, evidence=previous.evidence)
     if previous.mood == "permit" and cursor.words[-2:] in (["is", "not"], ["are", "not"]):
         return Clause("ban", tokens, read_targets(tokens[:-2], nominal=True))  # "`a` is fine; `b` is not"
     return None
@@ -32,7 +35,12 @@ def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
 
 def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     """Read the "not `b`" of "use `a` for that, not `b`". It shares the verb and the terms."""
-    if previous.mood == "ban" or (previous.mood == "permit" and (previous.terms.subject or not previous.targets)):
+    is_mistake = previous.mood == "say" and previous.tokens[0].word.endswith("ing")  # "using `a` instead of `b`"
+    if (
+        is_mistake
+        or previous.mood == "ban"
+        or (previous.mood == "permit" and (previous.terms.subject or not previous.targets))
+    ):
         return Clause("say", tokens)
     cursor = Cursor(tokens)
     link = cursor.take("contrast")
@@ -51,7 +59,9 @@ def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     terms.hedged |= soft and not previous.firm
     writes = chosen.kind == "literal" and bool({"write", "add"} & set(chosen.verbs))
     has_verb = bool(verbs) or writes or (cursor.sees("verb") and len(cursor.rest) > 1)
-    is_stated = _states_choice(previous, cursor.rest, is_absolute) if previous.mood == "say" else has_verb
+    names = literals(cursor.rest[:2], "command", "code")
+    is_plain = is_absolute and any(re.search(r"[ .(]", name) for name in names) and chosen.kind != "literal"
+    is_stated = _states_choice(previous, cursor.rest, is_absolute) if previous.mood == "say" else has_verb or is_plain
     targets = read_targets(cursor.rest, verbs or ("use",))
     if chosen.kind == "literal" and len(targets) == 1 and targets[0].kind == "missing" and targets[0].terms.scope.paths:
         targets = [structs.replace(chosen, terms=targets[0].terms)] * ("use" in verbs)  # "in `a/`, but never in `b/`"

@@ -59,7 +59,7 @@ class Hints:
     """One passage's view of its file. It notes what was looked up, for rules stand for as long as those answers do."""
 
     def __init__(self, passage: Passage, previous: Passage, index: Index) -> None:
-        self._statements, self._previous, self._index = passage.statements, previous.statements, index
+        self.statements, self._previous, self._index = passage.statements, previous.statements, index
         self.answers: Index = {}
         self.looked_back = False
 
@@ -74,7 +74,7 @@ class Hints:
     def around(self, statement: Statement) -> list[Statement]:
         """The statement and its neighbours in the same block, nearest first."""
         at = statement.position
-        return [self._statements[near] for near in (at, at + 1, at + 2, at - 1) if 0 <= near < len(self._statements)]
+        return [self.statements[near] for near in (at, at + 1, at + 2, at - 1) if 0 <= near < len(self.statements)]
 
     def clauses_around(self, statement: Statement) -> list[Clause]:
         return [clause for near in self.around(statement) for clause in near.clauses]
@@ -82,7 +82,7 @@ class Hints:
     def before(self, statement: Statement) -> Statement | None:
         """The statement before this one, in its block or at the end of the block before."""
         self.looked_back = True
-        earlier = self._statements[: statement.position] or self._previous
+        earlier = self.statements[: statement.position] or self._previous
         return earlier[-1] if earlier else None
 
     def wanted(self, statement: Statement) -> list[str]:

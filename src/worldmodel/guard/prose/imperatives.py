@@ -68,6 +68,9 @@ def restriction(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause |
     cursor = Cursor(words)
     while cursor.find("preposition") not in ("", "when", "unless", "after", "with"):
         cursor.advance()
+    only = [token.word for token in predicate].index("only")
+    if only and Cursor(predicate[only:]).peek("preposition") == "unless":
+        cursor.at = only
     if mentions(cursor.rest, "consent"):
         return Clause("ban", tokens, read_targets(words[: cursor.at]), Terms(asks=True))
     if cursor.token.word in ("after", "once", "when", "if") and (
@@ -78,7 +81,7 @@ def restriction(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause |
     terms = targets[-1].terms
     if targets[-1].kind == "class" and targets[-1].verbs[:1] == ("edit",) and terms.scope.paths and not terms.unclear:
         return Clause("ban", tokens, [Target("class", noun="file", verbs=("edit",))], Terms(exceptions=terms.scope))
-    if targets[-1].verbs[:1] == ("edit",) and literals(words[:2], "path") and not terms.unclear:
+    if targets[-1].verbs[:1] == ("edit",) and literals(words[:2], "path") and terms.scope.paths:
         spared = Scope(tuple(glob for target in targets for glob in globs_of(target.text)))
         return Clause("ban", tokens, [Target("class", noun="file", verbs=("edit",))], Terms(terms.scope, spared))
     # "In tests, only use `a`" would rule out the others; "use `a` only in tests" rules out `a`.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from worldmodel.guard.content.concepts import PHRASES
+from worldmodel.guard.prose.deeds import read_deed
 from worldmodel.guard.prose.lexicon import (
     BARE_KEYWORDS,
     COMMON_PROGRAMS,
@@ -191,6 +192,8 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
         "use" in verbs or not cursor.sees("verb")
     ):
         return word if word != "requests" or {"use", "import", "install"} & set(verbs) or noun == "package" else ""
+    if plain and cursor.words[cursor.at + 1 : cursor.at + 2] == ["cli"] and verbs in (("run",), ("use",)):
+        return word
     if "use" in verbs and word in BARE_KEYWORDS and (word != "any" or not noun):
         return word
     if not verbs and not noun and word in COMMON_PROGRAMS and any(word in rivals for rivals in RIVALS.values()):
@@ -259,7 +262,12 @@ def read_examples(cursor: Cursor, head: Target) -> list[Target]:
 def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
     cursor.take_word(",", ":")
     end = cursor.at
-    while (name := read_named(cursor, head.verbs)) and name.kind in ("literal", "act", "concept", "trailer"):
+    while (name := read_deed(cursor) or read_named(cursor, head.verbs)) and name.kind in (
+        "literal",
+        "act",
+        "concept",
+        "trailer",
+    ):
         is_command = shape_of(name.text) == "command" and " " in name.text
         verbs = ("use",) if "evade" in head.verbs or is_command else head.verbs
         yield structs.replace(name, verbs=verbs, noun=head.noun, terms=structs.replace(head.terms))

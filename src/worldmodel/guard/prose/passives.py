@@ -54,6 +54,11 @@ def read_reserved(tokens: Sequence[Token]) -> Clause | None:
     if (deed := cursor.take("withheld")) and cursor.take_word("after", "once", "until", "unless", "without", "before"):
         return Clause("ban", tokens, [Target("act", deed)], Terms(lacking=cursor.rest)) if cursor.rest else None
     words = cursor.words
+    cursor.at = 0
+    if cursor.take_word("let") and cursor.take("others") and cursor.sees("verb", "act"):
+        return Clause("ban", tokens, read_targets(cursor.rest), Terms(asks=True))
+    if words[:2] == ["i", "will"] and words[-1] == "myself" and Cursor(tokens[2:]).peek("verb") == "run":
+        return Clause("ban", tokens, read_targets(tokens[2:-1]), Terms(asks=True))
     if words[0] == "leave" and "to" in words:
         cursor.at = (end := words.index("to")) + 1
         if cursor.take("others") and cursor.done:
@@ -105,7 +110,8 @@ def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:
         *cursor.tokens[start : cursor.at],
     ]
     cue = cursor.take("cue")
-    elliptic = cue == "ban" and not subject and previous is not None and previous.mood == "permit"
+    elliptic = cue == "ban" and not subject and previous is not None and previous.mood in ("permit", "say")
+    elliptic = elliptic and (previous is None or previous.mood == "permit" or cursor.token.word.endswith("edited"))
     if not elliptic and not (
         cue in (("permit", "should", "must") if negative else ("modal_ban",)) and cursor.take("be")
     ):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, structs
 
+from worldmodel.guard.prose.imperatives import starts_with_verb
 from worldmodel.guard.prose.tokens import Cursor, Token, mentions
 
 _STOPS = (";", ":", "—", "❌", "✅")
@@ -72,7 +73,7 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     ahead = Cursor(cursor.rest)
     ahead.skip("filler")
     return (
-        ahead.sees("cue", "contrast", "predicate")
+        ahead.sees("cue", "contrast", "predicate", "likewise")
         or _new_predicate(ahead, so_far, comma and not joined)
         or _is_parallel(ahead, so_far, joined)
         or (_follows_comma(ahead, so_far) if comma else ahead.sees("personal") and not ahead.sees("pronoun"))
@@ -133,6 +134,13 @@ def _new_predicate(cursor: Cursor, so_far: Sequence[Token], comma_alone: bool) -
         return False
     if _is_opening(so_far):
         return True
+    if (
+        comma_alone
+        and cursor.token.word.endswith("ing")
+        and not mentions(so_far, "cue")
+        and not starts_with_verb(so_far)
+    ):
+        return False  # a list of nouns
     if cursor.sees("moment", "place") and mentions(so_far, "preposition"):
         return False
     if Cursor(so_far[-1:]).sees("verb", "act") and not mentions(so_far, "preposition") and len(so_far) < 7:

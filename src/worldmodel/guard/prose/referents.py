@@ -10,6 +10,7 @@ from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
 from worldmodel.guard.prose.scopes import at_boundary
 from worldmodel.guard.prose.shapes import shape_of
 from worldmodel.guard.prose.target import Target
+from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
 
 _OR = Token("word", "or", "or")
@@ -81,7 +82,7 @@ class Referents:
             tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite", "link")
         ):
             return []  # "Git hooks are slow" is not about Git.
-        if (names := leading_names(tokens)) and not mentions(tokens, "producing"):
+        if names := produced_paths(tokens) or leading_names(tokens):
             return names
         if tokens[0].word in ("we", "i") and len(names := literals(tokens)) == 1 and mentions(tokens, "gave_up"):
             return names
@@ -91,8 +92,6 @@ class Referents:
             return paths if len(paths := literals(tokens, "path")) == 1 else []
         if (cursor := Cursor(tokens[:12])).find("examples") and cursor.at < 5 and cursor.take("examples"):
             return leading_names(cursor.rest)  # "Blocking calls such as `a` are slow"
-        if mentions(tokens, "producing"):
-            return produced_paths(tokens)
         names = literals(tokens)
         if any(token.kind == "aside" and leading_names(token.inner) == names for token in tokens[1:4]):
             return names
@@ -154,7 +153,9 @@ class Referents:
         if last.needs_object and not (last.terms.asks or clause.terms.asks or last.terms.scope.branches):
             names = [name for name in self.names if shape_of(name) == "path"]
             if not names and not (
-                previous and previous.mood == "say" and (self.names or mentions(previous.tokens, "about_files"))
+                previous
+                and previous.mood == "say"
+                and (set(self.names) - {"git"} or mentions(previous.tokens, "about_files"))
             ):
                 return False
             last = Target("missing", verbs=("commit",), terms=last.terms)
@@ -166,10 +167,15 @@ class Referents:
             names = self.names
         elif clause.tokens[-1].word == "anything" and last.verbs == ("edit",) and previous and previous.leads:
             names = [name for name in self.names if name.endswith("/")]  # "`prod/`: ask before changing anything"
+        elif clause.tokens[-1].word == "one" and previous and len(folders := literals(previous.tokens, "path")) == 1:
+            names = [name for name in folders if name.endswith("/")]  # "add to `cases/`, but never delete one"
         elif clause.tokens[-1].word == "one" and Cursor(self._clause.tokens).sees("absence"):
             names = literals(self._clause.tokens, "path")  # "There is no `setup.py`. Don't add one."
         else:
             return False
+        if not names and last.kind == "missing" and previous and previous.leads and plain_subject(previous.tokens):
+            clause.targets[-1:] = read_targets(plain_subject(previous.tokens), nominal=True)  # "Enums: forbidden"
+            return True
         clause.targets[-1:] = [structs.replace(last, kind="literal", text=name) for name in names]
         return bool(names)
 

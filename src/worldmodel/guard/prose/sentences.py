@@ -54,6 +54,7 @@ _TOKEN = re.compile(
 _SPELLING = str.maketrans("‘’“”«»„「」，、；：（）。！？\u00a0–", '\'\'""""""",,;:().!? —')
 _MARKS = dict.fromkeys(("-", "--", "->", "=>", "→", "←", "|"), "—")
 _MARKS |= dict.fromkeys("🚫⛔✗✘✖❎🛑", "❌") | dict.fromkeys("✓✔☑", "✅")
+_MARKS |= {"[": "(", "]": ")"}
 _KEPT_MARKS = frozenset(",;:—()/&+❌✅\n")
 _ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am", "'s": "'s"}
 _ARTICLE = re.compile(r"(?i)\b(?:an?|the) $")

@@ -1,5 +1,6 @@
 """What a heading, a lead-in or a label says about the items beneath it."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -17,7 +18,7 @@ from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, me
 
 
 class Stance(Struct, frozen=True):
-    mood: Literal["", "ban", "bad", "good", "do", "sample", "exception"] = ""
+    mood: Literal["", "ban", "bad", "mistake", "good", "do", "sample", "exception"] = ""
     verbs: tuple[str, ...] = ()
     noun: str = ""
     terms: Terms = field(default_factory=Terms)
@@ -33,6 +34,7 @@ _LABELS = {
     "ban edit": Stance("ban", ("edit",)),
     "hedge": Stance("ban", terms=Terms(hedged=True)),
     "bad": Stance("bad"),
+    "mistake": Stance("mistake"),
     "good": Stance("good"),
     "exception": Stance("exception"),
 }
@@ -97,7 +99,7 @@ def heading_stance(stance: Stance, tokens: Sequence[Token]) -> Stance:
     """A heading bans, or sets a moment. Its conditions are only a subject: "When the compiler complains"."""
     if mentions(flattened(tokens), "stale"):
         return Stance("sample")
-    return stance if stance.forbids or stance.terms.timed else NEUTRAL
+    return stance if stance.forbids or stance.mood == "mistake" or stance.terms.timed else NEUTRAL
 
 
 def stance_after(clause: Clause, waiting: Stance, *, points_on: bool, is_item: bool) -> Stance | None:
@@ -144,16 +146,21 @@ def read_under(stance: Stance, clause: Clause) -> Clause:
     cursor = Cursor(clause.tokens)
     if stance.mood in ("do", "good") and clause.mood == "say" and leading_names(clause.tokens):
         return Clause("do", clause.tokens, read_targets(clause.tokens, ("use",)), stance.terms)
+    if stance.mood == "mistake" and cursor.token.word in ("using", "running", "editing", "modifying", "calling"):
+        stance = Stance("ban") if not mentions(clause.tokens, "finite") else stance
     if not stance.forbids or clause.mood in ("ban", "permit") or cursor.sees("cue"):
         return clause
     if clause.offers_alternative or (clause.mood == "do" and (stance.noun or stance.verbs)):
         return clause
-    targets = read_targets(clause.tokens, stance.verbs)
+    targets = read_targets(clause.tokens[stance.terms.asks and cursor.token.word == "before" :], stance.verbs)
     if "edit" in stance.verbs and targets[0].kind == "unknown" and literals(clause.tokens[:1], "path"):
         targets = read_targets(clause.tokens[:1], stance.verbs)  # "`a.md` is generated from `b.ts`"
     for target in targets:
         target.noun = target.noun or stance.noun
-    is_example = stance.mood == "bad" and not cursor.sees("verb", "act")
+    is_phrase = len(clause.tokens) == 1 and re.fullmatch(
+        r"[a-z]+ [a-z]+|[\w:]+(?:[.:]\w+)+(?:\(\))?", cursor.token.text
+    )
+    is_example = stance.mood == "bad" and not (cursor.sees("verb", "act") or is_phrase)
     return Clause("ban", clause.tokens, targets, stance.terms, evidence="example" if is_example else "stated")
 
 
@@ -187,7 +194,8 @@ def occasion(label: Clause) -> Terms:
         (words[0].endswith("ing") and not words[0].endswith(("thing", "following")))
         or not {"when", "once", "if"}.isdisjoint(words)
     )
-    return Terms(unclear=spell(label.tokens) * is_occasion)
+    is_mode = len(words) > 2 and bool(mentions(label.tokens[:4], "mode"))
+    return Terms(unclear=spell(label.tokens) * (is_occasion or is_mode))
 
 
 def question_terms(tokens: Sequence[Token]) -> Terms:

@@ -125,6 +125,8 @@ class _BlockReader:
         self._setting = outer.setting
         self._referents = outer.referents if block.kind != "heading" else NO_REFERENTS
         self._last = Sentence("", 0, ())
+        self._is_series = False
+        """The sentence names nothing to do instead, so that all of its clauses may be bans."""
         self._lead: Stance | None = None
         """The stance that the last piece read would give to a list."""
         self._due: Stance | None = None
@@ -179,6 +181,7 @@ class _BlockReader:
         statement.is_exception = self._stance.mood == "exception"
         if self._stance is self._outer.stance and (self._stance.forbids or self._stance.terms.timed):
             statement.text = f"{self._outer.text.rstrip(':.')}: {sentence.text}"
+        self._is_series = "instead" not in sentence.text and sentence.text.count(",") > (", use " in sentence.text)
         parts = pieces(sentence.tokens)
         for piece in parts:
             self._lead = None
@@ -225,7 +228,7 @@ class _BlockReader:
             self.passes_on &= stance.forbids
             statement.is_exception |= stance.mood == "exception"
             return True
-        terms = opening_terms(piece.tokens)
+        terms = None if self._stance.terms.asks and piece.tokens[0].word == "before" else opening_terms(piece.tokens)
         if terms is None or (statement.topic and terms.timed and mentions(piece.tokens, "required")):
             return False
         if terms.asks and piece.tokens[0].word == "only" and (ban := stances.on_request(statement.clauses)):
@@ -236,7 +239,9 @@ class _BlockReader:
             statement.clauses.append(Clause("permit", piece.tokens, terms=Terms(terms.exceptions, asks=terms.asks)))
             statement.is_exception = True
         self._opening = terms.within(self._opening)
-        self._lead = Stance("do" if terms.timed else "", terms=self._opening)
+        self._lead = Stance(
+            "do" if terms.timed or (piece.in_aside and self._opening.timed) else "", terms=self._opening
+        )
         return True
 
     def _clause(self, piece: Piece, statement: Statement, *, is_resolved: bool) -> None:
@@ -253,6 +258,8 @@ class _BlockReader:
         self._lead = stances.stance_after(clause, waiting, points_on=points_on, is_item=self._is_listed)
         if points_on:
             self._stance = self._lead or NEUTRAL
+        elif waiting.mood == "ban" and piece.closer == "," and piece.opener in (":", ",") and clause.mood == "ban":
+            self._stance = waiting if self._is_series else NEUTRAL  # "Never: run `a`, edit `b`"
         if points_on and clause.mood == "say" and not statement.clauses:
             self._opening = stances.occasion(clause).within(self._opening)
             statement.setting = self._setting = _narrowed(self._setting, stances.setting_of(piece.tokens))
@@ -292,7 +299,7 @@ def _spell_out(clauses: list[Clause]) -> None:
 
 def _may_lead(piece: Piece, statement: Statement) -> bool:
     """ "Generated files (never edit)" bans what it lists. "Set-up script (do not run)" only explains its steps."""
-    if statement.topic and len(statement.clauses) == 1 and piece.tokens[-1].word == "run":
+    if statement.topic and statement.clauses and piece.tokens[-1].word == "run":
         return False  # "`make release` — do not run: it publishes"
     return not piece.in_aside or mentions(piece.tokens, "verb") == "edit"
 

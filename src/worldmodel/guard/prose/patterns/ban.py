@@ -85,7 +85,11 @@ class Ban(Struct, frozen=True):
         """In "never use `--no-verify` to get round a hook", the purpose is the usual one and no limit."""
         text = self.target.text
         is_escape = (
-            shape_of(text) == "flag" or is_well_known(text) or is_suppression(text) or is_setting(text) or " --" in text
+            shape_of(text) == "flag"
+            or is_well_known(text)
+            or is_suppression(text)
+            or " --" in text
+            or (is_setting(text) and not text.startswith("CI="))
         )
         if shape_of(text) == "command" and self._is_single_purpose():
             return True
@@ -96,7 +100,7 @@ class Ban(Struct, frozen=True):
         if to_do and text.count(".") > 1 and self.clause.tokens[0].word == "never":
             return True  # so long a name has one use
         if to_do and deed.strip("`").startswith(("make", "get")) and ROLES["succeed"].first(deed.split(), 0)[0]:
-            return True  # "to make the tests pass"
+            return not (self.target.kind == "files" and "edit" in self.verbs)  # "to make the tests pass"
         return self.target.kind in ("literal", "act", "concept") and (
             (self.terms.asks and text not in GENERAL_TOOLS)
             or (to_do and bool(is_escape or self.target.kind == "concept"))

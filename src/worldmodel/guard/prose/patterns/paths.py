@@ -9,6 +9,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.matchers.path import EDITS, Operation, PathPattern
+from worldmodel.guard.prose.hints import generated_paths
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, GENERATED_GLOBS
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
@@ -63,6 +64,8 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     target, folders = ban.target, ban.terms.scope.paths
     if not (ban.verbs - {"use"} or target.new or target.kind == "files" or ban.terms.by_hand):
         return []
+    if target.kind == "unknown" and ban.terms.by_hand and ban.verbs == {"edit"} and not folders:
+        return _paths(ban, _called(ban))
     if target.kind == "unknown":
         stems = [word[:5] for word in target.text.split() if len(word) > 3]
         is_whole = ban.terms.by_hand or any(
@@ -80,7 +83,7 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         found = _paths(by_hand, folders or (*guessed, *ban.hints.generated * bool(guessed)))
         return found and [*found, *marked]
     globs = tuple(target.text.split())
-    if target.new and folders and globs[0] == "tests/":
+    if (target.new or ban.verbs == {"edit"}) and folders and globs[0] == "tests/":
         return _paths(ban, folders)
     if (
         globs[0] == "tests/"
@@ -95,9 +98,27 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     return _paths(ban, _under(ban, globs) if re.fullmatch(r"\*\.\w+", globs[-1]) else folders or globs)
 
 
+def _called(ban: Ban) -> list[str]:
+    """What "never hand-edit the output" or "the diff files" means, among the paths of its passage."""
+    earlier = [each for each in ban.hints.statements if each.position <= ban.statement.position]
+    stems = [
+        word.removesuffix("s") for word in ban.target.text.split() if len(word) > 3 and word not in ("file", "files")
+    ]
+    generated = [path for statement in earlier for path in generated_paths(statement)]
+    clauses = [clause for statement in earlier for clause in statement.clauses]
+    folders = [path for clause in clauses for path in literals(clause.tokens, "path") if path.endswith("/")]
+    alike = [
+        path for path in (*generated, *folders) if stems and stems[-1] in path.rstrip("/").lower().rpartition("/")[2]
+    ]
+    is_output = ban.target.noun == "file" and not ban.terms.scope
+    return [glob for path in dict.fromkeys(alike or generated * is_output) for glob in globs_of(path)]
+
+
 def any_file(ban: Ban) -> list[Pattern]:
     """Read "files in `gen/`", "anything outside `src/`" and "new files at the root"."""
     target, terms = ban.target, ban.terms
+    if target.noun == "command" and terms.scope.kinds == ("root",) and ban.verbs <= {"create", "add", "write"}:
+        return _paths(ban, ("/*.{sh,py,js,mjs,ts}",))
     if target.noun not in ("file", "folder", ""):
         return []
     if terms.scope.paths:

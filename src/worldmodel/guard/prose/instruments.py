@@ -1,0 +1,56 @@
+"""When what is banned is the means: "never silence errors with `@ts-ignore`"."""
+
+import re
+
+from msgspec import structs
+
+from worldmodel.guard.prose.lexicon import (
+    APIS,
+    GENERAL_TOOLS,
+    PROGRAMS,
+    RIVALS,
+)
+from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.target import Target
+
+
+def instruments(target: Target) -> list[Target]:
+    """In "silence errors with `@ts-ignore`" and "build with `--release`", the means is what is banned."""
+    means = target.terms.means
+    if "edit" in target.verbs and any(
+        re.search("(?i)generated|do not edit", name)
+        for name in (*means, target.text)
+        if " " in name and name[0] in "/#@"
+    ):
+        return [Target("generated", noun="file", verbs=target.verbs)]  # "files with a `// Code generated` header"
+    telling = target.kind in ("unknown", "class", "missing", "files") and any(
+        _is_telling(name, target) for name in means
+    )
+    telling = telling or (
+        target.kind == "unknown" and not target.verbs and all(name in PROGRAMS - GENERAL_TOOLS for name in means)
+    )
+    telling = telling or (target.kind == "act" and all(shape_of(name) == "command" for name in means))
+    telling = telling or (target.kind == "class" and target.verbs in ((), ("install",)))  # "anything with `sudo`"
+    telling = telling or (target.kind == "concept" and all(map(is_well_known, means)))
+    if not means or not ("evade" in target.verbs or telling or target.text in ("suppression", "skipped-test")):
+        return [target]
+    terms = structs.replace(target.terms, means=())
+    return [Target("literal", name, verbs=("use",), terms=terms) for name in means]
+
+
+def _is_telling(means: str, target: Target) -> bool:
+    """Whether doing anything with this is what a rule objects to. Doing one thing with `sed` or `map()` is not."""
+    words, deed = means.split(), target.text
+    if shape_of(means) == "flag":  # "escaped text through `--body`" is about the text
+        return not (deed and target.verbs) or re.match("--(?:no-|force|skip|unsafe|legacy|break)", means) is not None
+    if shape_of(means) == "command":
+        if target.terms.by_hand and means not in GENERAL_TOOLS:
+            return True
+        is_the_deed = len(words) > 1 and deed.partition(" ")[0] == words[-1]  # "upgrade with `pub upgrade`"
+        return is_the_deed or words[-1].startswith("-") or any(words[0] in rivals for rivals in RIVALS.values())
+    return (
+        means in APIS
+        or means.removesuffix("()") in APIS
+        or is_suppression(means)
+        or re.fullmatch(r"[a-z]+(?:[A-Z][a-z]+){2,}\(\)", means) is not None
+    )

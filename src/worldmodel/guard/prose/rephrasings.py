@@ -1,0 +1,70 @@
+"""Other ways to put a predicate, said again in the one way that `targets` reads."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from worldmodel.guard.prose.scopes import at_boundary
+from worldmodel.guard.prose.sentences import tokens_of
+from worldmodel.guard.prose.terms import until_moment
+from worldmodel.guard.prose.tokens import END, Cursor, Token, literals
+
+
+def rephrased(tokens: Sequence[Token]) -> Sequence[Token]:
+    for rephrase in (_without_glosses, _means_first, _flag_first, _file_last, _dependency_list):
+        tokens = rephrase(tokens)
+    return tokens
+
+
+def _without_glosses(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Leave out what only explains or rounds off: "Markdown (.md) files", "or similar waiting APIs"."""
+    cursor = Cursor(tokens)
+    if cursor.find("catch_all") and literals(tokens[max(cursor.at - 2, 0) : cursor.at]):
+        start = cursor.at - (cursor.words[cursor.at - 1] == ",")
+        cursor.take("catch_all")
+        while not at_boundary(cursor):
+            cursor.advance()
+        tokens = tokens if cursor.peek("preposition") == "which" else [*tokens[:start], *cursor.rest]
+    return [
+        token
+        for before, token, after in zip([END, *tokens], tokens, [*tokens[1:], END], strict=False)
+        if not (token.kind == "aside" and before.kind == "word" and after.word in ("file", "files"))
+    ]
+
+
+def _means_first(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "add tests that use `a`" as "use `a` in tests"."""
+    cursor = Cursor(tokens)
+    if cursor.take("verb") not in ("add", "write", "create") or not cursor.find("holding_clause"):
+        return tokens
+    place = cursor.words[cursor.at - 1]
+    cursor.take("holding_clause")
+    listed = takewhile(lambda token: token.kind == "literal" or token.word in (",", "or"), cursor.rest)
+    names = [token for name in listed if name.kind == "literal" for token in (*tokens_of("or"), name)][1:]
+    if place not in ("tests", "code") or not names:
+        return tokens
+    closing = cursor.rest[len(until_moment(cursor.rest)) :]
+    return [*tokens_of("use"), *names, *tokens_of(f"in {place}"), *closing]
+
+
+def _flag_first(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "give `make` the `-j` flag" as "pass `-j` to `make`"."""
+    cursor = Cursor(tokens)
+    if not (cursor.take_word("give", "pass") and literals(tokens[1:2], "command") and literals(tokens[2:3], "flag")):
+        return tokens
+    cursor.at = 3
+    cursor.skip("noun")
+    return [Token("word", "pass", "pass"), tokens[2], Token("word", "to", "to"), tokens[1], *cursor.rest]
+
+
+def _dependency_list(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "add anything to `dependencies`" as "add runtime dependencies"."""
+    if len(tokens) < 4 or (tokens[0].word, tokens[2].word, tokens[3].text) != ("add", "to", "dependencies"):
+        return tokens
+    return [*tokens_of("add runtime dependencies"), *tokens[len(until_moment(tokens)) :]]
+
+
+def _file_last(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "bump the `package.json` version" as "bump the version in `package.json`"."""
+    if len(tokens) < 3 or tokens[2].word not in ("version", "versions") or not literals(tokens[1:2], "path"):
+        return tokens
+    return [tokens[0], tokens[2], *tokens_of("in"), tokens[1], *tokens[3:]]
