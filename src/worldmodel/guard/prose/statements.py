@@ -169,6 +169,8 @@ class _BlockReader:
             return lead
         if self._opening.unclear and block.text.endswith(":"):
             return Stance(terms=Terms(unclear=self._opening.unclear))
+        if outer.mood == "do" and block.kind == "paragraph" and mentions(self._last.tokens, "aftermath"):
+            return NEUTRAL
         if outer.mood == "sample" or (block.kind == "paragraph" and (self.passes_on or not outer.forbids)):
             return outer
         return Stance(terms=Terms(unclear=self._inherited.unclear))
@@ -260,7 +262,7 @@ class _BlockReader:
             self._stance = self._lead or NEUTRAL
         elif waiting.mood == "ban" and piece.closer == "," and piece.opener in (":", ",") and clause.mood == "ban":
             self._stance = waiting if self._is_series else NEUTRAL  # "Never: run `a`, edit `b`"
-        if points_on and clause.mood == "say" and not statement.clauses:
+        if points_on and not statement.clauses and (clause.mood == "say" or mentions(piece.tokens[:4], "mode")):
             self._opening = stances.occasion(clause).within(self._opening)
             statement.setting = self._setting = _narrowed(self._setting, stances.setting_of(piece.tokens))
         borrows = (not self._lead and self._referents.fill_in(clause, previous)) or is_resolved
