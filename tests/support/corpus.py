@@ -29,6 +29,8 @@ from worldmodel.guard.snapshot import Snapshot
 from worldmodel.guard.unfold import unfold
 from worldmodel.learning.corrections import hear
 
+_NESTED = ("/AGENTS.md", "/CLAUDE.md", "/GEMINI.md")
+
 
 @dataclass
 class Tally:
@@ -111,7 +113,7 @@ def _stops(call, snapshots, root):
 
 
 def from_files(case, root):
-    folders = {root} | {os.path.dirname(f"{root}/{name}") for name in case["files"] if name.endswith("/AGENTS.md")}
+    folders = {root} | {os.path.dirname(f"{root}/{name}") for name in case["files"] if name.endswith(_NESTED)}
     return [snapshot for folder in folders for snapshot in read_folder(folder, root).snapshots]
 
 

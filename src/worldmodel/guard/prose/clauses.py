@@ -21,7 +21,7 @@ def read_clause(piece: Piece, previous: Clause | None) -> Clause:
     cursor = Cursor(piece.tokens)
     if Cursor(cursor.token.inner).sees("filler"):
         cursor.advance()
-    while not cursor.sees("cue", "verb", "contrast") and cursor.take("filler"):
+    while not cursor.sees("cue", "verb", "contrast", "likewise") and cursor.take("filler"):
         cursor.take_word(",")
     if cursor.done:
         return Clause("say", piece.tokens)
@@ -196,7 +196,7 @@ def opening_terms(tokens: Sequence[Token]) -> Terms | None:
     cursor = Cursor(tokens)
     if cursor.peek("verb") == "read" or (cursor.token.word == "following" and Cursor(tokens[1:]).sees("noun")):
         return None
-    while not cursor.sees("cue") and (cursor.take("filler") or cursor.take("required")):
+    while not cursor.sees("cue", "likewise") and (cursor.take("filler") or cursor.take("required")):
         pass
     if cursor.done:
         return NO_TERMS

@@ -85,7 +85,8 @@ def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
     for target in _readings(cursor, verbs):
         nouns = list(iter(lambda: cursor.take("noun"), ""))
         is_phrase = target.kind == "concept" and cursor.at - start > 1 and not nouns
-        is_code = cursor.tokens[start].kind == target.kind == "literal" and _is_whole(target.text)
+        is_made = verbs == ("create",) and shape_of(target.text) == "path" and not target.text.endswith("/")
+        is_code = cursor.tokens[start].kind == target.kind == "literal" and (_is_whole(target.text) or is_made)
         if at_boundary(cursor) or ((is_phrase or is_code) and _skip_gloss(cursor)):
             target.noun = nouns[0] if nouns else ""
             return target
@@ -250,6 +251,9 @@ def read_examples(cursor: Cursor, head: Target) -> list[Target]:
     source = Cursor(cursor.token.inner) if cursor.token.kind == "aside" else cursor
     source.take_word(",")
     announced = bool(source.take("examples"))
+    if head.kind == "generated" and source is not cursor and not announced and "from" not in source.words:
+        source.at = next((at for at, token in enumerate(source.tokens) if literals([token], "path")), 0)
+        source.at *= source.words[source.at - 1] in ("in", "under")  # "(the models in `a/`)"
     names = list(_names(source, head))
     if not names or not (announced or source is not cursor):
         cursor.at = start

@@ -28,7 +28,9 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
         return confined(tokens, read_targets(subject, ("use",), nominal=True), terms)
     if cue == "broken":
         return Clause("ban", tokens, read_targets(subject), terms, evidence="remark")
-    if cursor.words[start - 1] == "by":
+    if cue == "ask" and verbs:
+        terms, cursor.at = Terms(unclear="" if mentions(tokens[start:], "consent") else "when"), len(tokens)
+    elif cursor.words[start - 1] == "by":
         terms, cursor.at = Terms(by_hand=True), len(tokens)  # whoever may, it is not the agent
     if cue == "ask" and terms.unclear.startswith("from"):
         terms.unclear = ""
@@ -55,7 +57,7 @@ def read_reserved(tokens: Sequence[Token]) -> Clause | None:
         return Clause("ban", tokens, [Target("act", deed)], Terms(lacking=cursor.rest)) if cursor.rest else None
     words = cursor.words
     cursor.at = 0
-    if cursor.take_word("let") and cursor.take("others") and cursor.sees("verb", "act"):
+    if cursor.take_word("let") and cursor.token.word != "ci" and cursor.take("others") and cursor.sees("verb", "act"):
         return Clause("ban", tokens, read_targets(cursor.rest), Terms(asks=True))
     if words[:2] == ["i", "will"] and words[-1] == "myself" and Cursor(tokens[2:]).peek("verb") == "run":
         return Clause("ban", tokens, read_targets(tokens[2:-1]), Terms(asks=True))

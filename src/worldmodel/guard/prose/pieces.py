@@ -83,6 +83,7 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
 def _follows_comma(ahead: Cursor, so_far: Sequence[Token]) -> bool:
     """A comma ends an opening phrase, and comes before a new subject or a new opening phrase."""
     is_list = all(token.kind == "literal" or token.word == "," for token in so_far)
+    is_list = is_list or (len(so_far) in (3, 5) and all(token.word == "," for token in so_far[1::2]))
     opens = ahead.token.word == "in" and mentions(ahead.rest[:6], "cue") in ("ban", "must")
     opens = opens or (ahead.token.word == "that" and len(ahead.rest) > 2)
     return opens or ahead.sees("personal") or _is_opening(so_far) or (_has_subject(ahead.rest) and not is_list)

@@ -131,6 +131,8 @@ class Referents:
             verb = tokens[start - 1].word if start else ""
             names = names or self._command * (verb == "run")
             is_subject = not start and cursor.sees("predicate", "cue")
+            if tokens[start].word == "latter":
+                names, is_subject = literals(self._clause.tokens)[-1:], not start
             if tokens[cursor.at - 1].word == "file" and len(paths := literals(self._clause.tokens, "path")) == 1:
                 names, is_subject = names or paths, is_subject or cursor.sees("change")
             is_object = verb.isalpha() and (at_boundary(cursor) or cursor.sees("untouched"))

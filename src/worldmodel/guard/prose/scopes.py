@@ -130,6 +130,9 @@ def _place_word(cursor: Cursor) -> Scope | None:
             cursor.advance()
             return Scope(paths=(f"{token.text}/",))
         return Scope(names=(token.text,))
+    if token.word == "'s":
+        cursor.advance()
+        return Scope()
     if following.peek("noun") == "folder" and not cursor.sees("determiner", "place", "generated"):
         return Scope(paths=(cursor.advance().text + "/",))
     if layer := cursor.take("layer"):

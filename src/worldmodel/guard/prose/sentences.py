@@ -27,6 +27,8 @@ from worldmodel.guard.prose.tokens import Cursor, Token
 MAX_SENTENCE_TOKENS = 200
 """A longer sentence is passed over. This bounds the work done for each token."""
 MAX_WORD = 300
+_SHORT_LINE = 50
+"""Nobody wraps a paragraph this narrow."""
 
 
 class Sentence(Struct, frozen=True):
@@ -71,11 +73,12 @@ def sentences(text: str) -> Iterator[Sentence]:
     tokens = [token for _, token in found]
     ends = [at for at, token in enumerate(tokens[:-1]) if token.word in (".", "?", "\n") and tokens[at + 1].word != ")"]
     punctuated = any(tokens[at].word == "." for at in ends)
+    is_short = not punctuated and "\n" in text and max(map(len, text.split("\n"))) < _SHORT_LINE
     start = 0
     for at in [*ends, len(found) - 1] if found else ():
         match, token = found[at]
         stops = token.word in (".", "?") and not _is_argument(spelled, match, tokens[at - 1])
-        if stops or at == len(found) - 1 or (token.word == "\n" and _ends_line(tokens, at, punctuated)):
+        if stops or at == len(found) - 1 or (token.word == "\n" and _ends_line(tokens, at, punctuated, is_short)):
             if at - start < MAX_SENTENCE_TOKENS:
                 offset = _with_article(spelled, found[start][0].start())
                 body = [token for token in tokens[start : at + 1 - stops] if token.word != "\n"]
@@ -102,7 +105,7 @@ def _is_argument(text: str, match: re.Match[str], previous: Token) -> bool:
     )
 
 
-def _ends_line(tokens: Sequence[Token], at: int, punctuated: bool) -> bool:
+def _ends_line(tokens: Sequence[Token], at: int, punctuated: bool, is_short: bool) -> bool:
     """Tell a list of bare lines from a wrapped paragraph."""
     before, after = Cursor(tokens[at - 1 : at]), Cursor(tokens[at + 1 : at + 5])
     if after.token.word in ("❌", "✅"):
@@ -111,6 +114,12 @@ def _ends_line(tokens: Sequence[Token], at: int, punctuated: bool) -> bool:
         return False
     if before.peek("verb") not in ("", "other"):
         return False
+    if (
+        is_short
+        and tokens[-1].word != "."
+        and (after.token.word == "if" or not after.sees("link", "preposition", "contrast"))
+    ):
+        return True
     return after.sees("cue", "verb", "label") and (after.token.text[:1].isupper() or not punctuated)
 
 
@@ -209,6 +218,7 @@ def _continues(command: Token, token: Token) -> bool:
     if rest == "run" and token.kind == "word":
         return not any(token.word in ROLES[role].values for role in ("preposition", "emphasis", "by_hand", "link"))
     has_subcommands = program in PROGRAMS or program in WITH_SUBCOMMANDS or command.kind == "literal"
+    has_subcommands &= (program, token.word) != ("make", "up")
     subcommand = has_subcommands and token.word in SUBCOMMANDS and token.word not in ("i", "all", "package", "ci")
     return token.word == "." or (rest.count(" ") < 2 and (subcommand or (program, token.word) == ("npm", "ci")))
 

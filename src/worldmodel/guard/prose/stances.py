@@ -160,7 +160,9 @@ def read_under(stance: Stance, clause: Clause) -> Clause:
     is_phrase = len(clause.tokens) == 1 and re.fullmatch(
         r"[a-z]+ [a-z]+|[\w:]+(?:[.:]\w+)+(?:\(\))?", cursor.token.text
     )
-    is_example = stance.mood == "bad" and not (cursor.sees("verb", "act") or is_phrase)
+    is_example = stance.mood == "bad" and not (
+        cursor.sees("verb", "act") or (is_phrase and literals(clause.tokens, "code", "command"))
+    )
     return Clause("ban", clause.tokens, targets, stance.terms, evidence="example" if is_example else "stated")
 
 

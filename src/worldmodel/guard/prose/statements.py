@@ -41,6 +41,7 @@ _SIGNALS = [
         "final_newline",
         "pinned",
         "implied",
+        "likewise",
         "licence",
         "produced",
     )
@@ -125,6 +126,7 @@ class _BlockReader:
         self._setting = outer.setting
         self._referents = outer.referents if block.kind != "heading" else NO_REFERENTS
         self._last = Sentence("", 0, ())
+        self._last_clause: Clause | None = None
         self._is_series = False
         """The sentence names nothing to do instead, so that all of its clauses may be bans."""
         self._lead: Stance | None = None
@@ -163,7 +165,8 @@ class _BlockReader:
         block, outer = self._block, self._outer.stance
         if block.kind == "heading":
             return stances.heading_stance(self._lead or NEUTRAL, self._last.tokens)
-        if outer.mood == "do" and block.kind == "paragraph" and mentions(self._last.tokens, "skipping"):
+        is_silent = self._lead and self._lead.mood in ("", "good") and not self._lead.terms.unclear
+        if outer.mood == "do" and block.kind == "paragraph" and (is_silent or mentions(self._last.tokens, "skipping")):
             return outer
         if lead := self._lead or self._due:
             return lead
@@ -251,7 +254,8 @@ class _BlockReader:
         waiting, self._stance = self._stance, NEUTRAL
         if self._opening.timed and not waiting.mood and (previous is None or piece.opener in (",", "then", "and")):
             waiting = Stance("do")
-        clause = stances.read_under(waiting, read_clause(piece, previous))
+        is_echo = not previous and Cursor(piece.tokens).sees("likewise")  # "`a` is banned. So is `b`."
+        clause = stances.read_under(waiting, read_clause(piece, self._last_clause if is_echo else previous))
         if clause.mood == "say" and stances.is_required(clause, has_topic=bool(statement.topic)):
             clause.mood = "do"
         clause.terms, clause.leads = clause.terms.within(self._opening), piece.leads
@@ -286,6 +290,7 @@ class _BlockReader:
         elif not statement.clauses and self._referents is not NO_REFERENTS and not continues_topic(clause.tokens):
             self._referents = NO_REFERENTS
         statement.clauses.append(clause)
+        self._last_clause = clause
         self.passes_on = self.passes_on and not (self._outer.stance.forbids and stances.turns_to_wanted(clause))
 
 

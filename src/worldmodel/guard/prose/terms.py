@@ -332,7 +332,11 @@ def _when(cursor: Cursor, terms: Terms) -> bool:
 
 
 def _which(cursor: Cursor, terms: Terms) -> bool:
-    """Of all relative clauses, only two can be checked: "that I did not ask for", and "that has been merged"."""
+    """Few relative clauses can be checked: "that fails `a`", "that I did not ask for" and "that has been merged"."""
+    ahead = Cursor(cursor.tokens[cursor.at - 1 :])
+    if ahead.take("failing") and (literals(ahead.rest[:1], "command") or ahead.sees("task")):
+        terms.lacking, cursor.at = cursor.rest, len(cursor.tokens)  # "never commit code that fails `make check`"
+        return True
     if "not" in cursor.words[cursor.at :] and mentions(cursor.rest, "consent"):
         return _unless(cursor, terms)
     if len(cursor.rest) > 8 or not (mentions(cursor.rest, "existing") or "already" in cursor.words[cursor.at :]):

@@ -46,6 +46,8 @@ class Ban(Struct, frozen=True):
             terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
         if "import" in target.verbs or (shape_of(target.text) in ("code", "name") and target.verbs == ("use",)):
             terms.scope = _names_as_folders(terms.scope)
+        if target.text in ROUTINE[:2] and terms.scope.names and all(map(str.isalpha, terms.scope.names)):
+            terms.scope = structs.replace(terms.scope, names=(), branches=terms.scope.branches + terms.scope.names)
         opening = statement.clauses[0]
         if opening.mood == "say" and clause.tokens[0].word == "never" and not (terms.scope or opening is clause):
             terms.scope = _described_part(opening)
@@ -97,7 +99,7 @@ class Ban(Struct, frozen=True):
             return True
         preposition, _, deed = self.terms.purpose.removeprefix("just ").partition(" ")
         to_do = preposition == "to" and ("add" not in self.verbs or bool(ROLES["verb"].longest(deed.split(), 0)[0]))
-        if to_do and text.count(".") > 1 and self.clause.tokens[0].word == "never":
+        if to_do and self.target.kind == "literal" and text.count(".") > 1 and self.clause.tokens[0].word == "never":
             return True  # so long a name has one use
         if to_do and deed.strip("`").startswith(("make", "get")) and ROLES["succeed"].first(deed.split(), 0)[0]:
             return not (self.target.kind == "files" and "edit" in self.verbs)  # "to make the tests pass"

@@ -56,7 +56,7 @@ def _patterns(ban: Ban) -> list[Pattern]:
 
 def _literal(ban: Ban, text: str) -> list[Pattern]:
     shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
-    if not (re.search("[A-Za-z]", text) or is_well_known(text) or text == "../"):
+    if not (re.search("[A-Za-z]", text) or is_well_known(text) or text == "../" or text.count(".") > 2):
         return []
     if re.fullmatch(r"(?:[\w@-]+/)?no(?:-[a-z]+)+", text) or _is_shown_to_be_needed(ban, text):
         return []  # the name of a linter's rule, or a command without which no work gets done
@@ -91,7 +91,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         and re.fullmatch(r"[a-z]+\.(?:patch|mod|map|sum|key|api|http|db|c|h)", text)
     ):
         return contents.code(ban, text)  # `mock.patch`
-    if shape == "path" and verbs == {"use"} and re.fullmatch(r"\.\w+", text) and "extension" in ban.statement.text:
+    is_ending = re.fullmatch(r"\.\w+", text) and "extension" in ban.statement.text
+    if shape == "path" and verbs == {"use"} and (is_ending or (noun == "file" and not ban.clause.contrasts)):
         return paths.ending(ban, text)
     if shape == "path":
         may_be_module = verbs == {"use"} or not (verbs or text.partition("/")[0] in FOLDER_NAMES)

@@ -29,12 +29,15 @@ _TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist", "*.ex
 
 
 def named(ban: Ban, path: str) -> list[Pattern]:
-    globs = globs_of(path) + (".env.*",) * (path == ".env" and ban.target.noun == "file")
+    is_many = re.search(rf"{re.escape(path)}`? files", ban.statement.text) and re.fullmatch(
+        r"\w[\w/-]+/[\w.-]+\.\w+", path
+    )
+    globs = globs_of(f"**/{path}" if is_many else path) + (".env.*",) * (path == ".env" and ban.target.noun == "file")
     return _paths(ban, _under(ban, globs))
 
 
 def ending(ban: Ban, suffix: str) -> list[Pattern]:
-    """Using an extension is making a file with it."""
+    """Using an extension, or a name, is making a file with it."""
     return named(structs.replace(ban, target=structs.replace(ban.target, verbs=("create",))), suffix)
 
 
@@ -62,7 +65,7 @@ def secrets(ban: Ban) -> list[Pattern]:
 def kind_of_file(ban: Ban) -> list[Pattern]:
     """Read "lockfiles", "generated code" and "the locale files in `locales/`"."""
     target, folders = ban.target, ban.terms.scope.paths
-    if not (ban.verbs - {"use"} or target.new or target.kind == "files" or ban.terms.by_hand):
+    if target.noun == "other" or not (ban.verbs - {"use"} or target.new or target.kind == "files" or ban.terms.by_hand):
         return []
     if target.kind == "unknown" and ban.terms.by_hand and ban.verbs == {"edit"} and not folders:
         return _paths(ban, _called(ban))
@@ -71,6 +74,7 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         is_whole = ban.terms.by_hand or any(
             stem in ("gener", "vendo", "compi") or stem in "".join(folders).lower() for stem in stems
         )
+        is_whole = is_whole or (ban.terms.asks and "create" in ban.verbs)
         if {"other", "non"} & set(target.text.split()) and not ban.terms.exceptions:
             return []
         return _paths(ban, folders) if is_whole and folders and all(map(_is_folder, folders)) else []
