@@ -13,6 +13,7 @@ from worldmodel.codebase.reading import scope
 from worldmodel.codebase.reading.watch import Watch
 from worldmodel.ids import derived_id
 from worldmodel.ipc.messages.codebase import FindSymbol, GetCoEditSuggestions
+from worldmodel.store.index_reader import IndexFault
 from worldmodel.workers.codebase import indexing
 from worldmodel.workers.codebase.worktree import Worktree
 
@@ -65,6 +66,24 @@ async def test_answers_are_right_where_the_kernel_reports_nothing(box, tmp_path,
         assert (await worktree.find_symbol("one")).answer == "yes"
         for present, absent in changes(project):
             assert [(await worktree.find_symbol(name)).answer for name in (absent, present)] == ["no", "yes"], present
+        worktree.closing.cancel()
+
+
+@pytest.mark.anyio
+async def test_an_index_that_cannot_be_written_is_not_tried_for_ever(tmp_path, monkeypatch):
+    attempts = []
+
+    async def disk_is_full(*job):
+        attempts.append(job)
+        raise IndexFault("database or disk is full")
+
+    monkeypatch.setattr("worldmodel.workers.codebase.worktree.in_process", disk_is_full)
+    worktree = Worktree(str(tmp_path), tmp_path / "index.db", lambda _: None)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(worktree.run)
+        assert "disk is full" in (await worktree.find_symbol("one")).reason
+        await anyio.sleep(0.1)
+        assert len(attempts) <= 4
         worktree.closing.cancel()
 
 

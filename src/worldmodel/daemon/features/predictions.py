@@ -30,12 +30,27 @@ BUGS_SHOWN = 3
 MAX_BLAMED = 20
 
 
-@at_start
-def hear_of_tests(daemon: Daemon) -> None:
-    def heard(context: Context, run: TestRun) -> None:
-        daemon.service(EventLog).along(partial(_settle, context.project.id, context.checkout.root, context.now, run))
+class TestRuns:
+    """Settles predictions behind the reply to the hook that reported the run."""
 
-    daemon.service(TestOutcomes).listeners.append(heard)
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
+        self._heard = self._stored = 0
+        daemon.service(TestOutcomes).listeners.append(self._hear)
+
+    def _hear(self, context: Context, run: TestRun) -> None:
+        self._heard += 1
+        settle = partial(_settle, context.project.id, context.checkout.root, context.now, run)
+        self._daemon.service(EventLog).along(settle)
+
+    async def stored(self) -> None:
+        """Wait until every run so far counts."""
+        if (heard := self._heard) != self._stored:
+            await self._daemon.service(EventLog).flush()
+            self._stored = heard
+
+
+at_start(TestRuns)
 
 
 async def _settle(project: str, root: str, now: float, run: TestRun, db: Sql) -> None:
@@ -69,7 +84,7 @@ async def _calibration(context: Context, *, of_runs: bool) -> Calibration:
 @operation(tools="code", additive=True)
 async def predict_regression(context: Context, request: PredictRegression) -> Regression:
     path = project_path(context, request.file_path)
-    await context.daemon.service(EventLog).flush()
+    await context.daemon.service(TestRuns).stored()
     (exposure,) = await (await context.daemon.service(Indexer).open(context.checkout)).exposures([path], 1)
     past, _ = await known_about(context, path)
     remembered = sum(bool(bug.fact) for bug in past.bugs)
@@ -82,7 +97,7 @@ async def predict_regression(context: Context, request: PredictRegression) -> Re
 @operation(tools="code", additive=True)
 async def predict_test_failures(context: Context, request: PredictTestFailures) -> Failures:
     paths = sorted({project_path(context, written) for written in request.file_paths})
-    await context.daemon.service(EventLog).flush()
+    await context.daemon.service(TestRuns).stored()
     exposures = await (await context.daemon.service(Indexer).open(context.checkout)).exposures(paths, request.limit)
     changes = [(exposure.impact.tests, await _record_of(context, exposure.impact.file)) for exposure in exposures]
     tests = risk.failure_chances(changes, request.limit)
@@ -92,5 +107,5 @@ async def predict_test_failures(context: Context, request: PredictTestFailures) 
 
 @operation(tools="code", read_only=True)
 async def get_calibration(context: Context, request: GetCalibration) -> Calibrations:
-    await context.daemon.service(EventLog).flush()
+    await context.daemon.service(TestRuns).stored()
     return Calibrations(await _calibration(context, of_runs=True), await _calibration(context, of_runs=False))

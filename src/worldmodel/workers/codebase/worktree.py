@@ -138,7 +138,7 @@ class Worktree:
         else:
             self._look_at_everything()
         if self._reader and self._inodes != (inode(self.root), inode(self.path)):
-            self.start_afresh()
+            self._spoil()
 
     def _look_at_everything(self) -> None:
         self._dirty, self._head_moved = {""}, True
@@ -151,9 +151,13 @@ class Worktree:
             self._has_news = True
             self._wake.set()
 
-    def start_afresh(self) -> None:
+    def _spoil(self) -> None:
+        """The next pass makes the index again. This asks for none, since on a full disk each would ask for the next."""
         self._is_spoilt = True
         self._look_at_everything()
+
+    def start_afresh(self) -> None:
+        self._spoil()
         self._wake.set()
 
     async def _close_index(self, *, remove: bool) -> None:
@@ -171,7 +175,7 @@ class Worktree:
                 await self._update(watch)
             except IndexFault as error:
                 log.warning("rebuilding a code index", root=self.root, error=str(error))
-                self.start_afresh()
+                self._spoil()
                 await self._update(watch)
         except (UserError, OSError, IndexFault, anyio.BrokenWorkerProcess) as error:
             log.warning("indexing failed", root=self.root, error=repr(error))
@@ -261,7 +265,7 @@ class Worktree:
                 raise UserError(behind)
             with suppress(IndexFault):
                 return await in_process(questions.ask, self.path, question, arguments)
-            self.start_afresh()
+            self._spoil()
         raise UserError(f"The code index cannot be read. Check that there is room on the disk of {self.path}.")
 
     def _glance(self, question: Callable[[IndexReader], T]) -> T | None:
@@ -269,7 +273,7 @@ class Worktree:
         try:
             return question(self._reader) if self._reader and not self._is_spoilt else None
         except IndexFault:
-            self.start_afresh()
+            self._spoil()
             return None
 
     async def seed(self) -> IndexReport:
