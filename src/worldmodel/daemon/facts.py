@@ -72,10 +72,13 @@ class Facts:
         writer, contacts = self._writer, self.redacts_contacts
         assert writer
         result = await self._daemon.store.write(lambda db: work(writer(db, project, by, time.time(), contacts)))
+        self.changed(project)
+        return result
+
+    def changed(self, project: str) -> None:
         self._records_are_stale = True
         for listener in self.listeners:
             listener(project)
-        return result
 
     async def record(self, project: str, draft: Draft, links: Iterable[Link] = ()) -> "Outcome":
         """Add a fact or corroborate the one that it repeats, and flag its contradictions.

@@ -32,16 +32,19 @@ async def purge(daemon: Daemon, project: str, ids: Sequence[str], by: Source, ch
     await daemon.service(EventLog).flush()
     texts: set[str] = set()
 
-    async def erase(writer: "Writer") -> set[str]:
+    async def erase(writer: "Writer") -> list[facts.Stored]:
         texts.update(each.fact.text for each in (await facts.by_id(writer.db, project, ids)).values() if each.fact.text)
         gone = await rows.erase(writer.db, ids, texts)
         for _, owner, fact in gone:
             await writer._replace(project=owner).put(purged(fact), change)
-        return {each.fact.id for each in gone}
+        return gone
 
     gone = await daemon.service(Facts).write(project, by, erase)
-    await _scrub(daemon, lambda db: rows.erase(db, gone, texts))
-    return len(gone)
+    for owner in {each.project for each in gone} - {project, ""}:
+        daemon.service(Facts).changed(owner)
+    erased = {each.fact.id for each in gone}
+    await _scrub(daemon, lambda db: rows.erase(db, erased, texts))
+    return len(erased)
 
 
 async def reset(daemon: Daemon, project: str) -> None:
