@@ -5,7 +5,7 @@ import re
 from msgspec import structs
 
 from worldmodel.guard.constraints import Rule
-from worldmodel.guard.content.concepts import TOKENS
+from worldmodel.guard.content.concepts import concepts_by_token
 from worldmodel.guard.content.languages import CODE, language_of
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
@@ -86,7 +86,7 @@ def _code_change(before: str, after: str, language: str) -> Pattern | None:
         return ContentPattern(value=(old - new).pop(), form="import", languages=languages)
     kept = _names(after)
     gone = [name for name in _names(before) if name not in kept]
-    known = [name for name in gone if name.removesuffix("()") in _WELL_KNOWN or name in _WELL_KNOWN]
+    known = [name for name in gone if _is_well_known(name.removesuffix("()")) or _is_well_known(name)]
     calls = [name for name in gone if name.endswith("()") or name.startswith("@")]
     candidates = known or calls
     if len(candidates) != 1 or (
@@ -96,7 +96,9 @@ def _code_change(before: str, after: str, language: str) -> Pattern | None:
     return ContentPattern(value=candidates[0], languages=languages)
 
 
-_WELL_KNOWN = frozenset({*APIS, *BARE_KEYWORDS, *TOKENS, "# type: ignore", "# noqa"}) - {"as", "try", "class"}
+def _is_well_known(name: str) -> bool:
+    is_listed = name in APIS or name in BARE_KEYWORDS or name in concepts_by_token()
+    return (is_listed or name in ("# type: ignore", "# noqa")) and name not in ("as", "try", "class")
 
 
 def _names(code: str) -> list[str]:

@@ -1,6 +1,5 @@
 import re
 
-from worldmodel.guard.content.concepts import CONCEPTS
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import GLOSSES, ROLES, Phrases, entries
 from worldmodel.guard.regex import compile_regex
@@ -28,8 +27,7 @@ def test_every_deed_is_made_of_commands():
     assert all(read_command(command) for deed in values("act") for command in re.split(" [;|] ", deed))
 
 
-def test_every_concept_and_regex_exists():
-    assert values("concept") | values("deed") <= CONCEPTS.keys()
+def test_every_regex_is_valid():
     for regex in values("trailer") | values("mention"):
         assert not compile_regex(regex)("Fix the parser")
 

@@ -13,10 +13,10 @@ import pytest
         ("Never edit `z.log`.", ["editing z.log"]),
         ("No wildcard imports.", ["writing wildcard import"]),
         ("Never change an existing file in `db/`.", ["changing or deleting db/"]),
-        ("Never commit or print passwords.", []),
+        ("Never commit or print invoices.", []),
         ("Never use `class` and `id`-based selectors.", []),
         ("No docstrings on functions or classes.", []),
-        ("No top-level `await`.", []),
+        ("No top-level `return`.", []),
     ],
 )
 def test_targets(text, what, stopped):

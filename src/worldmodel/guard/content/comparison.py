@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _CONTEXT = 256
 _LINE_REACH = 200
 _STATEMENT_REACH = 400
+_BLOCK_REACH = 16_000
 _FEW = 16
 # Removing one of these can turn distant text into code, or take it out of a test.
 _FAR_REACHING = (b"/*", b"*/", b'"""', b"'''", b"`", b"<!--", b"-->", b"cfg(test)")
@@ -82,7 +83,7 @@ class Comparison:
     def _matches(self, source: Source, pattern: ContentPattern, probe: Probe, in_test: bool) -> Iterator[int]:
         text = source.text
         not_after = probe.not_after and re.compile(probe.not_after.encode())
-        for position, end in self._candidates(source, pattern, probe):
+        for start, position, end in self._candidates(source, pattern, probe):
             self._examined += 1
             if self._examined > MAX_MATCHES:
                 raise TooMuch
@@ -90,26 +91,63 @@ class Comparison:
                 continue
             if not_after and not_after.search(text[_line_start(text, position) : position]):
                 continue
+            if probe.unless and compiled(probe.unless).search(text, _line_start(text, start), _line_end(text, end)):
+                continue
+            if (probe.inside or probe.outside) and not self._fits_block(probe, text, position):
+                continue
             if pattern.tests != "any" and (in_test or source.is_test(position)) != (pattern.tests == "only"):
                 continue
-            if (pattern.only_near or pattern.unless_near) and not _fits_statement(pattern, text, position):
+            if (pattern.only_near or pattern.unless_near) and not self._fits_statement(pattern, text, position):
                 continue
             if not (pattern.allow and _is_allowed(pattern, text, position, end)):
                 yield position
 
-    def _candidates(self, source: Source, pattern: ContentPattern, probe: Probe) -> Iterator[tuple[int, int]]:
+    def _candidates(self, source: Source, pattern: ContentPattern, probe: Probe) -> Iterator[tuple[int, int, int]]:
+        """Where each match starts, lies and ends."""
         start, end = self._start, len(source.text) - self._tail
         if pattern.form == "syntax":
-            yield from syntax_matches(probe, source, start, end)
+            yield from ((first, first, last) for first, last in syntax_matches(probe, source, start, end))
             return
         regex = compiled(probe.regex)
         group = regex.groupindex.get(b"at", 0)
         for match in regex.finditer(source.text, start, end):
-            yield max(match.start(), match.start(group)), match.end()
+            yield match.start(), max(match.start(), match.start(group)), match.end()
+
+    def _fits_block(self, probe: Probe, text: bytes, position: int) -> bool:
+        heads = self._block_heads(text, position)
+        if probe.outside and any(map(compiled(probe.outside).search, heads)):
+            return False
+        return not probe.inside or any(map(compiled(probe.inside).search, heads))
+
+    def _fits_statement(self, pattern: ContentPattern, text: bytes, position: int) -> bool:
+        near = _statement_at(text, position)
+        if pattern.unless_near and compiled(pattern.unless_near).search(near):
+            return False
+        clue = compiled(pattern.only_near).search
+        return bool(clue(near)) or any(map(clue, self._block_heads(text, position)))
+
+    def _block_heads(self, text: bytes, position: int) -> list[bytes]:
+        """The first line of each block around a position, innermost first."""
+        start = _line_start(text, position)
+        lines = text[max(0, start - _BLOCK_REACH) : start].splitlines()
+        self._examined += len(lines) // 20
+        heads: list[bytes] = []
+        depth = _indentation(text[start : position + 1])
+        while depth and lines:
+            line = lines.pop()
+            # A head may run over several lines, of which the last starts with a bracket.
+            if _indentation(line) < depth and line.strip()[:1] not in b")]{#":
+                heads.append(line)
+                depth = _indentation(line)
+        return heads
 
 
-def _fits_statement(pattern: ContentPattern, text: bytes, position: int) -> bool:
-    """A statement runs to the end of the line on which the brackets that it opens are closed again."""
+def _indentation(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _statement_at(text: bytes, position: int) -> bytes:
+    """With the line above it. A statement runs to the end of the line on which its brackets are closed again."""
     end = start = _line_start(text, position)
     depth = 0
     for line in text[start : position + _STATEMENT_REACH].splitlines(keepends=True):
@@ -117,9 +155,7 @@ def _fits_statement(pattern: ContentPattern, text: bytes, position: int) -> bool
         depth += sum(map(line.count, b"([{")) - sum(map(line.count, b")]}"))
         if depth <= 0 and end > position:
             break
-    near = text[_line_start(text, max(start - 1, 0)) : end]
-    is_excused = pattern.unless_near and compiled(pattern.unless_near).search(near)
-    return not is_excused and compiled(pattern.only_near).search(near) is not None
+    return text[_line_start(text, max(start - 1, 0)) : end]
 
 
 def _is_allowed(pattern: ContentPattern, text: bytes, start: int, end: int) -> bool:
@@ -157,6 +193,10 @@ def _shared_length(first: bytes, second: bytes, limit: int, *, from_end: bool) -
 def _line_start(text: bytes, position: int) -> int:
     floor = max(0, position - _LINE_REACH)
     return text.rfind(b"\n", floor, position) + 1 or floor
+
+
+def _line_end(text: bytes, position: int) -> int:
+    return position + len(text[position : position + _LINE_REACH].partition(b"\n")[0])
 
 
 def _line_at(text: bytes, position: int) -> bytes:

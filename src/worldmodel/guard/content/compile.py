@@ -11,7 +11,7 @@ import re2
 from msgspec.structs import replace
 
 from worldmodel.errors import UserError
-from worldmodel.guard.content.concepts import CONCEPTS, TOKENS
+from worldmodel.guard.content.concepts import concepts, concepts_by_token
 from worldmodel.guard.content.imports import import_probes
 from worldmodel.guard.content.languages import CODE, LANGUAGE_NAMES, LANGUAGES, language_of, languages_meant
 from worldmodel.guard.content.probe import ANYWHERE, IN_CODE, IN_COMMENTS, IN_STRINGS, OUTSIDE_COMMENTS, Probe
@@ -109,9 +109,10 @@ def _plain_probes(pattern: ContentPattern, named: frozenset[str]) -> list[Probe]
     value = pattern.value
     match pattern.form:
         case "code":
-            meant = CONCEPTS[TOKENS[value]].probes if value in TOKENS and pattern.where in ("auto", "code") else ()
+            concept = concepts_by_token().get(value)
+            meant = concept.probes if concept and pattern.where in ("auto", "code") else []
             fits = any(not named or probe.languages is None or named & probe.languages for probe in meant)
-            return list(meant) if fits else quoted_probes(value)
+            return meant if fits else quoted_probes(value)
         case "text":
             return [Probe("(?i)" + re2.escape(value), None, ANYWHERE)]
         case "regex":
@@ -123,9 +124,9 @@ def _plain_probes(pattern: ContentPattern, named: frozenset[str]) -> list[Probe]
         case "import":
             return import_probes(value, layer=bool(pattern.paths))
         case "concept":
-            if value not in CONCEPTS:
-                raise UserError(f"Unknown concept {value!r}. Use one of: {', '.join(sorted(CONCEPTS))}.")
-            return list(CONCEPTS[value].probes)
+            if value not in concepts():
+                raise UserError(f"Unknown concept {value!r}. Use one of: {', '.join(sorted(concepts()))}.")
+            return concepts()[value].probes
         case "header" | "required":
             return [_required_probe(value, named)]
 

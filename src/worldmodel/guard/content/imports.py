@@ -4,14 +4,29 @@ import re
 
 import re2
 
-from worldmodel.guard.content.concepts import MEMBER
 from worldmodel.guard.content.languages import languages_meant
-from worldmodel.guard.content.probe import Probe
+from worldmodel.guard.content.probe import MEMBER, Probe
 
 # Folders that hold a project's code but are seldom spelled in its imports.
 _CONTAINERS = frozenset({"src", "lib", "packages", "apps", "crates", "libs", "@", "~"})
 # Go's own packages, whose names other packages reuse as the last part of their path.
 _GO_STANDARD = frozenset({"log", "errors", "context", "testing", "time", "sync", "flag", "os", "io", "fmt", "net"})
+# Libraries that are imported by another name than the one that they go by.
+_ALSO = {
+    "beautifulsoup4": "bs4",
+    "guava": "com.google.common",
+    "material-ui": "@mui",
+    "moment": "moment-timezone",
+    "pillow": "PIL",
+    "python-dateutil": "dateutil",
+    "python-dotenv": "dotenv",
+    "pyyaml": "yaml",
+    "radix": "@radix-ui radix-ui",
+    "redux": "react-redux @reduxjs",
+    "rxjava": "io.reactivex",
+    "scikit-learn": "sklearn",
+    "swing": "javax.swing",
+}
 _QUOTE = "[\"'`]"
 _QUOTED_PATHS = languages_meant(("js", "ts", "css", "ruby", "dart", "lua", "solidity", "protobuf"))
 _DOTTED_PATHS = languages_meant(("java", "kotlin", "scala", "groovy", "csharp", "swift", "php", "elixir", "haskell"))
@@ -19,6 +34,11 @@ _DOTTED_PATHS = languages_meant(("java", "kotlin", "scala", "groovy", "csharp", 
 
 def import_probes(module: str, *, layer: bool) -> list[Probe]:
     """A library starts the imported path. A `layer` of the project, or any folder, may stand anywhere in it."""
+    others = (probe for alias in _ALSO.get(module.lower(), "").split() for probe in _probes(alias, layer=False))
+    return [*_probes(module, layer=layer), *others]
+
+
+def _probes(module: str, *, layer: bool) -> list[Probe]:
     layer = layer or module.endswith(("/", "/**")) or module.startswith(("src/", "./", "../"))
     name = module.strip().removeprefix("node:").rstrip("*/.:").lstrip("./")
     folder, _, rest = name.partition("/")
@@ -28,14 +48,15 @@ def import_probes(module: str, *, layer: bool) -> list[Probe]:
     needle = "(?i)" + max(re.findall(r"[A-Za-z0-9]+", name), key=len, default="")
     path = re2.escape(name) + (r"[\w-]*" if re.search(r"[\w-]\*$", module) else "")
     dotted = "(?i:" + r"(?:\.|::|\\)".join(re2.escape(part.replace("-", "_")) for part in parts) + r")\b"
-    folders = r"(?:[^\s\"'`]*/|[@~#$])?" if layer else "(?:node:|npm:|package:|~)?"
+    folders = r"(?:[^\s\"'`]*/|[@~#$])?" if layer else "(?:node:|npm:|package:|~|@)?"
     packages = r"(?:[\w.:\\]*[.:\\])?" if layer else ""
+    maker = packages or r"(?:(?:com|org|io|net|dev)\.(?:\w+\.){0,2})?"  # `gson` is `com.google.gson`
     keyword = r"\b(?:from|import|require|require_relative|use)\s*\(?\s*"
     directive = r"\b(?:import|using|use|alias)[ \t]+(?:static |qualified |\w+ = )?\\?"
     crate = re2.escape("::".join(parts).replace("-", "_"))
     probes = (
         (_QUOTED_PATHS, rf"{keyword}{_QUOTE}{folders}{path}(?:/|(?:\.[jt]sx?|\.dart)?{_QUOTE})", MEMBER),
-        (_DOTTED_PATHS, directive + packages + dotted, ""),
+        (_DOTTED_PATHS, directive + maker + dotted, ""),
         (frozenset({"python"}), _python(parts, packages, dotted), ""),
         (frozenset({"go"}), _go(name, path, layer), ""),
         (frozenset({"rust"}), rf"\b(?:use|crate)\s+{packages}{dotted}|\b{crate}::", "" if layer else "::$"),

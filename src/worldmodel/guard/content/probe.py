@@ -14,6 +14,9 @@ IN_STRINGS: frozenset[Zone] = frozenset({"string"})
 OUTSIDE_COMMENTS = IN_CODE | IN_STRINGS
 ANYWHERE = OUTSIDE_COMMENTS | IN_COMMENTS
 
+COMMENT_START = r"(?://+|#+|\*|--)[ \t]*"
+MEMBER = r"(?:[^.]\.|->|[$#])$"
+
 
 class Probe(Struct, frozen=True):
     """An RE2 expression, and the places in which a match of it counts."""
@@ -27,3 +30,11 @@ class Probe(Struct, frozen=True):
     """A match does not count if the line up to it ends like this. RE2 cannot look behind."""
     needle: str = ""
     """A cheaper expression that is found wherever `regex` is."""
+    unless: str = ""
+    """A match does not count if this is found in its lines."""
+    inside: str = ""
+    """A match counts only in a block whose first line holds this. Blocks are told by their indentation."""
+    outside: str = ""
+    """A match does not count in such a block."""
+    file_name: str = ""
+    """Only files with this in their name are searched."""

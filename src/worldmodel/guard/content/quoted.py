@@ -4,9 +4,8 @@ import re
 
 import re2
 
-from worldmodel.guard.content.concepts import COMMENT_START, MEMBER
 from worldmodel.guard.content.languages import CODE
-from worldmodel.guard.content.probe import ANYWHERE, IN_COMMENTS, OUTSIDE_COMMENTS, Probe
+from worldmodel.guard.content.probe import ANYWHERE, COMMENT_START, IN_COMMENTS, MEMBER, OUTSIDE_COMMENTS, Probe
 from worldmodel.guard.programs.tables import word_set
 
 _PIECE = re.compile(
@@ -17,15 +16,22 @@ _DIRECTIVE = re.compile(
     r"@?ts-(?:ignore|nocheck|expect-error)|\w+lint[-:] ?(?:disable|ignore)|(?:biome|prettier|svelte|@phpstan)-ignore"
     r"|(?i:noqa|nolint|nosec|nosonar)\b|"
     r"(?:type|pyright|ty|mypy|ruff|fmt|rubocop|phpcs|pragma): ?(?:ignore|no|dis|off|skip)"
-    r"|(?:istanbul|c8|v8) ignore|(?:TODO|FIXME|XXX|HACK)\b|@(?:author|flow|psalm-suppress)\b"
+    r"|(?:istanbul|c8|v8) ignore|(?:TODO|FIXME|XXX|HACK)\b|@(?:author|since|flow|psalm-suppress)\b"
+    r"|(?:swiftlint|nolint|lint):|shellcheck disable|pylint: ?disable|deno-lint-ignore|ignore(?:_for_file)?: \w+_"
 )
-_TAG = re.compile(r"<([A-Za-z][\w.:-]*)\s*(?:\.\.\.|…)?\s*/?>?(?:(?:\.\.\.|…)?</\1>)?")
+_TAG = re.compile(
+    r"""<(?P<name>[A-Za-z][\w.:-]*)(?: (?P<attribute>[\w:@-]+(?:=(?:"[^"]*"|\{.*\}))?))?\s*(?:\.\.\.|…)?\s*/?>?"""
+    r"(?:(?:\.\.\.|…)?</(?P=name)>)?"
+)
 # Class names, addresses, paths and colours stand in strings more often than in code.
 _STRING_LIKE = re.compile(
     r"[\w:*]*-[\w:/*\[\]#.-]+|\w+://\S*|localhost\S*|\d+(?:\.\d+){3}\S*|#[0-9a-fA-F]{3,8}|(?:~?/\w|\.\./)\S*"
 )
 _PREFIX = re.compile(r"[a-z]+:")
-_SETTING = re.compile(r"\w+: (?:true|false)|pull_request_target")
+_SETTING = re.compile(
+    r"[\w-]+: (?:true|false|[a-z]+-[a-z-]+|[\w.-]+[/@][\w./@-]+)|pull_request_target|continue-on-error"
+)
+_PLACEHOLDER_IN_TEXT = re.compile(r"\{[@:]\w*\??\}|%[+#]?[a-z]")
 _SQL = re.compile(r"(?:SELECT|INSERT|UPDATE|DELETE|DROP|ALTER|CREATE|TRUNCATE|ON|NATURAL|CROSS)(?: [A-Z*]+)+")
 # What a writer adds only to make the quotation whole: `e.` in `e.printStackTrace()`, `)` in `catch (Throwable)`.
 _INCIDENTAL = re.compile(
@@ -33,7 +39,11 @@ _INCIDENTAL = re.compile(
 )
 # A rule against the type is not against `Object.keys`.
 _BROAD_TYPES = word_set("Object Function String Number Boolean")
-_PLACEHOLDER = re.compile(r"[A-Za-z]|foo|bar|baz|Foo|Bar|xxx|XXX|<.+>")
+_PLACEHOLDER = re.compile(r"[A-Za-z]|foo|bar|baz|Foo|Bar|xxx|XXX|Xxx|(?:my|some|My|Some)[A-Z][a-z]+|<.+>")
+_GAP_IN_STRING = re.compile(r"\.\.\.|…|<\w+>|(?<= )[XY]\b")
+# Braces that hold nothing, where a body is meant: `Task { }`, `try {} finally {}`.
+_OPEN_BODY = re.compile(r"(?:(?<=\bTask )|(?<=\btry )|(?<=\bfinally )|(?<=\bunsafe )|(?<=\belse ))\{ ?\}")
+_OPEN_END = re.compile(r"(?<=[({\[]) ?(?:\.\.\.|…)[ )}\];]*$")
 _ARGUMENT_NAMES = word_set("msg message err error value val args expr ms seconds fn cb callback code url obj")
 # With arguments these read no clock and pick no seed, which is what a rule against them is about.
 _MEANT_BARE = re.compile(r"(?:\b(?:datetime|DateTime|Instant|Local\w+)\.now|\bnew (?:Date|Random))\(\)$")
@@ -42,6 +52,8 @@ _GLOBALS = word_set(
     "print eval exec open input compile fetch require alert confirm prompt exit die dump dd env panic "
     "getattr setattr hasattr isinstance type id map filter"
 )
+# Nobody calls these, so a ban is on defining them.
+_HOOKS = word_set("init down method_missing setUp tearDown componentWillMount ngOnChanges __del__ finalize")
 _KEYWORDS = word_set("assert delete else for while switch throw new this with puts echo catch global import")
 _NOT_GLOBAL = r"(?:\$|(?<!window)(?<!globalThis)(?<!builtins)(?<!\.\.)\.|->|::|\b(?:def|function|func|fun|fn) +)$"
 _DEFINITION = r"(?:\$|\b(?:def|function|func|fun|fn) +)$"
@@ -53,36 +65,77 @@ _FREE_AROUND = frozenset("().,[]{}=") | {"=>", "==", "===", "!=", "!==", ":="}
 
 
 def quoted_probes(quoted: str) -> list[Probe]:
+    """The first is for the code as it stands, and any other for a way of bringing it in."""
     code = quoted.strip()
-    if code.startswith("#!/"):
-        return [Probe(rf"\A{re2.escape(code)}\s", None, ANYWHERE)]
-    comment = _COMMENT.fullmatch(code)
-    if comment or _DIRECTIVE.match(code):
-        words = comment[1] if comment else code
-        start = f"(?:{COMMENT_START}|<!--[ \t]*)" + ("@?" if words.startswith("ts-") else "")
-        return [Probe(start + code_regex(words.removesuffix(":")), zones=IN_COMMENTS, needle=_needle(words))]
-    if not any(character.isascii() for character in code):
-        return [Probe(re2.escape(code), None, ANYWHERE)]
-    if tag := _TAG.fullmatch(code):
-        generic = r"\w$" if tag[1][0].isupper() else ""
-        return [Probe(rf"<{re2.escape(tag[1])}(?:[\s>]|/>)", not_after=generic, needle=_needle(code))]
-    if _STRING_LIKE.fullmatch(code):
-        regex = r"[\w-]*".join(map(re2.escape, code.split("*"))) + (r"(?:[^\w-]|$)" if code[-1].isalnum() else "")
-        return [Probe(regex, zones=OUTSIDE_COMMENTS, not_after=r"[\w-]$" * code[0].isalnum(), needle=_needle(code))]
-    if _SQL.fullmatch(code):
-        return [Probe(f"(?i){code_regex(code)}", zones=OUTSIDE_COMMENTS, needle=f"(?i){_needle(code)}")]
-    if _PREFIX.fullmatch(code):
-        return [Probe(rf"\b{code}[a-z\[]", zones=OUTSIDE_COMMENTS, not_after="-$", needle=_needle(code))]
-    if _SETTING.fullmatch(code):
-        return [Probe(code_regex(code), CODE | {"yaml"}, needle=_needle(code))]
+    if probe := _remark(code) or _markup(code) or _phrase(code) or _import(code):
+        return [probe]
     code = code + "()" if code in _GLOBALS else _INCIDENTAL.sub("", code)
     regex = code_regex(code) + r"(?:[^.]|$)" * (code in _BROAD_TYPES)
     return [Probe(regex, not_after=_not_after(code), needle=_needle(code)), *_imported(code)]
 
 
+def _remark(code: str) -> Probe | None:
+    """A shebang, a heading, a comment or a directive."""
+    if code.startswith("#!/"):
+        return Probe(rf"\A{re2.escape(code)}\s", None, ANYWHERE)
+    if re.match(r"#{2,6} \w", code):
+        return Probe(rf"^{re2.escape(code)}", frozenset({"markdown"}))
+    comment = _COMMENT.fullmatch(code)
+    if not (comment or _DIRECTIVE.match(code)):
+        return None
+    words = comment[1] if comment else code
+    start = f"(?:{COMMENT_START}|<!--[ \t]*)" + ("@?" if words.startswith("ts-") else "")
+    return Probe(start + code_regex(words.removesuffix(":")), zones=IN_COMMENTS, needle=_needle(words))
+
+
+def _markup(code: str) -> Probe | None:
+    """An element, which may have other attributes than those shown, in any order."""
+    if not (tag := _TAG.fullmatch(code)):
+        return None
+    name, attribute = tag["name"], re.sub(r"""=(?:\{.*\}|["'](?:\.\.\.|…|)["'])$""", "=", tag["attribute"] or "")
+    rest = rf"\s(?:(?:[^<>]|=>)*\s)?{code_regex(attribute)}" if attribute else r"(?:[\s>]|/>)"
+    return Probe(f"<{re2.escape(name)}{rest}", not_after=r"\w$" * name[0].isupper(), needle=_needle(name))
+
+
+def _phrase(code: str) -> Probe | None:
+    """What stands in strings or in settings as often as in code."""
+    needle = _needle(code)
+    if not any(character.isascii() for character in code):
+        return Probe(re2.escape(code), None, ANYWHERE)
+    if _SETTING.fullmatch(code):
+        return Probe(code_regex(code), CODE | {"yaml"}, needle=needle)
+    if _STRING_LIKE.fullmatch(code):
+        regex = r"[\w-]*".join(map(re2.escape, code.split("*"))) + (r"(?:[^\w-]|$)" if code[-1].isalnum() else "")
+        return Probe(regex, zones=OUTSIDE_COMMENTS, not_after=r"[\w-]$" * code[0].isalnum(), needle=needle)
+    if _SQL.fullmatch(code):
+        return Probe(f"(?i){code_regex(code)}", zones=OUTSIDE_COMMENTS, needle=f"(?i){needle}")
+    if _PREFIX.fullmatch(code):
+        return Probe(rf"\b{code}[a-z\[]", zones=OUTSIDE_COMMENTS, not_after="-$", needle=needle)
+    if _PLACEHOLDER_IN_TEXT.fullmatch(code):
+        return Probe(re2.escape(code), zones=OUTSIDE_COMMENTS)
+    return None
+
+
+def _import(code: str) -> Probe | None:
+    """An import of one name, which may stand among others."""
+    if found := re.fullmatch(r"from ([\w.]+) import (\w{2,})", code):
+        return _from_import(found[1], found[2])
+    if found := re.fullmatch(r"""import (?:\{ ?(\w+|\.\.\.) ?\}|(\w+)) from (["'].+["']);?""", code):
+        name = r"\w+" if _is_placeholder(found[1] or found[2]) or found[1] == "..." else found[1] or found[2]
+        names = rf"(?:\w+, )?\{{[^{{}}]*\b{name}\b[^{{}}]*\}}" if found[1] else rf"{name}(?:, \{{[^{{}}]*\}})?"
+        return Probe(rf"\bimport\s+{names}\s+from\s+{code_regex(found[3])}", needle="import")
+    return None
+
+
+def _from_import(module: str, name: str) -> Probe:
+    regex = rf"\bfrom[ \t]+{re2.escape(module)}[ \t]+import[ \t]+(?:\([^)]*?|[\w, ]*?)\b{name}\b"
+    return Probe(regex, frozenset({"python"}), needle=name)
+
+
 def code_regex(code: str) -> str:
     """Whole identifiers, any spacing, any quotes, and anything in the place of `...` or of a name such as `x`."""
-    code = code.strip()
+    code = _OPEN_BODY.sub("{ ... }", code.strip())
+    code = _OPEN_END.sub("", code) if _needle(code) else code
     spaced = _PIECE.findall(code.removesuffix(";") or code)
     pieces = [piece.strip() for piece in spaced]
     open_ended = pieces[-2:] == ["(", ")"] and len(pieces) > 2 and not _MEANT_BARE.search(code)
@@ -106,12 +159,16 @@ def code_regex(code: str) -> str:
 def _piece_regex(previous: str, piece: str, following: str, spaced: str) -> str:
     if piece in ("...", "…") and not _is_word(following[:1]):
         return _ANYTHING if following else ""
+    if piece == "*" and not previous and following[:1].isupper():
+        return r"\w"
     if piece == "*" and spaced == piece and (previous == "." or _is_word(previous[-1:])):
         return r"\w*"
     if len(piece) > 1 and piece[0] in "\"'`":
-        return "[\"'`]" + r"[^\n]*?".join(map(re2.escape, re.split(r"\.\.\.|…", piece[1:-1]))) + "[\"'`]"
+        return "[\"'`]" + r"[^\n]*?".join(map(re2.escape, _GAP_IN_STRING.split(piece[1:-1]))) + "[\"'`]"
     if previous in ("(", "[", "<", ",") and following in (")", "]", ">", ",") and _is_placeholder(piece):
         return r"[^\s()]" + _ANYTHING
+    if previous == "(" and following == ")" and piece.isdigit() and int(piece) > 9:
+        return r"[\d_]+"
     if previous not in ("", ".") and following not in (".", "(") and _PLACEHOLDER.fullmatch(piece):
         return _NAME
     if piece == "." and _is_word(previous[-1:]):
@@ -137,21 +194,22 @@ def _not_after(code: str) -> str:
         return MEMBER
     if code.startswith("."):
         return r"\.$"
-    return _DEFINITION if _is_word(code[0]) and name != "init" else ""
+    return _DEFINITION if _is_word(code[0]) and name not in _HOOKS else ""
 
 
 def _needle(code: str) -> str:
     """The longest word, which every match holds."""
     pieces = (piece.strip() for piece in _PIECE.findall(code))
-    words = (word for piece in pieces if not _is_placeholder(piece) for word in re.findall(r"\w+", piece, re.ASCII))
-    return max(words, key=len, default="")
+    fixed = " ".join(
+        _GAP_IN_STRING.sub(" ", piece) for piece in pieces if not (_is_placeholder(piece) or piece.isdigit())
+    )
+    return max(re.findall(r"\w+", fixed, re.ASCII), key=len, default="")
 
 
 def _imported(code: str) -> list[Probe]:
     """`from time import sleep` brings in `time.sleep` under a name that the rule does not spell."""
     if path := re.fullmatch(r"([a-z_][\w.]*)\.(\w+)(?:\(\))?", code):
-        regex = rf"\bfrom[ \t]+{re2.escape(path[1])}[ \t]+import[ \t]+(?:\([^)]*?|[\w, ]*?)\b{path[2]}\b"
-        return [Probe(regex, frozenset({"python"}), needle=_needle(code))]
+        return [_from_import(path[1], path[2])]
     if path := re.fullmatch(r"([\w:]+)::(\w+)(?:\(\))?", code):
         return [Probe(rf"\b{path[1]}::\{{(?:[^;]*?[\s,])?{path[2]}\b", frozenset({"rust"}), needle=_needle(code))]
     return []

@@ -46,7 +46,7 @@ class ContentPattern(BasePattern, frozen=True, kw_only=True, tag="content"):
     regex     An RE2 expression, in which `^` and `$` match at each line.
     syntax    An ast-grep pattern, such as `foo($A, None)`.
     import    A module, or anything below it, however the language imports it: `sqlalchemy`, `@mui/*`, `adapters/`.
-    concept   A key of `worldmodel.guard.content.concepts.CONCEPTS`, such as `bare-except`.
+    concept   A table of `guard/content/concepts/*.toml`, such as `bare-except`.
     header    Text that must stand at the top of the file.
     required  Text that must stand somewhere in the file.
     """
@@ -64,7 +64,7 @@ class ContentPattern(BasePattern, frozen=True, kw_only=True, tag="content"):
     new_files: bool = False
     """Only in files that the call creates."""
     only_near: str = ""
-    """A regex that must be found in the statement of a match, or on the line above it, for the match to count."""
+    """A regex that must be in the statement of a match, on the line above it, or at the head of a block around it."""
     unless_near: str = ""
     """A regex which, if it is found there, lets the match through."""
     rewrites: bool = False
@@ -135,6 +135,10 @@ class ContentMatcher:
             if (
                 index in settled
                 or (probe.languages is not None and language not in probe.languages)
+                or (
+                    probe.file_name
+                    and not compiled(probe.file_name).search(name.rpartition("/")[2].encode(errors="replace"))
+                )
                 or (pattern.paths and index not in included)
                 or (pattern.new_files and edit.before is not None)
                 or (pattern.tests == "except" and in_test)

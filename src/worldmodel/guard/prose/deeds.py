@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from worldmodel.guard.prose.concepts import take_concept
 from worldmodel.guard.prose.lexicon import ROLES
 from worldmodel.guard.prose.scopes import at_boundary
 from worldmodel.guard.prose.target import Target
@@ -15,6 +16,9 @@ def read_deed(cursor: Cursor, *verb: Token) -> Target | None:
     start = cursor.at
     window = Cursor([*verb, *cursor.tokens[start : start + 10]])
     window.take_word("any")
+    if (verb or window.sees("verb")) and (concept := take_concept(named := Cursor(window.rest))) and named.at > 1:
+        cursor.at += window.at + named.at - len(verb)
+        return Target("concept", concept)
     if not window.sees("deed_start"):
         return None
     positions: list[int] = []
@@ -23,13 +27,11 @@ def read_deed(cursor: Cursor, *verb: Token) -> Target | None:
             positions.append(window.at)
             window.advance()
     plain = Cursor([window.tokens[at] for at in positions])
-    for role, kind in (("act", "act"), ("deed", "concept")):
-        plain.at = 0
-        if value := plain.take(role):
-            cursor.at = start + positions[plain.at - 1] + 1 - len(verb)
-            is_longer_verb = not verb and ROLES["verb"].longest(cursor.words, start)[1] > cursor.at
-            if cursor.at > start and at_boundary(cursor) and not is_longer_verb:
-                return Target("act" if kind == "act" else "concept", value, one_word=plain.at == 1)
+    if value := plain.take("act"):
+        cursor.at = start + positions[plain.at - 1] + 1 - len(verb)
+        is_longer_verb = not verb and ROLES["verb"].longest(cursor.words, start)[1] > cursor.at
+        if cursor.at > start and at_boundary(cursor) and not is_longer_verb:
+            return Target("act", value, one_word=plain.at == 1)
     cursor.at = start
     return None
 

@@ -12,7 +12,6 @@ from importlib.resources import files
 from itertools import product
 from typing import Any
 
-from worldmodel.guard.content.concepts import PHRASES
 from worldmodel.guard.content.languages import LANGUAGE_NAMES
 
 ARTICLES = frozenset({"a", "an", "the"})
@@ -64,7 +63,7 @@ def _words(phrase: str) -> list[str]:
     return [word for word in phrase.replace("-", " ").split() if word not in ARTICLES]
 
 
-def _listed(text: str) -> Iterator[str]:
+def listed(text: str) -> Iterator[str]:
     for phrase in text.replace("|\n", "|").split(","):
         choices = [part.split("|") for part in re.split(r"[{}]", phrase)]
         yield from filter(None, (" ".join("".join(choice).split()) for choice in product(*choices)))
@@ -82,13 +81,13 @@ def _inflected(phrase: str, ending: str) -> list[str]:
 def entries(table: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Each phrase of a table, with its value."""
     for value, text in table.items():
-        for phrase in _listed(text):
+        for phrase in listed(text):
             yield from ((form, value) for form in (phrase.replace("~", ""), *_inflected(phrase, "ing")))
 
 
 def _passive(table: dict[str, str]) -> Iterator[tuple[str, str]]:
     for value, text in table.items():
-        for phrase in _listed(text):
+        for phrase in listed(text):
             plain = phrase.replace("~", "")
             yield from ((form, value) for form in (_IRREGULAR.get(plain, plain), *_inflected(phrase, "ed")))
 
@@ -98,7 +97,7 @@ def load(name: str) -> dict[str, Any]:
 
 
 _TABLES = load("grammar") | load("things") | load("meanings")
-_NAMES = {kind: frozenset(_listed(text)) for kind, text in _TABLES.pop("names").items()}
+_NAMES = {kind: frozenset(listed(text)) for kind, text in _TABLES.pop("names").items()}
 
 PROGRAMS = _NAMES["programs"]
 COMMON_PROGRAMS = _NAMES["common_programs"]
@@ -118,16 +117,16 @@ APIS = _NAMES["apis"]
 EXTENSIONS = _NAMES["extensions"]
 FILE_NAMES = _NAMES["file_names"]
 FOLDER_NAMES = _NAMES["folder_names"]
-RIVALS = {job: tuple(_listed(text)) for job, text in _TABLES.pop("rivals").items()}
-RAW_TOOLS = {task: tuple(_listed(text)) for task, text in _TABLES.pop("raw_tools").items()}
-WRAPPED = {wrapper: tuple(_listed(text)) for wrapper, text in _TABLES.pop("wrapped").items()}
-FLAG_OWNERS = {flag: command for command, text in _TABLES.pop("flag_owner").items() for flag in _listed(text)}
-SPELLINGS = {word: meant for meant, text in _TABLES.pop("spelling").items() for word in _listed(text)}
+RIVALS = {job: tuple(listed(text)) for job, text in _TABLES.pop("rivals").items()}
+RAW_TOOLS = {task: tuple(listed(text)) for task, text in _TABLES.pop("raw_tools").items()}
+WRAPPED = {wrapper: tuple(listed(text)) for wrapper, text in _TABLES.pop("wrapped").items()}
+FLAG_OWNERS = {flag: command for command, text in _TABLES.pop("flag_owner").items() for flag in listed(text)}
+SPELLINGS = {word: meant for meant, text in _TABLES.pop("spelling").items() for word in listed(text)}
 GLOSSES = {
     phrase: english
     for language in load("languages").values()
     for english, text in language.items()
-    for phrase in _listed(text)
+    for phrase in listed(text)
 }
 
 ROLES = {
@@ -135,13 +134,9 @@ ROLES = {
 }
 ROLES |= {role: Phrases(entries(table)) for role, table in _TABLES.items()}
 ROLES["participle"] = Phrases(_passive(_TABLES["verb"]))
-ROLES["deed_start"] = Phrases(
-    (word, "deed") for role in ("act", "deed") for word in ROLES[role].values if " " not in word
-)
-_CONCEPTS = [(phrase.replace("/", " / "), name) for phrase, name in PHRASES.items()]
-ROLES["concept"] = Phrases([*_CONCEPTS, *entries(_TABLES["alias"])])
+ROLES["deed_start"] = Phrases((word, "deed") for word in ROLES["act"].values if " " not in word)
 ROLES["language"] = Phrases(LANGUAGE_NAMES.items())
 
-_WORDS = ("verb", "act", "concept", "language", "branch", "moment")
+_WORDS = ("verb", "act", "language", "branch", "moment")
 ORDINARY = _NAMES["ordinary"].union(word for role in _WORDS for word in ROLES[role].values if " " not in word)
 """Words that are no code, even with a capital inside."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from worldmodel.guard.content.concepts import PHRASES
+from worldmodel.guard.prose.concepts import take_concept
 from worldmodel.guard.prose.deeds import read_deed
 from worldmodel.guard.prose.lexicon import (
     BARE_KEYWORDS,
@@ -22,7 +22,7 @@ from worldmodel.guard.prose.scopes import Scope, at_boundary
 from worldmodel.guard.prose.shapes import is_suppression, is_utility_class, is_well_known, shape_of
 from worldmodel.guard.prose.target import Kind, Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
 
 
 def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
@@ -84,10 +84,9 @@ def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
     start = cursor.at
     for target in _readings(cursor, verbs):
         nouns = list(iter(lambda: cursor.take("noun"), ""))
-        is_phrase = target.kind == "concept" and cursor.at - start > 1 and not nouns
         is_made = verbs == ("create",) and shape_of(target.text) == "path" and not target.text.endswith("/")
         is_code = cursor.tokens[start].kind == target.kind == "literal" and (_is_whole(target.text) or is_made)
-        if at_boundary(cursor) or ((is_phrase or is_code) and _skip_gloss(cursor)):
+        if at_boundary(cursor) or (is_code and _skip_gloss(cursor)):
             target.noun = nouns[0] if nouns else ""
             return target
         cursor.at = start
@@ -115,10 +114,13 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
     token = cursor.token
     if token.word and cursor.peek("noun") == "package":
         return  # "npm packages"
-    pair = "".join(part.text for part in cursor.tokens[cursor.at : cursor.at + 3])
-    if pair in PHRASES and "/" in pair:
-        cursor.at += 3
-        yield Target("concept", PHRASES[pair])
+    named = Cursor(cursor.rest)
+    concept = take_concept(named) if token.kind in ("word", "literal") else ""
+    is_code = token.kind == "literal" and not token.word.isalnum()
+    is_fuller = mentions(named.tokens[: named.at], "preposition") or "/" in spell(named.tokens[: named.at])
+    if concept and (is_fuller if is_code else named.at > 1 or token.kind == "literal"):
+        cursor.at += named.at
+        yield Target("concept", concept)
     if token.kind in ("literal", "quote") and token.text.lower() == "generated with":
         cursor.advance()
         yield Target("trailer", r"(?im)^\W*generated.with\b")
@@ -138,10 +140,13 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
         yield Target("literal", cursor.advance().text)
     if _is_subcommand(cursor, verbs):
         yield Target("literal", f"{cursor.advance().text} {cursor.advance().word}")
-    roles: tuple[Kind, ...] = ("trailer", "mention", "files", "concept")
+    roles: tuple[Kind, ...] = ("trailer", "mention", "files")
     for role in roles:
         if value := cursor.take(role):
             yield Target(role, value)
+    if concept:
+        cursor.at += named.at
+        yield Target("concept", concept)
     if token.kind == "word" and (name := _bare_name(cursor, verbs)):
         cursor.advance()
         yield Target("literal", name)
@@ -299,7 +304,7 @@ def _exemplifies(name: Target, head: Target, *, announced: bool, is_list: bool) 
     if "evade" in head.verbs:
         return shape == "flag" or is_suppression(name.text)
     if head.kind in ("concept", "trailer"):
-        return is_well_known(name.text) or shape in ("path", "package") or is_utility_class(name.text)
+        return is_well_known(name.text) or shape in ("path", "package", "flag") or is_utility_class(name.text)
     if head.kind == "unknown" and head.noun == "code":
         return is_well_known(name.text) or is_list or (announced and shape != "name")
     return True

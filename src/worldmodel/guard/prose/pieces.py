@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, structs
 
+from worldmodel.guard.prose.concepts import sees_concept
 from worldmodel.guard.prose.imperatives import starts_with_verb
 from worldmodel.guard.prose.tokens import Cursor, Token, mentions
 
@@ -131,7 +132,7 @@ def _runs_on(cursor: Cursor, so_far: Sequence[Token]) -> bool:
 
 def _new_predicate(cursor: Cursor, so_far: Sequence[Token], comma_alone: bool) -> bool:
     """A verb after "and" or a comma starts a clause, unless it is one of a list: "edit, move or delete"."""
-    if not (cursor.sees("verb") or cursor.token.word == "only") or cursor.sees("concept"):
+    if not (cursor.sees("verb") or cursor.token.word == "only") or sees_concept(cursor):
         return False
     if _is_opening(so_far):
         return True

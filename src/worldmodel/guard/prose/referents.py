@@ -6,6 +6,7 @@ from functools import cached_property
 from msgspec import structs
 
 from worldmodel.guard.prose.clause import BANNING, Clause
+from worldmodel.guard.prose.concepts import take_concept
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES
 from worldmodel.guard.prose.scopes import at_boundary
 from worldmodel.guard.prose.shapes import shape_of
@@ -58,7 +59,7 @@ def plain_subject(tokens: Sequence[Token]) -> Sequence[Token]:
         cursor.advance()
     elif cursor.token.word in FOLDER_NAMES and Cursor(cursor.rest[1:]).peek("noun") == "folder":
         cursor.at += 2
-    elif not cursor.take("concept"):
+    elif not take_concept(cursor, whole=False):
         return ()
     return tokens[start : cursor.at] if is_object or cursor.sees("finite") or cursor.done else ()
 

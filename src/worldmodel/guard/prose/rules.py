@@ -19,6 +19,7 @@ from worldmodel.guard.prose.patterns.customs import custom_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.patterns.order import due_terms, gate_patterns, order_patterns
+from worldmodel.guard.prose.standards import ruled_out
 from worldmodel.guard.prose.statements import Passage, Statement, read_passages
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import flattened, literals, mentions, spell
@@ -67,7 +68,9 @@ def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
 
 def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
     implied = (ban for clause in statement.clauses if clause.mood != "permit" for ban in implied_bans(clause))
-    for clause in statement.clauses if statement.is_plain else (*statement.clauses, *implied):
+    for clause in (
+        statement.clauses if statement.is_plain else (*statement.clauses, *implied, *ruled_out(statement.clauses))
+    ):
         found = [] if statement.is_plain else list(_parsed(clause, statement, hints))
         yield from found
         if not any(patterns for _, patterns, _ in found):

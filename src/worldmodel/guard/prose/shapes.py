@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from worldmodel.guard.content.concepts import TOKENS
+from worldmodel.guard.content.concepts import kind_of
 from worldmodel.guard.prose.lexicon import (
     APIS,
     BARE_KEYWORDS,
@@ -93,7 +93,7 @@ def is_well_known(code: str) -> bool:
         code in APIS
         or code.removesuffix("()") in APIS
         or f".{code}" in APIS
-        or code in TOKENS
+        or kind_of(code) is not None
         or code.removesuffix("()") in BARE_KEYWORDS
     )
 

@@ -10,6 +10,7 @@ from worldmodel.guard.prose import stances
 from worldmodel.guard.prose.blocks import TOP, Block
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.clauses import opening_terms, read_clause
+from worldmodel.guard.prose.concepts import may_name_duty
 from worldmodel.guard.prose.imperatives import starts_with_verb
 from worldmodel.guard.prose.lexicon import ROLES
 from worldmodel.guard.prose.pieces import Piece, pieces, plain_pieces
@@ -210,6 +211,7 @@ class _BlockReader:
         is_labelled = (":" in words or "—" in words or self._introduces) and ROLES["label"].first(words, 0)[0]
         return not (
             is_labelled
+            or ((":" in words or Cursor(sentence.tokens).sees("verb")) and may_name_duty(sentence.tokens))
             or any(phrases.first(words, 0)[0] for phrases in _SIGNALS)
             or (self._introduces and len(words) < 5)
         )

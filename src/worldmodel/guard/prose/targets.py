@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from worldmodel.guard.prose.concepts import sees_concept
 from worldmodel.guard.prose.deeds import crossed_deeds, deed_in_list, read_deed
 from worldmodel.guard.prose.instruments import instruments
 from worldmodel.guard.prose.lexicon import (
@@ -30,9 +31,9 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
     manner, last_verb = Terms(), END
     while True:
         manner = _adverbs(cursor).within(manner)
-        first = cursor.token if cursor.sees("verb") else last_verb
+        first = cursor.token if cursor.sees("verb") or cursor.token.word == "hardcoded" else last_verb
         target, verbs = _item(cursor, verbs, nominal=nominal, last_verb=last_verb)
-        last_verb = first if target.kind == "act" else last_verb
+        last_verb = first if target.kind == "act" or first.word.startswith("hardcod") else last_verb
         # The objects of a verb that we do not know could mean anything.
         lacks_verb = (targets[0] if targets else target).kind == "unknown" and not (
             nominal
@@ -118,7 +119,8 @@ def _item(cursor: Cursor, verbs: tuple[str, ...], *, nominal: bool, last_verb: T
     """Read one item, and give the verbs that the next inherits."""
     start = cursor.at
     if deed := deed_in_list(cursor) or read_deed(cursor) or (last_verb is not END and read_deed(cursor, last_verb)):
-        return deed, ()
+        verb = Cursor(cursor.tokens[start:]).peek("verb")
+        return deed, (verb,) * bool(verb and deed.kind == "concept" and not nominal)
     if mocked := _mocking(cursor):
         return mocked, ()
     named = read_named(cursor, verbs)
@@ -172,7 +174,8 @@ def _unlisted_verb(cursor: Cursor, *, follows_verb: bool) -> str:
     leads_verb = (ahead.take_word(",") | ahead.skip("link")) and ahead.sees("verb")
     if (
         cursor.token.kind != "word"
-        or cursor.sees("act", "concept", "noun", "files")
+        or cursor.sees("act", "noun", "files")
+        or sees_concept(cursor)
         or re.search("[^s]s$", cursor.token.word)
         or not (follows_verb or leads_verb)
     ):

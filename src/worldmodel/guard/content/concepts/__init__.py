@@ -1,10 +1,132 @@
-"""Things that people ban by name, without quoting any code. Each errs towards a miss: a false stop costs more."""
+"""Things that people ban by name, without quoting any code. Each errs towards a miss: a false stop costs more.
 
-from worldmodel.guard.content.concepts import constructs, leftovers, surface
-from worldmodel.guard.content.concepts.concept import COMMENT_START, MEMBER
+They are the tables of the TOML files beside this one, with the keys of `Concept`. In a regex, `{{name}}` stands for
+that entry of `_PARTS`. The files are read on first need, so that they cost the daemon's start nothing.
+"""
 
-__all__ = ["COMMENT_START", "CONCEPTS", "MEMBER", "PHRASES", "TOKENS"]
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Literal
 
-CONCEPTS = constructs.CONCEPTS | leftovers.CONCEPTS | surface.CONCEPTS
-PHRASES = {phrase: name for name, concept in CONCEPTS.items() for phrase in concept.phrases}
-TOKENS = {token: name for name, concept in CONCEPTS.items() for token in concept.tokens}
+import msgspec
+from msgspec import Struct
+
+from worldmodel.guard.content.languages import CODE, languages_meant
+from worldmodel.guard.content.probe import (
+    ANYWHERE,
+    COMMENT_START,
+    IN_CODE,
+    IN_COMMENTS,
+    IN_STRINGS,
+    MEMBER,
+    OUTSIDE_COMMENTS,
+    Probe,
+)
+
+_PARTS = {
+    "comment": COMMENT_START,
+    "member": MEMBER,
+    "defined": r"(?:[^.]\.|->|::|\$|\b(?:def|function|func|fun|fn|void) +)$",
+    "name": r"[A-Za-z_$][\w$]*",
+    "quote": "[\"'`]",
+    "from": r"""\b(?:from|import|require)\s*\(?\s*["']""",
+    "node": "(?:fs|path|os|child_process|crypto|net|https?|stream|util|zlib|url)",
+    "sql": "(?:SELECT|INSERT INTO|UPDATE|DELETE FROM) ",
+    "colour": r"(?:#(?:[0-9a-fA-F]{8}|[0-9a-fA-F]{6}|[0-9a-fA-F]{3})\b|\b(?:rgb|hsl)a?\(\s*\d)",
+    "loop": r"\A\s*(?:for|foreach|while)\b",
+    "function": r"\b(?:def|function|func|fun|fn) ",
+    "whole": r"\A\s*\S(?s:.*)",
+    "start": r"\A\s*\S",
+    "type_escape": r"@ts-(?:ignore|nocheck|expect-error)|(?:type|pyright|ty): *ignore|\$FlowFixMe",
+    "lint_escape": r"(?:es|ox|style)lint-disable|biome-ignore|tslint:disable|noqa|(?:ruff|flake8): *noqa|nolint|NOLINT"
+    r"|(?:pylint|rubocop|swiftlint): *disable|phpcs:(?:ignore|disable)|@phpstan-ignore|shellcheck disable",
+    "lint_attribute": r"#!?\[allow\(|@Suppress(?:Warnings)?\(|#pragma warning disable",
+}
+_GROUPS = {
+    "script": ("js", "ts"),
+    "markup": ("js", "ts", "html", "php"),
+    "braces": ("js", "ts", "java", "kotlin", "scala", "groovy", "csharp", "cpp", "swift", "dart", "php"),
+    "code": tuple(CODE),
+}
+_ZONES = {
+    "code": IN_CODE,
+    "comments": IN_COMMENTS,
+    "strings": IN_STRINGS,
+    "text": OUTSIDE_COMMENTS,
+    "unquoted": IN_CODE | IN_COMMENTS,
+    "anywhere": ANYWHERE,
+}
+
+
+class Search(Struct, frozen=True, forbid_unknown_fields=True):
+    """A probe, as a table spells it."""
+
+    regex: str
+    where: Literal["code", "comments", "strings", "text", "unquoted", "anywhere"] = "code"
+    not_after: str = ""
+    needle: str = ""
+    unless: str = ""
+    inside: str = ""
+    outside: str = ""
+    file_name: str = ""
+
+
+class Concept(Struct, frozen=True, forbid_unknown_fields=True):
+    find: dict[str, str | Search]
+    """A regex by languages, or by keys of `_GROUPS`. `files` means every file."""
+    bad: dict[str, str]
+    """Examples by the ending of their file, for the tests."""
+    good: dict[str, str]
+    names: str = ""
+    """What a ban calls it, in the lexicon's notation. The words must come in order, in any inflection."""
+    duties: str = ""
+    """The same, for what a rule asks for when it rules this out: "named exports"."""
+    about: str = ""
+    """Words that add nothing to a name, and in which its usual purposes are said: "sleep for synchronization"."""
+    tokens: tuple[str, ...] = ()
+    """Quoted code that means this concept, rather than every place where those characters stand."""
+    code: str = ""
+    """Well-known code of this kind. A ban on it means only itself, but has the same usual purposes."""
+    spares: tuple[str, ...] = ()
+    """Globs of files that cannot do without it, and `tests`."""
+    needs_place: bool = False
+    """Nobody bans it everywhere, so a rule that names no files stays advice."""
+
+    @property
+    def probes(self) -> list[Probe]:
+        return [_probe(key, Search(each) if isinstance(each, str) else each) for key, each in self.find.items()]
+
+
+def _probe(key: str, search: Search) -> Probe:
+    words = tuple(word for group in key.split() for word in _GROUPS.get(group, (group,)))
+    languages = None if key == "files" else CODE if key == "code" else languages_meant(words)
+    regexes = {
+        field: re.sub(r"\{\{(\w+)\}\}", lambda part: _PARTS[part[1]], regex)
+        for field, regex in msgspec.structs.asdict(search).items()
+        if field != "where"
+    }
+    return Probe(languages=languages, zones=_ZONES[search.where], **regexes)
+
+
+@cache
+def concepts() -> dict[str, Concept]:
+    tables = sorted((file for file in files(__package__).iterdir() if file.name.endswith(".toml")), key=str)
+    text = "\n".join(table.read_text(encoding="utf-8") for table in tables)
+    return msgspec.convert(tomllib.loads(text), dict[str, Concept])
+
+
+@cache
+def concepts_by_token() -> dict[str, Concept]:
+    return {token: concept for concept in concepts().values() for token in concept.tokens}
+
+
+def kind_of(code: str) -> Concept | None:
+    """The concept that this code means or is a well-known case of."""
+    return concepts_by_token().get(code) or _by_code().get(re.sub(r"\((?:\.\.\.|…)?\)$", "", code).lstrip("."))
+
+
+@cache
+def _by_code() -> dict[str, Concept]:
+    return {code.strip(): each for each in concepts().values() for code in each.code.split(",") if code}

@@ -5,7 +5,9 @@ from collections.abc import Collection
 
 from msgspec import Struct, structs
 
+from worldmodel.guard.content.concepts import concepts, kind_of
 from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.concepts import is_usual
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES
 from worldmodel.guard.prose.patterns.conditions import clue_to
@@ -57,6 +59,11 @@ class Ban(Struct, frozen=True):
             terms.unclear = ""  # that is how it is done
         if clause.contrasts and shape_of(target.text) == "command" and terms.scope.kinds == ("tests",):
             terms.scope = Scope()  # running tests is what both commands are for
+        concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
+        terms.unclear = "" if is_usual(concept, terms.unclear) else terms.unclear
+        terms.purpose = "usual" if terms.purpose and is_usual(concept, terms.purpose) else terms.purpose
+        if is_usual(concept, " ".join(terms.scope.parts + terms.scope.names)):
+            terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
         return cls(target, terms, clause, statement, hints)
 
     @property

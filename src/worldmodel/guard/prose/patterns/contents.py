@@ -4,8 +4,10 @@ import re
 
 from msgspec import structs
 
-from worldmodel.guard.content.concepts import CONCEPTS, TOKENS
+from worldmodel.guard.content.compile import probes_of
+from worldmodel.guard.content.concepts import Concept, concepts, concepts_by_token
 from worldmodel.guard.content.languages import CODE
+from worldmodel.guard.content.meant import meant_by
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.content import ContentPattern, Form
@@ -14,7 +16,7 @@ from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, N
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import accompaniment
 from worldmodel.guard.prose.scopes import Scope, part_globs
-from worldmodel.guard.prose.shapes import shape_of
+from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.tokens import mentions
 
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
@@ -40,21 +42,26 @@ def code(ban: Ban, text: str) -> list[Pattern]:
         return _content(without_arguments, rf"\b{re.escape(text.lstrip('.')[:-2])}\(\s*\)", "regex")
     if text in ("Test*", "Test") and "classes" in ban.statement.text:
         return concept(ban, "test-class")
-    is_everywhere = text in KEYWORDS and not (text in TOKENS or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
-    if is_everywhere and ban.target.noun == "code" and text in CONCEPTS:
+    is_everywhere = text in KEYWORDS and not (
+        text in concepts_by_token() or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS
+    )
+    if is_everywhere and ban.target.noun == "code" and text in concepts():
         return concept(ban, text)
+    is_everywhere &= not {"keyword", "modifier", "explicit"} & {token.word for token in ban.clause.tokens}
     is_prefix = re.fullmatch("[a-z]+:", text) and ban.verbs and ban.target.noun and not ban.statement.setting.kinds
-    is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in TOKENS and not is_prefix
+    is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in concepts_by_token() and not is_prefix
     is_naming = (
         text.isidentifier()
         and text not in BARE_KEYWORDS
         and any(mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses)
     )
-    text = re.sub(r"^([A-Z]\w+)\[.*\]$", r"\1[...]", text)  # `List[str]` stands for any `List`
     if is_everywhere or is_label or is_naming or text in NAMING_STYLES or (text in ban.wanted and not ban.terms.scope):
         return []
     is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
-    return _content(ban, text, "code") + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
+    found = [pattern for meant in meant_by(text, ban.wanted) for pattern in _content(ban, meant, "code")]
+    if text.strip(".()") == "expect" and "unwrap" in ban.statement.text:  # and not the one of test libraries
+        found = [structs.replace(each, languages=("rust",)) for each in found if isinstance(each, ContentPattern)]
+    return found + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
 
 
 def exception(ban: Ban, name: str) -> list[Pattern]:
@@ -101,9 +108,18 @@ def concept(ban: Ban, name: str) -> list[Pattern]:
         return []
     if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
         name = "test-class"  # a test may still define a class to test with
-    return _content(ban, name, "concept") + (
-        in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else []
-    )
+    in_files = [each for pattern in _content(ban, name, "concept") for each in _fitted(pattern, concepts()[name])]
+    return [*in_files, *(in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else ())]
+
+
+def _fitted(pattern: Pattern, concept: Concept) -> list[Pattern]:
+    if not isinstance(pattern, ContentPattern) or (concept.needs_place and not pattern.paths):
+        return []
+    if not any(probe.languages is None or probe.languages for probe in probes_of(pattern)):
+        return []  # it has no meaning in the language that the rule is about
+    globs = tuple(glob for glob in concept.spares if glob != "tests")
+    tests = "except" if "tests" in concept.spares and pattern.tests == "any" else pattern.tests
+    return [structs.replace(pattern, except_paths=pattern.except_paths + globs, tests=tests)]
 
 
 def version(ban: Ban) -> list[Pattern]:
@@ -194,6 +210,8 @@ def _content(ban: Ban, value: str, form: Form) -> list[Pattern]:
     kinds = set(scope.kinds or (() if scope.paths or scope.parts else setting.kinds))
     if not _fits_content(ban) or (kinds and kinds <= _NOT_FILES):
         return []
+    if not scope.kinds and not _could_be_prose(value, form):
+        kinds -= {"docs"}  # a heading such as "Documentation" often has rules on code beneath it
     in_tests = "tests" in kinds and not kinds & {"production", "docs"}
     outside_tests = (
         (value == "assert" and not in_tests and bool(ban.terms.purpose))
@@ -216,6 +234,12 @@ def _content(ban: Ban, value: str, form: Form) -> list[Pattern]:
         tests="except" if outside_tests else "only" if in_tests else "any",
     )
     return [pattern]
+
+
+def _could_be_prose(value: str, form: Form) -> bool:
+    if form == "concept":
+        return any(probe.languages is None or "markdown" in probe.languages for probe in concepts()[value].probes)
+    return not (value.isascii() and (value in KEYWORDS or is_well_known(value)))
 
 
 def _fits_content(ban: Ban) -> bool:

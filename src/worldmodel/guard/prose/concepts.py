@@ -1,0 +1,126 @@
+"""The words for the concepts of `guard.content.concepts`.
+
+People seldom use a name as a table has it: "decorative section-separator comments" are banner comments. So a phrase
+names a concept if it holds the words of a name in order, and every other word in it is known to add nothing.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from worldmodel.guard.content.concepts import Concept, concepts
+from worldmodel.guard.prose.lexicon import ARTICLES, ROLES, listed
+from worldmodel.guard.prose.scopes import at_boundary
+from worldmodel.guard.prose.tokens import Cursor, Token
+
+Role = Literal["names", "duties"]
+
+_LONGEST_PHRASE = 16
+_WORD = re.compile(r"c\+\+|!important|hard[- ]?cod\w+|[a-z0-9]+|[!=]==|[^\w\s().,:=/`-]+")
+_IDLE = {"names": ("idle", "idle_in_names"), "duties": ("idle", "idle_in_duties", "language")}
+_SAME = {"colour": "color", "|": "pipe", "indice": "index", "versioning": "versionings", "indentation": "indent"}
+
+
+class _Name(Struct, frozen=True):
+    concept: str
+    words: tuple[str, ...]
+    is_plural: bool
+    """Then only the plural will do: "secrets", "runes"."""
+
+
+@lru_cache(maxsize=8192)
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(_stem(word) for word in _WORD.findall(text.lower()) if word not in ARTICLES)
+
+
+def _stem(word: str) -> str:
+    word = re.sub(r"^hard[- ]", "hard", word)
+    word = re.sub(r"(?<=\w{2})(?<!s)s$", "", re.sub("(?<=..)ies$", "y", word))
+    word = re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", _SAME.get(word.removesuffix("d"), _SAME.get(word, word)))
+    return re.sub(r"(?<=\w{2})([a-z])\1$", r"\1", word)
+
+
+@cache
+def _names(role: Role) -> dict[str, list[_Name]]:
+    """By their first word."""
+    names = defaultdict(list)
+    for key, concept in concepts().items():
+        for phrase in listed(getattr(concept, role)):
+            words = tuple(stem for word in phrase.split() for stem in _stems(word))
+            names[words[0]].append(_Name(key, words, bool(re.search(r"[^sj]s$", phrase))))
+    return dict(names)
+
+
+@lru_cache(maxsize=1024)
+def _vocabulary(about: str, *roles: str) -> frozenset[str]:
+    if about:
+        return _vocabulary("", *roles).union(*map(_stems, about.split()))
+    return frozenset().union(*(_stems(word) for role in roles for word in ROLES[role].values))
+
+
+def _words_of(tokens: Sequence[Token], role: Role) -> list[tuple[str, int]]:
+    """Each word, with the number of the token after it."""
+    words: list[tuple[str, int]] = []
+    for end, token in enumerate(tokens, 1):
+        stems = _stems(token.word if token.kind == "word" else token.text)
+        is_code = (
+            token.kind == "literal"
+            and "/" not in token.text
+            and (len(stems) > 1 or token.text[0].isupper() > bool(token.word))
+        )
+        if (is_code and role == "names") or token.word in (",", ";", ":", "—", "or", "and"):
+            break
+        for stem in stems:
+            is_split = stem == "cod" and words and words[-1][0] == "hard"
+            words[len(words) - bool(is_split) :] = [("hardcod" if is_split else stem, end)]
+    return words
+
+
+def _named_in(words: Sequence[str], role: Role) -> Iterator[tuple[_Name, int]]:
+    """Each name whose words stand among these in order, and how many it takes to hold it."""
+    for start, first in enumerate(words):
+        for name in _names(role).get(first, ()):
+            rest = enumerate(words[start:], start + 1)
+            ends = [next((end for end, word in rest if word == wanted), 0) for wanted in name.words]
+            if all(ends):
+                yield name, ends[-1]
+
+
+def take_concept(cursor: Cursor, role: Role = "names", *, whole: bool = True) -> str:
+    """Move past the fullest name at the cursor. Unless `whole`, the noun phrase may go on after it."""
+    ahead = Cursor(cursor.tokens[cursor.at : cursor.at + _LONGEST_PHRASE])
+    placed = _words_of(ahead.tokens, role)
+    words = [word for word, _ in placed]
+    best = (0, 0, "")
+    for name, least in _named_in(words, role):
+        is_singular = not ahead.tokens[placed[least - 1][1] - 1].text.lower().endswith("s")
+        if (name.is_plural and is_singular) or (role == "names" and words[0] == "for" != name.words[0]):
+            continue
+        known = _vocabulary(concepts()[name.concept].about, *_IDLE[role])
+        for count, (word, ahead.at) in enumerate(placed, 1):
+            if word not in known and word not in name.words:
+                break
+            is_end = count >= least and (count == len(placed) or placed[count][1] > ahead.at)
+            if is_end and (not whole or at_boundary(ahead)):
+                best = max(best, (len(name.words), -ahead.at, name.concept))
+                break
+    cursor.at -= best[1]
+    return best[2]
+
+
+def sees_concept(cursor: Cursor) -> bool:
+    return bool(take_concept(Cursor(cursor.rest), whole=False))
+
+
+def may_name_duty(tokens: Sequence[Token]) -> bool:
+    words = [stem for token in tokens for stem in _stems(token.text)]
+    return any(_named_in(words, "duties"))
+
+
+def is_usual(concept: Concept | None, condition: str) -> bool:
+    """Whether these words only say what such code is always for, and so limit nothing."""
+    return concept is not None and _vocabulary(concept.about, "idle", "idle_in_purposes").issuperset(_stems(condition))

@@ -1,0 +1,74 @@
+"""Duties that rule out a concept: "always use named exports" is "never use default exports"."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+
+from worldmodel.guard.content.concepts import concepts
+from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.concepts import is_usual, take_concept
+from worldmodel.guard.prose.scopes import Scope, at_boundary
+from worldmodel.guard.prose.target import Target
+from worldmodel.guard.prose.terms import Terms, read_terms
+from worldmodel.guard.prose.tokens import Cursor, Token, mentioned, mentions, spell
+
+_FIRM = frozenset({"always", "only", "required", "mandatory", "exclusively", "go", "belong"})
+
+
+def ruled_out(clauses: Sequence[Clause]) -> Iterator[Clause]:
+    for previous, clause in zip([None, *clauses], clauses, strict=False):
+        words = {token.word for token in clause.tokens}
+        if clause.mood in ("ban", "permit") or "or" in words:
+            continue
+        for tokens, skipped, outer in _readings(clause, previous):
+            if found := _read(tokens, skipped):
+                names, terms = found[0], found[1].within(outer)
+                terms.hedged |= bool(mentions(clause.tokens, "hedge") or words & {"prefer", "favor"})
+                yield Clause("ban", clause.tokens, [Target("concept", name) for name in names], terms)
+                break
+
+
+def _readings(clause: Clause, previous: Clause | None) -> Iterator[tuple[Sequence[Token], int, Terms]]:
+    """Words in which a name may stand, how many of them cannot hold all of it, and the terms that hold then."""
+    tokens = [token for token in clause.tokens if token.kind != "aside" or mentions(token.inner, "preposition")]
+    subject = len(clause.subject)
+    if clause.mood == "do" or any(token.word in _FIRM for token in tokens):
+        unplaced = structs.replace(clause.terms, subject="", scope=Scope(), exceptions=Scope())
+        yield tokens, subject, unplaced if subject else clause.terms
+        if subject:
+            yield tokens[subject:], 0, clause.terms
+    is_labelled = previous and previous.mood == "say" and previous.leads and len(previous.tokens) < 4
+    if previous and is_labelled and not _read(previous.tokens, 0) and not _read(tokens, 0):
+        yield [*previous.tokens, *tokens], len(previous.tokens), clause.terms  # "File names: kebab-case"
+
+
+def _read(tokens: Sequence[Token], skipped: int) -> tuple[list[str], Terms] | None:
+    """The concepts in a list of things to use, and the terms that follow it."""
+    cursor = Cursor(tokens)
+    is_list = not {"use", "uses", "include"}.isdisjoint(cursor.words[:4])
+    names, scope = [], Scope()
+    while True:
+        start = cursor.at
+        if (name := take_concept(cursor, "duties")) and cursor.at > skipped:
+            names.append(name)
+            scope += _scope_in(tokens[start : cursor.at], name)
+        while is_list and not (at_boundary(cursor) or cursor.done):
+            cursor.advance()
+        is_linked = (is_list or name) and cursor.take_word(",") | cursor.skip("link")
+        if not is_linked or cursor.sees("verb", "cue"):
+            break
+    terms = read_terms(cursor)
+    terms.means, terms.scope = (), terms.scope + scope
+    if terms.purpose.startswith("to "):  # "use type hints to catch that slip" is a tip
+        terms.unclear = terms.unclear or terms.purpose
+    if not (cursor.done or cursor.sees("link", "contrast", "verb", "cue") or cursor.token.kind == "mark"):
+        terms.unclear = terms.unclear or spell(cursor.rest)
+    return (names, terms) if names else None
+
+
+def _scope_in(phrase: Sequence[Token], name: str) -> Scope:
+    """What "Python" and "test" mean in "every Python test file must use absolute imports"."""
+    concept = concepts()[name]
+    others = [token for token in phrase if not is_usual(concept, token.text) and token.word not in concept.duties]
+    in_tests = any(token.word in ("test", "tests") for token in others)
+    return Scope(languages=tuple(mentioned(others, "language")), kinds=("tests",) * in_tests)
