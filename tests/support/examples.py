@@ -59,6 +59,7 @@ class Reader:
         examples = (path for path in (ROOT / "docs/examples").rglob("*") if path.is_file())
         files = {path.relative_to(ROOT): path.read_bytes() for path in examples}
         self.project = box.project(files, name=f"{name}/shop")
+        self.env = box.env | {"PYTHONPATH": str(self.project / "src")}  # For a page that extends a copy of the package.
         self.real = {"/home/you/shop": str(self.project), "/home/you": str(box.home)}
 
     def follow(self, kind, path, text):
@@ -81,7 +82,7 @@ class Reader:
 
     def expect(self, shown, *argv):
         streams = {"input": "", "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        done = subprocess.run(argv, cwd=self.project, env=self.box.env, timeout=120, **streams)
+        done = subprocess.run(argv, cwd=self.project, env=self.env, timeout=120, **streams)
         if not shown.strip():
             assert done.returncode == 0, f"{argv[-1]}\nfailed:\n{done.stdout}"
             return
