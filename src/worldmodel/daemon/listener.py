@@ -7,7 +7,7 @@ operations and MCP traffic run beside them, and are cancelled if their client go
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import anyio
 import msgspec
@@ -27,7 +27,8 @@ from worldmodel.ipc.channel import Channel, peer_credentials
 log = structlog.get_logger()
 
 BUILD = wire.build()
-DRAIN_SECONDS = 2
+# With the next daemon's start, this must fit in a hook's wait.
+DRAIN_SECONDS = 1
 
 
 class Listener:
@@ -103,8 +104,7 @@ class Listener:
         if build == BUILD or (launch.rank(version, build) < launch.rank(__version__, BUILD) and build != wire.build()):
             return False
         log.info("making way for another version", version=version)
-        with suppress(OSError):  # A full disk stops no upgrade.
-            launch.note_newest(str(self._daemon.folder), version, build, python)
+        launch.note_newest(str(self._daemon.folder), version, build, python)
         self._daemon.stopping.set()
         return True
 

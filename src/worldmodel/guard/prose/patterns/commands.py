@@ -34,7 +34,8 @@ def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
     patterns = [pattern for command in commands if (pattern := read_command(command))]
     if not ban.terms.scope.branches and ban.target.text == "git commit ; git push":
         return []  # "working" is these two only on a branch
-    if ban.terms.asks and ban.target.text == "gh pr merge ; git merge" and not ban.terms.scope.branches:
+    is_reserved = ban.terms.asks or mentions(ban.clause.tokens, "predicate")
+    if is_reserved and ban.target.text == "gh pr merge ; git merge" and not ban.terms.scope.branches:
         patterns.pop()  # what waits for approval is a pull request
     if ban.terms.scope.branches and patterns == [CommandPattern("git", ("commit",))]:
         patterns.append(CommandPattern("git", ("push",)))  # the other way for a commit to reach that branch
