@@ -125,6 +125,13 @@ def turn(agent, files, line):
     return times(end, 1)[0]
 
 
+def first_command(agent):
+    """It comes with no pause after the prompt, while git is still reading the tree."""
+    time.sleep(0.6)
+    agent.prompt("go on")
+    return times(partial(agent.bash, "python tweak.py"), 1)[0]
+
+
 def turns(box, source):
     root = box.project({"AGENTS.md": instruction_file(COUNTS[0])})
     shutil.copytree(source, root, ignore=shutil.ignore_patterns(".git", "AGENTS.md"), dirs_exist_ok=True)
@@ -142,6 +149,7 @@ def turns(box, source):
             ("a script changes 100 files", files[:100], "a = 1\n"),
         ]:
             yield f"| Turn end: {name} | {cell([turn(agent, changed, line) for _ in range(15)])} |"
+        yield f"| A command at once after the prompt | {cell([first_command(agent) for _ in range(15)])} |"
     yield f"| `worldmodel check --diff HEAD` | {cell(times(partial(box.run, 'check', cwd=root), 5))} |"
     yield f"| `git status` alone | {cell(times(partial(git, root, 'status', '--porcelain'), 15))} |"
 

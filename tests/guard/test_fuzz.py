@@ -24,6 +24,7 @@ SHELL = (
     "; && | & ( ) { } $( ` ${ $(( )) ' \" \\ \n # < > >> << <<< <( EOF if then fi for in do done case esac ;; [[ ]] "
     "a a= $a $@ ~ * [ .. / - -- -c -i -m -b -e -f {} {a,b} f() cd eval sh env xargs find -exec -name echo printf cat "
     "sed s/a/b/ cp mv ln rm git branch commit push checkout apply npm add run "
+    "grep -l -type -path -delete while read function select |& ;;& .replace('a','b') f.write('a') "
     "python open('a','w') package.json \0 \ud800"
 )
 PATCH = (

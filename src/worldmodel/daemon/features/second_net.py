@@ -58,6 +58,8 @@ class Look:
     def __init__(self, context: Context) -> None:
         self.began = context.now
         self.done = anyio.Event()
+        self.seconds = 0.0
+        """How long it took, once it is done."""
         self.overtaken = math.inf
         """When a command was let run although this was not done."""
         self._baseline: work_tree.Baseline | None = None
@@ -68,6 +70,7 @@ class Look:
             if checkout.git_dir:
                 self._baseline = await run_sync(work_tree.take_baseline, checkout.root, self.began - CLOCK_LAG)
         finally:
+            self.seconds = time.time() - self.began
             self.done.set()
 
     def overtake(self, now: float) -> None:
@@ -121,8 +124,10 @@ async def begin_call(context: Context, hook: BeforeCall) -> None:
     look = watch.look
     if not (look and (look.done.is_set() or look.overtaken < math.inf)) and may_write_unseen(context.actions):
         look = watch.start(context)
-        with anyio.move_on_after(CALL_PATIENCE_SECONDS):
-            await look.done.wait()
+        expected = look.began + (watch.earlier.seconds if watch.earlier else 0)
+        if expected < context.now + CALL_PATIENCE_SECONDS:  # In a large tree it would wait in vain.
+            with anyio.move_on_after(CALL_PATIENCE_SECONDS):
+                await look.done.wait()
         for each in filter(None, (look, watch.earlier)):
             each.overtake(time.time())
     watch.turn.begin(hook.call_id, context.actions, [reason.constraint for reason in verdict.reasons], time.time())

@@ -60,22 +60,18 @@ class PathMatcher:
         self._watches_deletes = any("delete" in pattern.operations and not pattern.by_hand for pattern in patterns)
 
     def hits(self, actions: Sequence[Action], scene: Scene) -> Iterator[Hit]:
-        folders_searched = 0
+        searches = 0
         for action in actions:
-            if isinstance(action, Write) or (isinstance(action, Read) and self._watches_reads):
-                yield from self._hits(action, action.path, scene)
-                if isinstance(action, Write) and ANY_DEPTH in action.path:
-                    yield from self._hits_among(action, self._found(action, scene), scene)
-            elif isinstance(action, Delete) and self._watches_deletes:
-                yield from self._hits(action, action.path, scene)
-                is_search = ANY_DEPTH in action.path
-                if is_search or (os.path.isdir(action.path) and not os.path.islink(action.path)):
-                    folders_searched += 1
-                    if folders_searched > _MOST_FOLDERS_SEARCHED:
-                        paths = iter(self._spelled_under(action.path, scene))
-                    else:
-                        paths = self._found(action, scene) if is_search else self._inside(action.path, scene)
-                    yield from self._hits_among(action, paths, scene)
+            is_watched = self._watches_reads if isinstance(action, Read) else self._watches_deletes
+            if not (isinstance(action, Write) or (is_watched and isinstance(action, (Read, Delete)))):
+                continue
+            yield from self._hits(action, action.path, scene)
+            if not isinstance(action, Read) and (ANY_DEPTH in action.path or _deletes_folder(action)):
+                if (searches := searches + 1) > _MOST_FOLDERS_SEARCHED:
+                    paths: Iterable[str] = self._spelled_under(action.path, scene)
+                else:
+                    paths = self._found(action, scene) if ANY_DEPTH in action.path else self._inside(action.path, scene)
+                yield from self._hits_among(action, paths, scene)
 
     def _hits(self, action: Write | Delete | Read, path: str, scene: Scene) -> Iterator[Hit]:
         # Whether it is a folder, and whether it exists, is asked of the disk only once a glob may fit.
@@ -133,6 +129,10 @@ class PathMatcher:
                 if hit.index not in met:
                     met.add(hit.index)
                     yield hit
+
+
+def _deletes_folder(action: Write | Delete) -> bool:
+    return isinstance(action, Delete) and os.path.isdir(action.path) and not os.path.islink(action.path)
 
 
 def _operation(action: Write | Delete | Read, path: str, scene: Scene) -> Operation:
