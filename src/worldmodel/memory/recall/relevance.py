@@ -24,6 +24,8 @@ class Bar(NamedTuple):
 ASKED = Bar(25, -3, 4.4)
 UNASKED = Bar(9, 0, 3.5)
 """When no one asked, a miss costs less than noise, and meaning alone will seldom do."""
+MEANING_ALONE = 0.25
+"""Nonsense comes nearly this close to some fact, even among a few."""
 MOST_OF_QUERY = 0.5
 SHARE_OF_BEST = 0.7
 NEAR = 1.0
@@ -44,6 +46,8 @@ def is_near(hit: Hit) -> bool:
 
 
 def _clears(hit: Hit, bar: Bar, query: Query, among: int) -> bool:
+    if not hit.words and hit.similarity < MEANING_ALONE:
+        return False
     chance = math.log(max(1, query.length / PASSAGE))  # A long text is that much likelier to share any one word.
     shared = sum(max(0, rarity - chance) for word, rarity in hit.words.items() if not is_generic(word))
     needed = bar.base + bar.for_each_tenfold * math.log10(max(among, SMALL_STORE))
