@@ -1,6 +1,7 @@
 """Text to words, and words to the terms that are indexed: stems, parts of identifiers, and CJK characters and pairs."""
 
 import re
+import threading
 import unicodedata
 
 import snowballstemmer
@@ -36,7 +37,15 @@ step string summarise summarize tell thing think third top try turn two type und
 work write
 """
 
-_stem = snowballstemmer.stemmer("english").stemWord
+_STEMMER, _STEMMING = snowballstemmer.stemmer("english"), threading.Lock()
+
+
+def _stem(word: str) -> str:
+    with _STEMMING:  # A stemmer keeps the word that it is working on.
+        stem: str = _STEMMER.stemWord(word)
+    return stem
+
+
 _GENERIC = frozenset(map(_stem, _GENERIC_WORDS.split()))
 
 

@@ -13,7 +13,6 @@ import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 
 import anyio
 import msgspec
@@ -26,6 +25,7 @@ from worldmodel.ipc.messages.memory import FactViews
 from worldmodel.memory.search import Search
 from worldmodel.memory.standing import Standing
 
+SHELVES = "worldmodel.workers.memory.shelves"
 FOLDER = "search"
 QUEUE_SIZE = 256
 REPLY_LIMIT = 1 << 26
@@ -102,14 +102,7 @@ class Librarian:
 
     @asynccontextmanager
     async def _process(self) -> AsyncIterator[Process]:
-        command: list[str | Path] = [
-            sys.executable,
-            "-P",
-            "-m",
-            "worldmodel.workers.memory.shelves",
-            self._database,
-            self._folder,
-        ]
+        command = [sys.executable, "-P", "-m", SHELVES, str(self._database), str(self._folder)]
         environment = os.environ | FRUGAL
         async with await anyio.open_process(command, stdin=subprocess.PIPE, stderr=None, env=environment) as process:
             try:
