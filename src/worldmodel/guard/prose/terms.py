@@ -276,7 +276,7 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
             ):
                 return False
         terms.finishing |= moment == "finishing"
-        terms.before += () if moment == "finishing" else (moment,)
+        terms.before += () if moment == "finishing" else tuple(moment.split(" ; "))
         return True
     start = cursor.at
     if paths := read_changes(cursor):

@@ -41,6 +41,8 @@ def _patterns(ban: Ban) -> list[Pattern]:
             return contents.in_messages(ban, text) + contents.wording(ban, text)
         case "files" if ban.verbs == {"run"} and "tests/" in text and not (ban.terms.by_hand or ban.clause.contrasts):
             return commands.whole_suite(ban)
+        case "unknown" if text.startswith("pipe "):
+            return commands.piped(ban)
         case "unknown" if ban.verbs == {"commit"} and ban.terms.lacking:
             return order.unaccompanied(ban)
         case "files" | "generated" | "unknown":

@@ -20,6 +20,7 @@ from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
 _DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
+_FILTERS = ("tail", "head", "grep", "less")
 _TASKS = ("mise", "just", "task")
 _RUNNER = re.compile(r"(?:py|vi)test|jest|rspec|phpunit|mocha|(?:test|spec)s?(?::[\w:-]+)?")
 
@@ -62,6 +63,14 @@ def named(ban: Ban, command: str) -> list[Pattern]:
         if shown in wanted or not (ban.terms.asks or ban.terms.lacking):
             pattern = _sparing(pattern, shown, is_beside=shown in wanted, is_bare="/" not in command.split()[0])
     return _with_terms(pattern, ban.terms)
+
+
+def piped(ban: Ban) -> list[Pattern]:
+    """ "Do not pipe `make test`"."""
+    sources = (read_command(name) for name in literals(ban.clause.tokens, "command") if name not in _FILTERS)
+    programs = tuple(dict.fromkeys(source.program for source in sources if source))
+    named = [name for name in literals(ban.clause.tokens) if name in _FILTERS]
+    return [CommandPattern(name, after=programs) for name in named or _FILTERS if programs]
 
 
 def statement(ban: Ban, sql: str) -> list[Pattern]:

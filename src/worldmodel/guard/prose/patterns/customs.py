@@ -20,6 +20,9 @@ from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Terms, until_reason
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, mentions
 
+STATED_LIMIT = 160
+"""A longer sentence with no order in it describes something."""
+
 
 class Custom(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     example: str
@@ -69,7 +72,7 @@ def custom_patterns(clause: Clause, statement: Statement) -> Iterator[tuple[Term
         return
     words, kind = _gist(clause.tokens), "ban" if clause.mood == "ban" else "duty"
     for custom in {custom.example: custom for word in words for custom in _opened_by(word, kind)}.values():
-        if custom.fits(words) and _binds(custom, clause) and (terms := _terms(custom, clause)):
+        if custom.fits(words) and _binds(custom, clause, statement) and (terms := _terms(custom, clause)):
             yield terms, custom.forbidden(statement)
 
 
@@ -80,11 +83,11 @@ def _gist(tokens: Sequence[Token]) -> list[str]:
     return [word for part in parts for word in part if word not in ARTICLES]
 
 
-def _binds(custom: Custom, clause: Clause) -> bool:
+def _binds(custom: Custom, clause: Clause, statement: Statement) -> bool:
     if clause.mood == "ban":
         return not clause.terms.subject or bool(re.search(r"agent|commit|\bprs?\b|pull|message", clause.terms.subject))
     is_firm = clause.firm or (clause.mood == "do" and bool(mentions(clause.tokens, "every")))
-    return is_firm if custom.firm else clause.mood == "do" or custom.stated
+    return is_firm if custom.firm else clause.mood == "do" or (custom.stated and len(statement.text) <= STATED_LIMIT)
 
 
 def _terms(custom: Custom, clause: Clause) -> Terms | None:

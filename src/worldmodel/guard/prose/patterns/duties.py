@@ -9,6 +9,7 @@ from worldmodel.guard.prose.patterns.duty import Duty
 _KINDS: tuple[Callable[[Duty], list[Pattern]], ...] = (
     tool_duties.flag,
     tool_duties.flag_for_all,
+    tool_duties.without_arguments,
     tool_duties.spelled_form,
     tool_duties.own_wrapper,
     tool_duties.chosen_task,

@@ -142,8 +142,8 @@ def remarked(duty: Duty) -> list[Pattern]:
         return [OrderPattern(run=(commands[0],), before=(moment,))] * (moment != "finishing")
     if not literals(tokens[:1], "command") or not _is_step(commands[0], setup=False):
         return []
-    if len(commands) == 2 and duty.clause.firm and "precede" in duty.words:
-        return [OrderPattern(run=(commands[0],), before=(commands[1],))]
+    if len(commands) > 1 and duty.clause.firm and duty.words & {"precede", "complete", "finish"}:
+        return [OrderPattern(run=(commands[0],), before=tuple(commands[1:]))]
     terms = read_terms(cursor := Cursor(tokens[1:]))
     is_due = duty.clause.mood == "say" and cursor.done and terms.before and not terms.unclear
     return [OrderPattern(run=(commands[0],), before=terms.before)] if is_due else []

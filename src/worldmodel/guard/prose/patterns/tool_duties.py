@@ -41,9 +41,9 @@ def flag(duty: Duty) -> list[Pattern]:
 def flag_for_all(duty: Duty) -> list[Pattern]:
     """ "Always include `-tags x` when running tests", "every `kubectl` command needs `--context dev`"."""
     flags = duty.names("flag")
-    is_limited = duty.words & {"if", "only", "unless", "except", "or", "instead", "ci", "not", "any"}
+    is_limited = duty.words & {"if", "only", "unless", "except", "instead", "ci", "not", "any"}
     is_object = any(
-        verb.word in ("pass", "add", "include", "use", "specify", "needs") and [name.text] == flags
+        verb.word in ("pass", "add", "include", "use", "specify", "needs", "with") and [name.text] == flags
         for verb, name in pairwise(duty.clause.tokens)
     )
     if not (is_object and duty.is_universal) or is_limited or flag(duty):
@@ -58,6 +58,13 @@ def flag_for_all(duty: Duty) -> list[Pattern]:
     commands = filter(None, map(read_command, dict.fromkeys(owners)))
     narrow = (command for command in commands if command.words or command.program not in MANY_JOBS)
     return [_sparing_shown(structs.replace(command, without_flags=(name,)), duty) for command in narrow]
+
+
+def without_arguments(duty: Duty) -> list[Pattern]:
+    """ "Always run `tsc` without arguments"."""
+    if not (duty.clause.firm and {"run", "without", "arguments"} <= duty.words):
+        return []
+    return [structs.replace(each, operands=("*.*",)) for each in map(read_command, duty.names("command")) if each]
 
 
 def _sparing_shown(pattern: CommandPattern, duty: Duty) -> CommandPattern:
@@ -148,7 +155,7 @@ def chosen_task(duty: Duty) -> list[Pattern]:
         return []
     words = (Cursor([token]).peek("errand") for token in duty.clause.tokens if token.kind == "word")
     tasks = set(words) - {"any"}
-    if not tasks and " " not in names[0] and is_direct:
+    if not tasks and " " not in names[0] and (is_direct or duty.words & {"commands", "targets", "recipes"}):
         tasks = set(RAW_TOOLS)
     raw = (read_command(command) for task in sorted(tasks) for command in RAW_TOOLS.get(task, ()) if "" not in tasks)
     return [pattern for pattern in raw if pattern and not _is_shown_anyhow(pattern, duty)]
