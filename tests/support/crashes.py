@@ -116,7 +116,8 @@ def cycles(box, count):
         for number in range(count):
             user.call(RecordFact(f"Cycle {number} began"))
             user.call(QueryFact("cycle") if number % 2 else SeedProject())
-            assert len(old := family(box)) > 1
+            old = family(box)
+            assert len(old) > 1
             if number % 3 == 0:
                 copy.become(version := f"1.{number}.0")
                 copy.run("daemon", "start")

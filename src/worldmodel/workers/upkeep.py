@@ -44,6 +44,7 @@ class Upkeep:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
         self._collected_at = time.monotonic()
+        self._held: dict[str, int] = {}
 
     def sweep(self) -> dict[str, int]:
         """Have each part that can `unload(before)` do so, and return how many things each still holds."""
@@ -57,17 +58,16 @@ class Upkeep:
             with suppress(StoreError):  # The store reports its own problem.
                 await self._prune()
             await anyio.sleep(pause := min(ROUND_SECONDS, self._daemon.config.get(DaemonSettings).idle_seconds))
-            self.sweep()
-            self._collect_if_quiet(pause)
+            self._collect_if_quiet(self.sweep(), pause)
             garbage.give_back_memory()
 
-    def _collect_if_quiet(self, quiet_seconds: float) -> None:
+    def _collect_if_quiet(self, held: dict[str, int], quiet_seconds: float) -> None:
+        """Only use and unloading make garbage, so a daemon that is left alone soon stops collecting."""
         now, used_at = time.monotonic(), self._daemon.projects.used_at
-        if self._collected_at < used_at and (
-            now - used_at > quiet_seconds or now - self._collected_at > COLLECT_SECONDS
-        ):
+        may_stall = now - used_at > quiet_seconds or now - self._collected_at > COLLECT_SECONDS
+        if may_stall and (self._collected_at < used_at or held != self._held):
             garbage.collect()
-            self._collected_at = now
+            self._collected_at, self._held = now, held
 
     async def _prune(self) -> None:
         kept, store, now = self._daemon.config.get(EventSettings), self._daemon.store, time.time()
