@@ -8,6 +8,7 @@ so that a noisy moment falls on each alike.
 
 import argparse
 import json
+import select
 import sqlite3
 import statistics
 import subprocess
@@ -80,6 +81,8 @@ class Remote:
         self.post(path, {"jsonrpc": "2.0", "method": "notifications/initialized"})
 
     def post(self, path, body):
+        if self.connection.sock and select.select([self.connection.sock], [], [], 0)[0]:
+            self.connection.close()  # The server has hung up on an idle connection.
         self.connection.request("POST", path, json.dumps(body).encode(), self.headers)
         answer = self.connection.getresponse()
         if session := answer.getheader("mcp-session-id"):
