@@ -8,13 +8,15 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest.mock import patch
 
 import psutil
 import pytest
 
 from tests.support.box import Box, eventually
-from tests.support.processes import Copy
+from tests.support.processes import Copy, linux
 from worldmodel.hooks_cli import launch, wire
+from worldmodel.ipc.messages.daemon import DaemonStatus
 from worldmodel.ipc.messages.guard import AddConstraint
 from worldmodel.workers.events import BATCH_SECONDS
 
@@ -64,6 +66,15 @@ def test_both_routes_recover_from_a_stop_a_kill_and_a_freeze(own_box):
                 eventually(lambda old=old: own_box.pid != old)
                 agent.bash("ls")
         assert agent.server.request("tools/call", name="get_constraints")["structuredContent"]["constraints"]
+
+
+@linux
+def test_a_write_that_a_dying_daemon_never_read_goes_to_its_successor(own_box):
+    with own_box.client(own_box.project()) as client, patch.dict(os.environ, own_box.env):
+        client.call(DaemonStatus())
+        os.kill(pid := own_box.pid, signal.SIGSTOP)  # The client will take it for frozen, and kill it.
+        eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
+        assert client.call(AddConstraint("Never run `make`.")).constraints
 
 
 def test_a_stopped_daemon_stays_stopped_and_a_relay_leaves_with_its_agent(own_box):

@@ -33,7 +33,7 @@ class Unavailable(Exception):
 
 
 class Stale(wire.Hangup):
-    """The daemon is on its way out, and has not acted on what was last sent."""
+    """The daemon has gone or is going, and has not acted on what was last sent."""
 
 
 def spare_folder(state_folder: str) -> str:
@@ -259,6 +259,8 @@ class Attempt:
             except TimeoutError:
                 self.replace_if_frozen()
                 self.check_deadline()
+            except ConnectionError as error:
+                raise Stale("the daemon left before it had the whole message") from error
 
     def receive(self, link: wire.Link) -> tuple[int, bytes]:
         link.sock.settimeout(PROBE_SECONDS)
@@ -269,6 +271,8 @@ class Attempt:
                 self.replace_if_frozen()
                 self.check_deadline()
                 continue
+            except ConnectionResetError as error:  # A Unix socket is reset only if it is closed with data unread.
+                raise Stale("the daemon left before it had read the message") from error
             if kind == wire.STALE:
                 raise Stale("the daemon is being replaced")
             return kind, body
