@@ -78,6 +78,17 @@ def test_a_thousand_rules_are_all_read():
     assert [line.rule.patterns[0].globs for line in lines] == [(f"gen{n}/",) for n in range(1000)]
 
 
+@pytest.mark.parametrize(
+    "edit",
+    ["- Tests are exempt.\n", "  - Exception: tests\n", "- Run `npm i -g pnpm` first.\n", "- `b/` is generated.\n"],
+)
+def test_an_edit_to_a_long_file_reads_as_it_would_in_a_short_one(edit):
+    rules = "- Never use `npm`.\n- Never edit generated files.\n- No `print()`.\n"
+    padding = "\n## More\n" + "".join(f"- Step {n}\n" for n in range(250))
+    for text in (rules, rules + edit, edit + rules, rules):
+        assert summary(text + padding) == summary(text)
+
+
 @pytest.mark.parametrize("corpus", sorted(CORPORA.glob("rules*")), ids=lambda path: path.name)
 def test_corpus(corpus):
     tally = score(read_cases(corpus))

@@ -2,7 +2,8 @@
 
 Each stage has a module: `blocks` (Markdown), `sentences` (tokens), `pieces` and `clauses` (polarity and strength),
 `targets` and `terms` (what, where and when), `statements` (headings, lead-ins and pronouns), and `rules`, which
-makes patterns through `patterns/`. The words are data, in `vocabulary/`.
+makes patterns through `patterns/`. The words are data, in `vocabulary/`. In a long file, each block's statements and
+rules are remembered, so that an edit costs only what changed.
 
 A ban is enforced only if every phrase that qualifies it is understood. Anything else stays advice.
 """

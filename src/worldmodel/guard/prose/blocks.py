@@ -29,7 +29,9 @@ class Block(Struct, frozen=True):
 
 # Tags such as <rules> hold Markdown, and a bare <img> is often what a rule is about, so HTML is text.
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
-_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "code", "text_join"])
+_BLOCKS = (
+    MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "code", "text_join", "html_block"])
+)
 _COMMENT = re.compile(r"^[ \t]*+<!--.*?(?:-->|\Z)|^[ \t]*+</?[\w-]++>[ \t]*+$", re.DOTALL | re.MULTILINE)
 _ELEMENT = re.compile(r"^[ \t]*+<([\w-]++)>(.*)</\1>[ \t]*+$", re.MULTILINE)
 _BULLET = re.compile(r"^([ \t]*+)[•◦▪●‣·–—][ \t\u00a0]", re.MULTILINE)

@@ -79,7 +79,7 @@ def _misplaced(tokens: Sequence[Token], previous: Clause) -> list[Target]:
     cursor.take_word("in", "under", "inside", "into", "to")
     targets = read_targets(cursor.rest, ("place",))
     chosen = literals([token for token in previous.tokens if token.kind != "aside"][-2:], "path")
-    is_placing = mentions(previous.tokens, "placing") or (chosen and chosen[0].startswith((".", "*.")))
+    is_placing = mentions(previous.tokens, "placing") or (chosen and re.match(r"\*?\.\w+\.", chosen[0]))
     if not (chosen and is_placing) or previous.terms.unclear or mentions(previous.tokens, "verb") == "import":
         return []
     return targets if all(each.kind == "literal" and shape_of(each.text) == "path" for each in targets) else []

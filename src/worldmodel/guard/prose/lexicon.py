@@ -59,6 +59,11 @@ class Phrases:
         return "", len(words)
 
 
+def any_of(*roles: str) -> Phrases:
+    """The phrases of several roles, so that one search looks for them all."""
+    return Phrases(pair for role in roles for pair in ROLES[role].values.items() if pair[1])
+
+
 def _words(phrase: str) -> list[str]:
     return [word for word in phrase.replace("-", " ").split() if word not in ARTICLES]
 
@@ -133,6 +138,9 @@ ROLES = {
     role: Phrases(entries({role: text})) for table in ("words", "topic") for role, text in _TABLES.pop(table).items()
 }
 ROLES |= {role: Phrases(entries(table)) for role, table in _TABLES.items()}
+ROLES["boundary"] = any_of(
+    "link", "preposition", "emphasis", "by_hand", "hedge", "examples", "unasked", "contrast", "on_its_own"
+)
 ROLES["participle"] = Phrases(_passive(_TABLES["verb"]))
 ROLES["deed_start"] = Phrases((word, "deed") for word in ROLES["act"].values if " " not in word)
 ROLES["language"] = Phrases(LANGUAGE_NAMES.items())

@@ -32,6 +32,8 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
         terms, cursor.at = Terms(unclear="" if mentions(tokens[start:], "consent") else "when"), len(tokens)
     elif cursor.words[start - 1] == "by":
         terms, cursor.at = Terms(by_hand=True), len(tokens)  # whoever may, it is not the agent
+    if cue == "ask" and cursor.words[start - 1] == "off" and mentions(subject, "moment") == "git commit":
+        return None  # "commits require sign-off" is about a trailer
     if cue == "ask" and terms.unclear.startswith("from"):
         terms.unclear = ""
     if not cursor.done and cursor.token.word != ",":

@@ -37,10 +37,7 @@ class Scope(Struct):
 
 def at_boundary(cursor: Cursor) -> bool:
     """Whether a noun phrase may end here."""
-    token = cursor.token
-    return token.kind in ("mark", "aside") or cursor.sees(
-        "link", "preposition", "emphasis", "by_hand", "hedge", "examples", "unasked", "contrast", "on_its_own"
-    )
+    return cursor.token.kind in ("mark", "aside") or cursor.sees("boundary")
 
 
 def read_scope(cursor: Cursor) -> Scope | None:

@@ -12,7 +12,7 @@ from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.clauses import opening_terms, read_clause
 from worldmodel.guard.prose.concepts import may_name_duty
 from worldmodel.guard.prose.imperatives import starts_with_verb
-from worldmodel.guard.prose.lexicon import ROLES
+from worldmodel.guard.prose.lexicon import ROLES, any_of
 from worldmodel.guard.prose.pieces import Piece, pieces, plain_pieces
 from worldmodel.guard.prose.referents import (
     NO_REFERENTS,
@@ -26,27 +26,25 @@ from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.sentences import Sentence, sentences
 from worldmodel.guard.prose.shapes import is_format, shape_of
 from worldmodel.guard.prose.stances import NEUTRAL, Stance
+from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Terms
 from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions, spell
 
-_SIGNALS = [
-    ROLES[role]
-    for role in (
-        "signal",
-        "cue",
-        "predicate",
-        "conventional",
-        "manager",
-        "sign_off",
-        "final_newline",
-        "pinned",
-        "implied",
-        "likewise",
-        "licence",
-        "produced",
-    )
-]
+_SIGNALS = any_of(
+    "signal",
+    "cue",
+    "predicate",
+    "conventional",
+    "manager",
+    "sign_off",
+    "final_newline",
+    "pinned",
+    "implied",
+    "likewise",
+    "licence",
+    "produced",
+)
 
 
 _LONG_FILE = 200
@@ -212,7 +210,7 @@ class _BlockReader:
         return not (
             is_labelled
             or ((":" in words or Cursor(sentence.tokens).sees("verb")) and may_name_duty(sentence.tokens))
-            or any(phrases.first(words, 0)[0] for phrases in _SIGNALS)
+            or _SIGNALS.first(words, 0)[0]
             or (self._introduces and len(words) < 5)
         )
 
@@ -274,13 +272,16 @@ class _BlockReader:
         borrows = (not self._lead and self._referents.fill_in(clause, previous)) or is_resolved
         if borrows and clause.mood == "ban" and self._referents.sentence not in statement.text:
             statement.text = f"{self._referents.sentence} {statement.text}"
-        if piece.closer == ":" and self._introduces and clause.mood == "ban" and len(clause.tokens) == 2:
-            clause.targets = [target for target in clause.targets if target.kind != "concept"]  # "Never mock:"
-        if piece.closer == ":" and clause.mood == "ban":
-            clause.targets = [target for target in clause.targets if not (self._lead and target.needs_object)]
+        if (piece.closer == ":" or self._block.kind == "heading") and clause.mood == "ban":
+            clause.targets = [target for target in clause.targets if not self._awaits_objects(target, clause)]
         if piece.opener == "then" and previous and previous.mood == "ban" and piece.tokens[0].word != "use":
             previous.terms = Terms(unclear=f"then {spell(piece.tokens)}").within(previous.terms)
         self._add(clause, statement)
+
+    def _awaits_objects(self, target: Target, clause: Clause) -> bool:
+        """ "Do not commit:" and "Never mock:" ban only what follows."""
+        is_verb = self._introduces and len(clause.tokens) == 2 and target.kind == "concept"
+        return is_verb or bool(self._lead and target.needs_object)
 
     def _add(self, clause: Clause, statement: Statement) -> None:
         is_remark = (statement.topic or clause.tokens[0].word in ("it", "they", "these")) and clause.mood != "ban"

@@ -216,9 +216,9 @@ def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
         terms.scope.branches
         and targets[-1].kind == "act"
         and targets[qualified].kind not in ("act", "unknown")
-        and shape_of(targets[qualified].text) not in ("command", "flag")
+        and not targets[qualified].text.startswith(("git ", "-"))
     ):
-        qualified += 1  # only a command has a branch
+        qualified += 1  # only git has branches
     if _describes_last(targets[qualified:], terms):
         for target in targets[qualified:-1]:
             target.terms = target.terms.within(Terms(terms.scope, by_hand=terms.by_hand))

@@ -59,7 +59,10 @@ class Cursor:
         return False
 
     def take(self, role: str) -> str:
-        value, self.at = ROLES[role].longest(self.words, self.at)
+        phrases = ROLES[role]
+        if self.at >= len(self.words) or self.words[self.at] not in phrases.values:
+            return ""
+        value, self.at = phrases.longest(self.words, self.at)
         return value
 
     def take_word(self, *words: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 from msgspec import Struct, structs
 
@@ -35,35 +36,8 @@ class Ban(Struct, frozen=True):
         terms = target.terms.within(clause.terms)
         terms.exceptions = target.terms.exceptions + clause.terms.exceptions
         terms.scope = target.terms.scope + clause.terms.scope
-        if (
-            terms.source
-            and is_path(terms.source[0])
-            and not {"import", "use"} & set(target.verbs)
-            and target.noun == "file"
-        ):
-            terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
-        if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
-            terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
-        if terms.unclear.startswith(("if ", "when ")) and " -" in f" {target.text}" and _evades(clause):
-            terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
-        if "import" in target.verbs or (shape_of(target.text) in ("code", "name") and target.verbs == ("use",)):
-            terms.scope = _names_as_folders(terms.scope)
-        if target.text in ROUTINE[:2] and terms.scope.names and all(map(str.isalpha, terms.scope.names)):
-            terms.scope = structs.replace(terms.scope, names=(), branches=terms.scope.branches + terms.scope.names)
-        opening = statement.clauses[0]
-        if opening.mood == "say" and clause.tokens[0].word == "never" and not (terms.scope or opening is clause):
-            terms.scope = _described_part(opening)
-        if terms.excuse and target.text in ROUTINE:
-            terms.unclear = terms.excuse  # the exception is then the usual case
-        if target.text == "suppression" and terms.unclear.endswith(("comments", "directives", "annotations")):
-            terms.unclear = ""  # that is how it is done
-        if clause.contrasts and shape_of(target.text) == "command" and terms.scope.kinds == ("tests",):
-            terms.scope = Scope()  # running tests is what both commands are for
-        concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
-        terms.unclear = "" if is_usual(concept, terms.unclear) else terms.unclear
-        terms.purpose = "usual" if terms.purpose and is_usual(concept, terms.purpose) else terms.purpose
-        if is_usual(concept, " ".join(terms.scope.parts + terms.scope.names)):
-            terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
+        _place(terms, target, clause, statement.clauses[0])
+        _settle(terms, target, clause)
         return cls(target, terms, clause, statement, hints)
 
     @property
@@ -86,7 +60,7 @@ class Ban(Struct, frozen=True):
     def obstacle(self) -> str:
         """The words that limit the ban in a way that no call shows."""
         terms = self.terms
-        purpose = terms.purpose if terms.purpose != "usual" and not self._gives_motive() else ""
+        purpose = terms.purpose if terms.purpose not in ("", "usual") and not self._gives_motive() else ""
         timed = terms.timed or terms.changed not in ((), ANYTHING)
         return terms.unclear or terms.subject or purpose or "when it applies" * timed
 
@@ -126,6 +100,14 @@ class Ban(Struct, frozen=True):
         )
 
     @property
+    def is_outright(self) -> bool:
+        """Whether it is said with so little else that even the commonest work may be stopped for it."""
+        earlier = takewhile(lambda clause: clause is not self.clause, self.statement.clauses)
+        is_explained = any(clause.leads and len(clause.tokens) > 4 and mentions(clause.tokens, "finite") for clause in earlier)
+        is_said = self.clause.insists or self.clause is self.statement.clauses[0]
+        return is_said and not (is_explained or self.clause.contrasts or self.terms.purpose or self.terms.excuse)
+
+    @property
     def clue(self) -> str:
         """A regex for the obstacle, if that shows in the code or the command itself."""
         terms = self.terms
@@ -151,6 +133,47 @@ class Ban(Struct, frozen=True):
             return bool(self.wanted)
         others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
         return _has_rival(text, others)
+
+
+def _place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None:
+    """Work out where a ban holds, now that it is known what it is about."""
+    shape, names = shape_of(target.text), terms.scope.names
+    if (
+        terms.source
+        and is_path(terms.source[0])
+        and target.noun == "file"
+        and {"import", "use"}.isdisjoint(target.verbs)
+    ):
+        terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
+    if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
+        terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
+    if "import" in target.verbs or (shape in ("code", "name") and target.verbs == ("use",)):
+        terms.scope = _names_as_folders(terms.scope)
+    elif target.text in ("git commit", "git push") and names and all(map(str.isalpha, names)):
+        terms.scope = structs.replace(terms.scope, names=(), branches=terms.scope.branches + names)
+    if opening.mood == "say" and clause.tokens[0].word == "never" and not terms.scope:
+        terms.scope = _described_part(opening)
+    if shape == "command" and terms.scope.kinds == ("production",) and not terms.unclear:
+        terms.scope, terms.unclear = Scope(), "in production"  # where it acts, not a kind of code
+    if clause.contrasts and shape == "command" and terms.scope.kinds == ("tests",):
+        terms.scope = Scope()  # running tests is what both commands are for
+
+
+def _settle(terms: Terms, target: Target, clause: Clause) -> None:
+    """Drop the conditions that go without saying for this target."""
+    if terms.unclear.startswith(("if ", "when ")) and " -" in f" {target.text}" and _evades(clause):
+        terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
+    if target.text == "suppression" and terms.unclear.endswith(("comments", "directives", "annotations")):
+        terms.unclear = ""
+    concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
+    terms.unclear = "" if is_usual(concept, terms.unclear) else terms.unclear
+    terms.purpose = "usual" if terms.purpose and is_usual(concept, terms.purpose) else terms.purpose
+    if is_usual(concept, " ".join(terms.scope.parts + terms.scope.names)):
+        terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
+    if terms.purpose and not target.terms.purpose and (terms.by_hand or target.kind == "generated"):
+        terms.purpose = ""  # "to change it, edit `a`; never edit the generated `b`"
+    if terms.excuse and target.text in ROUTINE:
+        terms.unclear = terms.excuse  # the exception is then the usual case
 
 
 def _described_part(clause: Clause) -> Scope:

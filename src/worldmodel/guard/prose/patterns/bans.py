@@ -3,6 +3,8 @@
 import re
 
 from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.matchers.tool import ToolPattern
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns import commands, contents, order, paths
@@ -11,6 +13,7 @@ from worldmodel.guard.prose.patterns.conditions import narrowed, sign_of
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
 from worldmodel.guard.prose.tokens import literals
 
+_EVERYDAY_RUNS = (CommandPattern("git"), CommandPattern("git", ("add",)), CommandPattern("git", ("commit",)))
 _RUNNING = frozenset({"use", "run"})
 
 
@@ -19,7 +22,16 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
     if (ban.obstacle and not clue) or not ban.is_believed:
         return []
     excuse = sign_of(ban.terms.excuse)
-    return [each for pattern in _patterns(ban) for each in narrowed(pattern, clue, excuse)]
+    patterns = [each for pattern in _patterns(ban) for each in narrowed(pattern, clue, excuse)]
+    return [pattern for pattern in patterns if not _is_sweeping(pattern) or ban.is_outright]
+
+
+def _is_sweeping(pattern: Pattern) -> bool:
+    """Whether it would stop everyday work, so that one misreading costs a great deal."""
+    if isinstance(pattern, PathPattern):
+        is_wide = any(re.fullmatch(r"\*(?:\.(?:py|tsx?|js|go|rs))?|src/?|tests/", glob) for glob in pattern.globs)
+        return is_wide and not pattern.marked and pattern.operations != ("delete",)
+    return pattern in _EVERYDAY_RUNS
 
 
 def _patterns(ban: Ban) -> list[Pattern]:

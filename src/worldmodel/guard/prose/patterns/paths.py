@@ -128,6 +128,8 @@ def any_file(ban: Ban) -> list[Pattern]:
     if terms.scope.paths:
         is_text = target.kind == "missing" and ban.verbs <= {"add", "use"}
         return _paths(ban, terms.scope.paths) if (ban.verbs or target.new or target.noun) and not is_text else []
+    if target.kind == "class" and terms.by_hand and ban.verbs == {"edit"} and not (terms.scope or terms.exceptions):
+        return _paths(ban, _called(ban))
     if target.noun != "file" and not (target.kind == "missing" and terms.exceptions.paths):
         return []
     if terms.scope.kinds == ("root",) and target.kind == "class" and ban.verbs <= {"create", "add", "write"}:
