@@ -13,7 +13,7 @@ from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
 
 
 def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
@@ -35,9 +35,10 @@ def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
 
 def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
     """Read the "not `b`" of "use `a` for that, not `b`". It shares the verb and the terms."""
-    is_mistake = previous.mood == "say" and previous.tokens[0].word.endswith("ing")  # "using `a` instead of `b`"
+    is_description = previous.mood == "say" and previous.tokens[0].word.endswith("ing")  # "using `a` instead of `b`"
+    is_description |= previous.mood == "say" and spell(previous.tokens[:2]) == "it is"  # "it is an `a`, not a `b`"
     if (
-        is_mistake
+        is_description
         or previous.mood == "ban"
         or (previous.mood == "permit" and (previous.terms.subject or not previous.targets))
     ):

@@ -36,6 +36,7 @@ class Ban(Struct, frozen=True):
         terms = target.terms.within(clause.terms)
         terms.exceptions = target.terms.exceptions + clause.terms.exceptions
         terms.scope = target.terms.scope + clause.terms.scope
+        terms.by_hand |= any(token.text.lower() == "hand-" for token in clause.tokens)
         _place(terms, target, clause, statement.clauses[0])
         _settle(terms, target, clause)
         return cls(target, terms, clause, statement, hints)
@@ -103,7 +104,9 @@ class Ban(Struct, frozen=True):
     def is_outright(self) -> bool:
         """Whether it is said with so little else that even the commonest work may be stopped for it."""
         earlier = takewhile(lambda clause: clause is not self.clause, self.statement.clauses)
-        is_explained = any(clause.leads and len(clause.tokens) > 4 and mentions(clause.tokens, "finite") for clause in earlier)
+        is_explained = any(
+            clause.leads and len(clause.tokens) > 4 and mentions(clause.tokens, "finite") for clause in earlier
+        )
         is_said = self.clause.insists or self.clause is self.statement.clauses[0]
         return is_said and not (is_explained or self.clause.contrasts or self.terms.purpose or self.terms.excuse)
 

@@ -69,6 +69,13 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         return []
     if target.kind == "unknown" and ban.terms.by_hand and ban.verbs == {"edit"} and not folders:
         return _paths(ban, _called(ban))
+    if (
+        target.kind == "unknown"
+        and ban.verbs == {"commit"}
+        and re.fullmatch(r"[a-z]{3,}s", target.text)
+        and not folders
+    ):
+        return _paths(ban, (f"{target.text}/",))  # "never commit plans"
     if target.kind == "unknown":
         stems = [word[:5] for word in target.text.split() if len(word) > 3]
         is_whole = ban.terms.by_hand or any(
