@@ -34,7 +34,7 @@ from worldmodel.ipc.messages.daemon import DaemonStatus
 from worldmodel.ipc.messages.team import GetTeam, JoinTeam, ShareWithTeam
 
 AGENTS, PROJECTS, TEAMS, ROWS = 30, 50, 5, 20
-CALLS_A_TURN, TURNS_A_SESSION, HOOKS_IN_A_ROW = (5, 155), (1, 15), 20
+CALLS_A_TURN, TURNS_A_SESSION, HOOKS_IN_A_ROW = (5, 195), (1, 15), 20
 IDLE_SECONDS, REST_SECONDS, SLOW_MS = 30, 70, 20
 PARTS = ("parser", "cache", "scheduler", "mailer", "ledger", "gateway", "importer", "session store")
 COLUMNS = "Hooks|Seconds|Daemon, MB|Workers, MB|Relays, MB|Processes|Files|Threads|Projects|Indexes|Sessions"
@@ -93,9 +93,9 @@ def hooks_of(players, aside, notices):
 
 
 def calls_in(root, commands):
-    """Commands and edits as in the other benchmarks, and a read for every two of them."""
+    """Commands and edits as in the other benchmarks, and as many reads."""
     calls, files = workload(commands, root), itertools.cycle(sorted(root.glob("src/*.py")))
-    return calls + [("Read", {"file_path": str(next(files))}) for _ in calls[::2]]
+    return calls + [("Read", {"file_path": str(next(files))}) for _ in calls]
 
 
 def leave_traces(agent, topic, teammate):
