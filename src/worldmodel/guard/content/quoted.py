@@ -27,11 +27,12 @@ _TAG = re.compile(
 _STRING_LIKE = re.compile(
     r"[\w:*]*-[\w:/*\[\]#.-]+|\w+://\S*|localhost\S*|\d+(?:\.\d+){3}\S*|#[0-9a-fA-F]{3,8}|(?:~?/\w|\.\./)\S*"
 )
+_TEMPLATE_TAG = re.compile(r"\{[@#]\w+\}")
 _PREFIX = re.compile(r"[a-z]+:")
 _SETTING = re.compile(
     r"[\w-]+: (?:true|false|[a-z]+-[a-z-]+|[\w.-]+[/@][\w./@-]+)|pull_request_target|continue-on-error"
 )
-_PLACEHOLDER_IN_TEXT = re.compile(r"\{[@:]\w*\??\}|%[+#]?[a-z]")
+_PLACEHOLDER_IN_TEXT = re.compile(r"\{(?:@[A-Z]\w*|:#?\?)\}|%[+#]?[a-z]")
 _SQL = re.compile(r"(?:SELECT|INSERT|UPDATE|DELETE|DROP|ALTER|CREATE|TRUNCATE|ON|NATURAL|CROSS)(?: [A-Z*]+)+")
 # What a writer adds only to make the quotation whole: `e.` in `e.printStackTrace()`, `)` in `catch (Throwable)`.
 _INCIDENTAL = re.compile(
@@ -39,7 +40,7 @@ _INCIDENTAL = re.compile(
 )
 # A rule against the type is not against `Object.keys`.
 _BROAD_TYPES = word_set("Object Function String Number Boolean")
-_PLACEHOLDER = re.compile(r"[A-Za-z]|foo|bar|baz|Foo|Bar|xxx|XXX|Xxx|(?:my|some|My|Some)[A-Z][a-z]+|<.+>")
+_PLACEHOLDER = re.compile(r"[A-Za-z]|foo|something|bar|baz|Foo|Bar|xxx|XXX|Xxx|(?:my|some|My|Some)[A-Z][a-z]+|<.+>")
 _GAP_IN_STRING = re.compile(r"\.\.\.|…|<\w+>|(?<= )[XY]\b")
 # Braces that hold nothing, where a body is meant: `Task { }`, `try {} finally {}`.
 _OPEN_BODY = re.compile(r"(?:(?<=\bTask )|(?<=\btry )|(?<=\bfinally )|(?<=\bunsafe )|(?<=\belse ))\{ ?\}")
@@ -59,7 +60,7 @@ _NOT_GLOBAL = r"(?:\$|(?<!window)(?<!globalThis)(?<!builtins)(?<!\.\.)\.|->|::|\
 _DEFINITION = r"(?:\$|\b(?:def|function|func|fun|fn) +)$"
 
 _ANYTHING = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*?"
-_NAME = r"[\w$.]+"
+_NAME = r"[\w$.]+(?:\([^()]*\)|\[[^\]]*\])?"
 _OPEN_CALL = r"(?:(?:::)?<[^()\n]*>)?\s*\("
 _FREE_AROUND = frozenset("().,[]{}=") | {"=>", "==", "===", "!=", "!==", ":="}
 
@@ -118,6 +119,8 @@ def _phrase(code: str) -> Probe | None:
 
 def _import(code: str) -> Probe | None:
     """An import of one name, which may stand among others."""
+    if re.fullmatch(r"from (?:module|package|mod|pkg|lib) import \*", code):
+        return Probe(code_regex("from x import *"), needle="import")
     if found := re.fullmatch(r"from ([\w.]+) import (\w{2,})", code):
         return _from_import(found[1], found[2])
     if found := re.fullmatch(r"""import (?:\{ ?(\w+|\.\.\.) ?\}|(\w+)) from (["'].+["']);?""", code):
@@ -141,7 +144,7 @@ def code_regex(code: str) -> str:
     open_ended = pieces[-2:] == ["(", ")"] and len(pieces) > 2 and not _MEANT_BARE.search(code)
     if open_ended and pieces.count(".") > 1:  # it may take a trailing closure
         return code_regex(code.removesuffix("()")) + r"\s*[({]"
-    if open_ended or pieces[-2:] == [":", ")"] or (pieces[0] == "<" and pieces[-1] == ">"):
+    if open_ended or pieces[-2:] == [":", ")"] or pieces[0] + pieces[-1] == "<>" or _TEMPLATE_TAG.fullmatch(code):
         pieces.pop()
     regex = r"\b" if _is_word(pieces[0][0]) else ""
     if not _needle(code):  # with no real name in it, `[x]` would stand for every subscript
@@ -167,6 +170,12 @@ def _piece_regex(previous: str, piece: str, following: str, spaced: str) -> str:
         return "[\"'`]" + r"[^\n]*?".join(map(re2.escape, _GAP_IN_STRING.split(piece[1:-1]))) + "[\"'`]"
     if previous in ("(", "[", "<", ",") and following in (")", "]", ">", ",") and _is_placeholder(piece):
         return r"[^\s()]" + _ANYTHING
+    if piece == "_" and previous in ("<", ",") and following in (",", ">"):
+        return r"[^\n;=]+?"
+    if piece == "#" and following == "[":
+        return "#!?"
+    if previous == "dyn":
+        return rf"(?:\w+::)*{re2.escape(piece)}" if len(piece) > 1 else _NAME
     if previous == "(" and following == ")" and piece.isdigit() and int(piece) > 9:
         return r"[\d_]+"
     if previous not in ("", ".") and following not in (".", "(") and _PLACEHOLDER.fullmatch(piece):
@@ -190,7 +199,7 @@ def _not_after(code: str) -> str:
     name, call, _ = code.partition("(")
     if call and name in _GLOBALS:
         return rf"{MEMBER}|{_DEFINITION}" if name == "print" else _NOT_GLOBAL
-    if code in _KEYWORDS:
+    if code in _KEYWORDS or (re.fullmatch(r"[a-z]+\.\*", code) and code != "console.*"):
         return MEMBER
     if code.startswith("."):
         return r"\.$"

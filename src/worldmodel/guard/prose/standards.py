@@ -12,7 +12,7 @@ from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, mentioned, mentions, spell
 
-_FIRM = frozenset({"always", "only", "required", "mandatory", "exclusively", "go", "belong"})
+_FIRM = frozenset({"always", "only", "required", "mandatory", "exclusively", "go", "belong", "every"})
 
 
 def ruled_out(clauses: Sequence[Clause]) -> Iterator[Clause]:
@@ -37,6 +37,9 @@ def _readings(clause: Clause, previous: Clause | None) -> Iterator[tuple[Sequenc
         yield tokens, subject, unplaced if subject else clause.terms
         if subject:
             yield tokens[subject:], 0, clause.terms
+        if (place := Cursor(clause.subject)).find("preposition") == "place":  # "file names in `ui/` must be"
+            head, terms = tokens[: place.at], read_terms(place)
+            yield [*head, *tokens[subject:]], len(head), terms.within(unplaced)
     is_labelled = previous and previous.mood == "say" and previous.leads and len(previous.tokens) < 4
     if previous and is_labelled and not _read(previous.tokens, 0) and not _read(tokens, 0):
         yield [*previous.tokens, *tokens], len(previous.tokens), clause.terms  # "File names: kebab-case"

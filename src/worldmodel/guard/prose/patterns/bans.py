@@ -7,7 +7,7 @@ from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.matchers.tool import ToolPattern
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES, RIVALS, WRAPPED
-from worldmodel.guard.prose.patterns import commands, contents, order, paths
+from worldmodel.guard.prose.patterns import commands, contents, naming, order, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed, sign_of
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
@@ -18,6 +18,8 @@ _RUNNING = frozenset({"use", "run"})
 
 
 def ban_patterns(ban: Ban) -> list[Pattern]:
+    if named := naming.affix(ban):
+        return named
     clue = ban.obstacle and ban.clue
     if (ban.obstacle and not clue) or not ban.is_believed:
         return []
@@ -50,7 +52,7 @@ def _patterns(ban: Ban) -> list[Pattern]:
         case "trailer" if ban.does(WRITING):
             return contents.trailer(ban, text)
         case "mention" if ban.does(WRITING):
-            return contents.in_messages(ban, text) + contents.wording(ban, text)
+            return contents.in_messages(ban, text) + naming.wording(ban, text)
         case "files" if ban.verbs == {"run"} and "tests/" in text and not (ban.terms.by_hand or ban.clause.contrasts):
             return commands.whole_suite(ban)
         case "unknown" if text.startswith("pipe "):
@@ -58,7 +60,7 @@ def _patterns(ban: Ban) -> list[Pattern]:
         case "unknown" if ban.verbs == {"commit"} and ban.terms.lacking:
             return order.unaccompanied(ban)
         case "files" | "generated" | "unknown":
-            return paths.kind_of_file(ban)
+            return paths.kind_of_file(ban) or naming.product(ban) * (ban.target.kind == "unknown")
         case "missing" if ban.verbs == {"throw"} and ban.terms.scope.paths:
             return contents.throwing(ban)
         case "class" if ban.target.noun == "command" and ban.verbs and ban.verbs <= _RUNNING:
@@ -84,6 +86,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return paths.misplaced(ban, text)
     if verbs & {"throw", "catch"}:
         return contents.exception(ban, text)
+    if verbs == {"other"} and shape == "code":
+        return contents.role(ban, text)
     if verbs == {"hardcode"}:
         return contents.value(ban, text)
     if "set" in verbs and re.search("=|: ", text) and not is_setting(text):
@@ -172,7 +176,8 @@ def _plain_word(ban: Ban, name: str) -> list[Pattern]:
     if any(other in LIBRARIES for clause in ban.near for other in literals(clause.tokens)):
         return commands.named(ban, name) + contents.package(ban, name)  # among libraries, it is no function
     code = name + "()" if name.isalnum() else name
-    return commands.named(ban, name) + contents.package(ban, name) + contents.code(ban, code)
+    members = contents.code(ban, f"{name}.*") if name.isalpha() else []
+    return commands.named(ban, name) + contents.package(ban, name) + contents.code(ban, code) + members
 
 
 def _tool(name: str, noun: str) -> ToolPattern:

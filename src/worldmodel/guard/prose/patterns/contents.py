@@ -6,7 +6,6 @@ from msgspec import structs
 
 from worldmodel.guard.content.compile import probes_of
 from worldmodel.guard.content.concepts import Concept, concepts, concepts_by_token
-from worldmodel.guard.content.languages import CODE
 from worldmodel.guard.content.meant import meant_by
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
@@ -20,8 +19,15 @@ from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.tokens import mentions
 
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
-_WRITTEN = sorted(CODE | {"markdown", "text"})
+_ADDRESS = r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)|localhost|\d+(?:\.\d+){3}|~?/[\w.]\S*"
 _VERSIONED = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "*version*.py", "__init__.py", "*.csproj")
+_ROLES = {
+    "return": r"\breturn {}(?:;|$| ?\}})",
+    "define": r"\b(?:def|fn|fun|func|function|class) (?:self\.)?{}\b",
+    "extend": r"\bextends {0}\b|\bclass \w+(?:\(| ?[:<] ){0}\b",
+    "implement": r"\b(?:implements|impl|def|function) {}\b",
+    "log": "",
+}
 _MESSAGE_REGEXES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "em-dash": "—"}
 
 
@@ -29,7 +35,7 @@ def code(ban: Ban, text: str) -> list[Pattern]:
     text = re.sub(r"(?<=\w)/\d$", "", text)  # Elixir's arity
     if {"message", "pull_request"} & set(ban.terms.scope.kinds):
         in_files = {"code", "comments", "docs"} & set(ban.terms.scope.kinds)
-        return in_messages(ban, "(?i)" + re.escape(text)) + _content(ban, text, "text") * bool(in_files)
+        return in_messages(ban, "(?i)" + re.escape(text)) + content(ban, text, "text") * bool(in_files)
     if ban.terms.source:
         return _imported_name(ban, text)
     if text.endswith("()") and {token.word for token in ban.terms.lacking} & {
@@ -39,7 +45,7 @@ def code(ban: Ban, text: str) -> list[Pattern]:
         "arguments",
     }:
         without_arguments = structs.replace(ban, terms=structs.replace(ban.terms, lacking=()))
-        return _content(without_arguments, rf"\b{re.escape(text.lstrip('.')[:-2])}\(\s*\)", "regex")
+        return content(without_arguments, rf"\b{re.escape(text.lstrip('.')[:-2])}\(\s*\)", "regex")
     if text in ("Test*", "Test") and "classes" in ban.statement.text:
         return concept(ban, "test-class")
     is_everywhere = text in KEYWORDS and not (
@@ -52,13 +58,13 @@ def code(ban: Ban, text: str) -> list[Pattern]:
     is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in concepts_by_token() and not is_prefix
     is_naming = (
         text.isidentifier()
-        and text not in BARE_KEYWORDS
+        and not (text in BARE_KEYWORDS or text in concepts_by_token())
         and any(mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses)
     )
     if is_everywhere or is_label or is_naming or text in NAMING_STYLES or (text in ban.wanted and not ban.terms.scope):
         return []
     is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
-    found = [pattern for meant in meant_by(text, ban.wanted) for pattern in _content(ban, meant, "code")]
+    found = [pattern for meant in meant_by(text, ban.wanted) for pattern in content(ban, meant, "code")]
     if text.strip(".()") == "expect" and "unwrap" in ban.statement.text:  # and not the one of test libraries
         found = [structs.replace(each, languages=("rust",)) for each in found if isinstance(each, ContentPattern)]
     return found + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
@@ -69,13 +75,24 @@ def exception(ban: Ban, name: str) -> list[Pattern]:
     if not re.fullmatch(r"[A-Z][\w.]+", name):
         return []
     if "catch" in ban.verbs:
-        return _content(ban, rf"\b(?:except|rescue|catch\s*\()\s*{re.escape(name)}\b", "regex")
-    return _content(ban, rf"\b(?:raise|throw(?: new)?) {re.escape(name)}\b", "regex")
+        return content(ban, rf"\b(?:except |rescue |catch ?\((?:final |\w+: |\\)?){re.escape(name)}\b", "regex")
+    return content(ban, rf"\b(?:raise|throw(?: new)?) \\?{re.escape(name)}\b", "regex")
+
+
+def role(ban: Ban, text: str) -> list[Pattern]:
+    """Code that may not be returned, defined or extended may still be named."""
+    tokens, name = ban.clause.tokens, re.escape(text.removesuffix("()"))
+    verb = next((token.word for token in tokens if token.word in _ROLES), "")
+    if not verb or any(token.kind == "word" for token in tokens[[each.word for each in tokens].index(verb) + 1 :][:1]):
+        return []
+    if re.fullmatch(r"\w+<.+>|\{.+\}", text):
+        return code(ban, text)
+    return content(ban, _ROLES[verb].format(name), "regex") if _ROLES[verb] and text != "nil" else []
 
 
 def value(ban: Ban, text: str) -> list[Pattern]:
     """A hard-coded address stands in a string. A plain word or a number could stand anywhere."""
-    found = _content(ban, text, "code") if re.fullmatch(r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)", text) else []
+    found = content(ban, text, "code") if re.fullmatch(_ADDRESS, text) else []
     return [structs.replace(pattern, where="strings") for pattern in found if isinstance(pattern, ContentPattern)]
 
 
@@ -84,23 +101,12 @@ def key(ban: Ban, name: str) -> list[Pattern]:
     files = ban.terms.scope.paths
     if not (files and all(file.endswith((".json", ".toml", ".yaml", ".yml")) for file in files)):
         return []
-    found = _content(ban, rf"""(?m)(?:^|[{{,])\s*["']?{re.escape(name)}["']?\s*[:=]""", "regex")
+    found = content(ban, rf"""(?m)(?:^|[{{,])\s*["']?{re.escape(name)}["']?\s*[:=]""", "regex")
     return [structs.replace(pattern, languages=()) for pattern in found]
 
 
 def throwing(ban: Ban) -> list[Pattern]:
-    return _content(ban, "throw", "code") + _content(ban, "raise", "code")
-
-
-def wording(ban: Ban, regex: str) -> list[Pattern]:
-    """A quoted word that may be written nowhere."""
-    is_quoted = any(token.kind == "quote" for token in ban.clause.tokens)
-    is_everywhere = {"anywhere", "everywhere"} & {token.word for token in ban.clause.tokens}
-    is_word = ban.terms.scope.paths or {"word", "words", "term", "terms"} & {token.word for token in ban.clause.tokens}
-    if not (is_quoted and (is_everywhere or is_word)):
-        return []
-    found = (each for each in _content(ban, regex, "regex") if isinstance(each, ContentPattern))
-    return [structs.replace(each, where="anywhere", languages=each.languages or tuple(_WRITTEN)) for each in found]
+    return content(ban, "throw", "code") + content(ban, "raise", "code")
 
 
 def concept(ban: Ban, name: str) -> list[Pattern]:
@@ -108,7 +114,7 @@ def concept(ban: Ban, name: str) -> list[Pattern]:
         return []
     if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
         name = "test-class"  # a test may still define a class to test with
-    in_files = [each for pattern in _content(ban, name, "concept") for each in _fitted(pattern, concepts()[name])]
+    in_files = [each for pattern in content(ban, name, "concept") for each in _fitted(pattern, concepts()[name])]
     return [*in_files, *(in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else ())]
 
 
@@ -124,7 +130,7 @@ def _fitted(pattern: Pattern, concept: Concept) -> list[Pattern]:
 
 def version(ban: Ban) -> list[Pattern]:
     unless_tools = structs.replace(ban, terms=structs.replace(ban.terms, scope=Scope(ban.terms.scope.paths)))
-    found = [each for each in _content(unless_tools, "version", "concept") if isinstance(each, ContentPattern)]
+    found = [each for each in content(unless_tools, "version", "concept") if isinstance(each, ContentPattern)]
     bumps = [CommandPattern(tool, ("version", "*")) for tool in ("npm", "pnpm")] * (not ban.terms.by_hand)
     manifests = [structs.replace(each, rewrites=True, paths=each.paths or _VERSIONED, languages=()) for each in found]
     return [*manifests, *bumps] if found else []
@@ -155,7 +161,7 @@ def package(ban: Ban, name: str) -> list[Pattern]:
         return _imported_name(ban, name)
     if not ban.does(WRITING | {"install"}):
         return []
-    imports = _content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
+    imports = content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
     is_unlimited = bool(ban.verbs & {"install", "add"}) and not (ban.terms.scope or ban.terms.exceptions)
     is_everywhere = (is_unlimited and bool(imports)) or any(
         isinstance(found, ContentPattern) and not (found.paths or found.except_paths) and found.tests == "any"
@@ -171,7 +177,7 @@ def any_package(ban: Ban) -> list[Pattern]:
     """Read "ask before adding dependencies" and "never import anything from `legacy/`"."""
     target, terms = ban.target, ban.terms
     if terms.source and ("import" in ban.verbs or target.noun == "module"):
-        return _content(_sourced(ban), terms.source[0], "import")
+        return content(_sourced(ban), terms.source[0], "import")
     adding = ban.does({"add", "install"}) and (
         ban.verbs or target.new or terms.asks or target.noun == "runtime_package"
     )
@@ -202,10 +208,10 @@ def _imported_name(ban: Ban, name: str) -> list[Pattern]:
     module = re.escape(ban.terms.source[0])
     script = rf"""import[^;'"]*\b{name}\b[^;'"]*from\s*['"](?i:{module})['"]"""
     python = rf"^\s*from {module} import [^\n]*\b{name}\b|\b{module}\.{name}\b"
-    return _content(_sourced(ban), f"{script}|{python}", "regex")
+    return content(_sourced(ban), f"{script}|{python}", "regex")
 
 
-def _content(ban: Ban, value: str, form: Form) -> list[Pattern]:
+def content(ban: Ban, value: str, form: Form) -> list[Pattern]:
     scope, exceptions, setting = ban.terms.scope, ban.terms.exceptions, ban.statement.setting
     kinds = set(scope.kinds or (() if scope.paths or scope.parts else setting.kinds))
     if not _fits_content(ban) or (kinds and kinds <= _NOT_FILES):

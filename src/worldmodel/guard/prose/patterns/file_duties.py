@@ -41,7 +41,7 @@ def header(duty: Duty) -> list[Pattern]:
 def licence(duty: Duty) -> list[Pattern]:
     """ "All new files need the licence header", with no text given."""
     is_required = duty.is_universal or (duty.mentions("required") and duty.mentions("every"))
-    is_new = duty.clause.mood == "do" and "new" in duty.words
+    is_new = duty.clause.mood == "do" and "new" in duty.words and not duty.statement.topic
     if not (duty.mentions("licence") and duty.words & {"file", "files"} and (is_required or is_new)) or header(duty):
         return []
     return [ContentPattern(value=ANY_LICENCE, form="header", paths=_files_meant(duty), new_files=True)]

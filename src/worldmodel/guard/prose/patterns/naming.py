@@ -1,0 +1,88 @@
+"""Patterns for banned words: those of a text, the ends of names, and products that are named in plain English."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from worldmodel.guard.content.languages import CODE
+from worldmodel.guard.matchers import Pattern
+from worldmodel.guard.matchers.content import ContentPattern, Where
+from worldmodel.guard.prose.patterns import contents
+from worldmodel.guard.prose.patterns.ban import Ban
+from worldmodel.guard.prose.terms import Terms, until_reason
+from worldmodel.guard.prose.tokens import Cursor, Token, mentioned, mentions
+
+_WRITTEN = tuple(sorted(CODE | {"markdown", "text"}))
+_SAYING = frozenset({"use", "write", "say", "spell", "call"})
+_DEFINING = {
+    "type": "class|struct|interface|type|trait|record|object|protocol",
+    "interface": "interface|protocol",
+    "function": r"def|fn|fun|function|func(?: \([^()]*\))?",
+}
+
+
+def affix(ban: Ban) -> list[Pattern]:
+    """ "Never give a class a `Manager` suffix", "no methods that end in `_url`"."""
+    tokens = [token for token in until_reason(ban.clause.tokens) if token.kind != "aside"]
+    side = mentions(tokens, "affix")
+    if not side or ban.target is not ban.clause.targets[0] or ban.clause.evidence != "stated":
+        return []
+    affixes = [token.text for token in tokens if token.kind in ("literal", "quote")]
+    cursor = Cursor([token for token in tokens if token.kind == "word"])
+    cursor.skip("subject", "cue", "affix", "definition", "link", "determiner", "new", "idle_in_affixes")
+    kinds = mentioned(tokens, "definition")
+    if not (cursor.done and kinds and affixes and all(re.fullmatch(r"[A-Z]\w*|_\w+|\w+_", each) for each in affixes)):
+        return []
+    keywords = "|".join(_DEFINING[kind] for kind in kinds)
+    starts = (each if each.endswith("_") else f"{each}[A-Z][a-z]" for each in affixes)
+    name = rf"(?:{'|'.join(starts)})" if side == "prefix" else rf"\w+(?:{'|'.join(affixes)})\b"
+    plain = structs.replace(ban, terms=Terms(hedged=ban.terms.hedged, asks=ban.terms.asks))
+    return _placed(contents.content(plain, rf"\b(?:{keywords}) {name}", "regex"), "code")
+
+
+def wording(ban: Ban, regex: str) -> list[Pattern]:
+    """A quoted word that may not be written."""
+    words = {token.word for token in ban.clause.tokens}
+    quoted = [token.text for token in ban.clause.tokens if token.kind == "quote"]
+    is_everywhere = words & {"anywhere", "everywhere", "word", "words", "term", "terms"} or ban.terms.scope.paths
+    if not quoted or any(mentions([Token("word", each, each.lower())], "everyday_word") for each in quoted):
+        return []
+    if is_everywhere:
+        return _placed(contents.content(ban, regex, "regex"), "anywhere", _WRITTEN)
+    wanted = _wanted_words(ban)
+    if not (wanted or words & {"say", "write", "phrase", "phrases"} or ban.terms.scope.kinds):
+        return []
+    if {each.lower() for each in wanted} & {each.lower() for each in quoted}:
+        regex = regex.removeprefix("(?i)")  # "GitHub", not "Github"
+    in_text = _placed(contents.content(ban, regex, "regex"), "auto", ("markdown", "text"))
+    in_comments = _placed(contents.content(ban, regex, "regex"), "comments")
+    return in_text + in_comments * ("comments" in ban.statement.text.lower())
+
+
+def _wanted_words(ban: Ban) -> list[str]:
+    """What "write "allowlist"" recommends in the same sentence."""
+    orders = (clause.tokens for clause in ban.statement.clauses if clause.mood == "do")
+    return [
+        token.text
+        for tokens in orders
+        for at, token in enumerate(tokens)
+        if token.kind == "quote" and _SAYING & {each.word for each in tokens[max(at - 2, 0) : at]}
+    ]
+
+
+def _placed(patterns: Sequence[Pattern], where: Where, languages: tuple[str, ...] = ()) -> list[Pattern]:
+    found = (each for each in patterns if isinstance(each, ContentPattern))
+    return [structs.replace(each, where=where, languages=each.languages or languages) for each in found]
+
+
+def product(ban: Ban) -> list[Pattern]:
+    """In "never use Core Data" the capitals show a name. If it is no library's, nothing will import it."""
+    words = ban.target.text.removeprefix("use of ").split()
+    tokens = [token for token in ban.clause.tokens if token.word in words]
+    is_used = ban.verbs and ban.verbs <= {"use", "import"} and ban.statement.text.split()[1:2] != ["Use"]
+    is_name = 0 < len(tokens) == len(words) < 3 and all(token.text[0].isupper() for token in tokens)
+    if not (is_used and is_name) or tokens[0].text.isupper() or mentions(tokens, "language"):
+        return []
+    names = dict.fromkeys(("-".join(words), "".join(words)))
+    return [pattern for name in names for pattern in contents.content(ban, name, "import")]
