@@ -15,14 +15,18 @@ from msgspec import Struct
 from worldmodel.guard.content.concepts import Concept, concepts
 from worldmodel.guard.prose.lexicon import ARTICLES, ROLES, listed
 from worldmodel.guard.prose.scopes import at_boundary
+from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.tokens import Cursor, Token
 
 Role = Literal["names", "duties"]
 
 _LONGEST_PHRASE = 16
-_WORD = re.compile(r"c\+\+|!important|hard[- ]?cod\w+|[a-z0-9]+|[!=]==|[^\w\s().,:=/`-]+")
+_WORD = re.compile(r"c\+\+|!important|hard[- ]?cod\w+|[a-z0-9]+|[!=]==|[^\w\s().,:;=/`-]+")
+_PLURAL = re.compile(r"(?<=..)(?:ies|(?<!s)s)$")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|e)$")
+_DOUBLE = re.compile(r"(?<=..)([a-z])\1$")
 _IDLE = {"names": ("idle", "idle_in_names"), "duties": ("idle", "idle_in_duties", "language")}
-_SAME = {"colour": "color", "|": "pipe", "indice": "index", "versioning": "versionings", "indentation": "indent"}
+_SAME = {"colour": "color", "|": "pipe", "indice": "index", "versioning": "semver", "indentation": "indent"}
 
 
 class _Name(Struct, frozen=True):
@@ -38,10 +42,8 @@ def _stems(text: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    word = re.sub(r"^hard[- ]", "hard", word)
-    word = re.sub(r"(?<=\w{2})(?<!s)s$", "", re.sub("(?<=..)ies$", "y", word))
-    word = re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", _SAME.get(word.removesuffix("d"), _SAME.get(word, word)))
-    return re.sub(r"(?<=\w{2})([a-z])\1$", r"\1", word)
+    singular = _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), word.replace(" ", "").replace("-", ""))
+    return _DOUBLE.sub(r"\1", _ENDING.sub("", _SAME.get(singular, singular)))
 
 
 @cache
@@ -67,12 +69,7 @@ def _words_of(tokens: Sequence[Token], role: Role) -> list[tuple[str, int]]:
     words: list[tuple[str, int]] = []
     for end, token in enumerate(tokens, 1):
         stems = _stems(token.word if token.kind == "word" else token.text)
-        is_code = (
-            token.kind == "literal"
-            and "/" not in token.text
-            and (len(stems) > 1 or token.text[0].isupper() > bool(token.word))
-        )
-        if (is_code and role == "names") or token.word in (",", ";", ":", "—", "or", "and"):
+        if token.word in (";", ":", "—", "or") or (role == "names" and (token.word in (",", "and") or _is_code(token))):
             break
         for stem in stems:
             is_split = stem == "cod" and words and words[-1][0] == "hard"
@@ -80,10 +77,18 @@ def _words_of(tokens: Sequence[Token], role: Role) -> list[tuple[str, int]]:
     return words
 
 
+def _is_code(token: Token) -> bool:
+    """Banned code means only itself: `time.sleep` is not any sleep, nor `Any` the type `any`."""
+    if token.kind != "literal" or re.fullmatch(r"\w+/\w+", token.text):
+        return False
+    return len(_stems(token.text)) > 1 or (not token.word and token.text[0].isupper())
+
+
 def _named_in(words: Sequence[str], role: Role) -> Iterator[tuple[_Name, int]]:
     """Each name whose words stand among these in order, and how many it takes to hold it."""
+    names, present = _names(role), frozenset(words)
     for start, first in enumerate(words):
-        for name in _names(role).get(first, ()):
+        for name in (name for name in names.get(first, ()) if present.issuperset(name.words)):
             rest = enumerate(words[start:], start + 1)
             ends = [next((end for end, word in rest if word == wanted), 0) for wanted in name.words]
             if all(ends):
@@ -119,6 +124,13 @@ def sees_concept(cursor: Cursor) -> bool:
 def may_name_duty(tokens: Sequence[Token]) -> bool:
     words = [stem for token in tokens for stem in _stems(token.text)]
     return any(_named_in(words, "duties"))
+
+
+def concept_used(condition: str) -> str:
+    """The concept that words such as "by using inline styles" name, if they say nothing else."""
+    cursor = Cursor(tokens_of(condition))
+    name = take_concept(cursor) if cursor.take("preposition") == "with" else ""
+    return name if cursor.done else ""
 
 
 def is_usual(concept: Concept | None, condition: str) -> bool:

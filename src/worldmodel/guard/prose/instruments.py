@@ -4,6 +4,7 @@ import re
 
 from msgspec import structs
 
+from worldmodel.guard.content.concepts import kind_of
 from worldmodel.guard.prose.lexicon import (
     APIS,
     GENERAL_TOOLS,
@@ -51,6 +52,7 @@ def _is_telling(means: str, target: Target) -> bool:
     return (
         means in APIS
         or means.removesuffix("()") in APIS
+        or kind_of(means) is not None
         or is_suppression(means)
         or re.fullmatch(r"[a-z]+(?:[A-Z][a-z]+){2,}\(\)", means) is not None
     )

@@ -12,7 +12,7 @@ from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, mentioned, mentions, spell
 
-_FIRM = frozenset({"always", "only", "required", "mandatory", "exclusively", "go", "belong", "every"})
+_FIRM = frozenset({"always", "only", "required", "mandatory", "exclusively", "go", "belong", "every", "require"})
 
 
 def ruled_out(clauses: Sequence[Clause]) -> Iterator[Clause]:
@@ -41,6 +41,8 @@ def _readings(clause: Clause, previous: Clause | None) -> Iterator[tuple[Sequenc
             head, terms = tokens[: place.at], read_terms(place)
             yield [*head, *tokens[subject:]], len(head), terms.within(unplaced)
     is_labelled = previous and previous.mood == "say" and previous.leads and len(previous.tokens) < 4
+    if previous and is_labelled and clause.tokens[0].word in ("enforced", "required", "mandatory", "always"):
+        yield previous.tokens, 0, Terms()  # "Named exports: required"
     if previous and is_labelled and not _read(previous.tokens, 0) and not _read(tokens, 0):
         yield [*previous.tokens, *tokens], len(previous.tokens), clause.terms  # "File names: kebab-case"
 

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from worldmodel.guard.content.concepts import concepts, kind_of
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.concepts import is_usual
+from worldmodel.guard.prose.concepts import concept_used, is_usual
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES
 from worldmodel.guard.prose.patterns.conditions import clue_to
@@ -38,6 +38,8 @@ class Ban(Struct, frozen=True):
         terms.scope = target.terms.scope + clause.terms.scope
         terms.by_hand |= any(token.text.lower() == "hand-" for token in clause.tokens)
         _place(terms, target, clause, statement.clauses[0])
+        if (target.kind == "concept" or "evade" in target.verbs) and (means := concept_used(terms.unclear)):
+            target, terms.unclear = Target("concept", means), ""  # "never hide errors with empty catch blocks"
         _settle(terms, target, clause)
         return cls(target, terms, clause, statement, hints)
 
@@ -123,6 +125,8 @@ class Ban(Struct, frozen=True):
         text, kind, evidence = self.target.text, self.target.kind, self.clause.evidence
         if evidence == "remark" and self.statement.topic and self.clause.tokens[0].word == "no":
             return False
+        if kind == "mention" and self.clause.tokens[0].word == "never":
+            return True
         if evidence == "stated" or kind in ("concept", "trailer") or (kind == "literal" and is_well_known(text)):
             return True
         if evidence == "example":
@@ -171,6 +175,8 @@ def _settle(terms: Terms, target: Target, clause: Clause) -> None:
     concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
     terms.unclear = "" if is_usual(concept, terms.unclear) else terms.unclear
     terms.purpose = "usual" if terms.purpose and is_usual(concept, terms.purpose) else terms.purpose
+    if target.kind == "concept" and is_usual(concept, " ".join(terms.means)):
+        terms.means = ()  # "ignore errors with `_`"
     if is_usual(concept, " ".join(terms.scope.parts + terms.scope.names)):
         terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
     if terms.purpose and not target.terms.purpose and (terms.by_hand or target.kind == "generated"):

@@ -16,7 +16,7 @@ from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import accompaniment
 from worldmodel.guard.prose.scopes import Scope, part_globs
 from worldmodel.guard.prose.shapes import is_well_known, shape_of
-from worldmodel.guard.prose.tokens import mentions
+from worldmodel.guard.prose.tokens import literals, mentions
 
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
 _ADDRESS = r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)|localhost|\d+(?:\.\d+){3}|~?/[\w.]\S*"
@@ -64,7 +64,12 @@ def code(ban: Ban, text: str) -> list[Pattern]:
     if is_everywhere or is_label or is_naming or text in NAMING_STYLES or (text in ban.wanted and not ban.terms.scope):
         return []
     is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
-    found = [pattern for meant in meant_by(text, ban.wanted) for pattern in content(ban, meant, "code")]
+    near = [name for clause in ban.near for name in literals(clause.tokens) if name != text]
+    callee = [name for name in near if name == text.partition("(")[0] + "()"]  # another sentence says more of it
+    found = [pattern for meant in meant_by(text, [*ban.wanted, *callee]) for pattern in content(ban, meant, "code")]
+    if text.istitle() and text.lower() in map(str.lower, near):  # "`GitHub`, never `Github`"
+        spelled = content(ban, rf"\b{text}\b", "regex")
+        found += [structs.replace(each, languages=("markdown", "text")) for each in spelled]
     if text.strip(".()") == "expect" and "unwrap" in ban.statement.text:  # and not the one of test libraries
         found = [structs.replace(each, languages=("rust",)) for each in found if isinstance(each, ContentPattern)]
     return found + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
@@ -112,6 +117,9 @@ def throwing(ban: Ban) -> list[Pattern]:
 def concept(ban: Ban, name: str) -> list[Pattern]:
     if name in ("comment", "docstring") and not _bans_all_comments(ban):
         return []
+    is_said = any(token.word in ("is", "are") for clause in ban.statement.clauses for token in clause.tokens)
+    if ban.clause.evidence == "remark" and ban.clause.tokens[0].word == "not" and is_said:
+        return []  # "it is a const assertion, not a type cast"
     if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
         name = "test-class"  # a test may still define a class to test with
     in_files = [each for pattern in content(ban, name, "concept") for each in _fitted(pattern, concepts()[name])]

@@ -10,8 +10,10 @@ from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.tokens import literals, mentions
 
 _MARKER = re.compile(
-    r"(?i)^[ \t]*+(?://|#)\W*?(?:(?P<bad>bad|wrong|don't|never|❌)|good|correct|right|do\b|✅).*+", re.M
+    r"(?i)^[ \t]*+(?://|#|--|<!--|\{?/\*)\W*?(?:(?P<bad>bad|wrong|incorrect|forbidden|don't|never|❌)|good|correct|right|do\b|✅).*+",
+    re.M,
 )
+_FIRM = re.compile(r"(?i)\b(?:never|forbidden|banned|not allowed)\b")
 _MAX_BAD_LINES = 2
 """In a longer example, the call may be there by the way."""
 
@@ -35,11 +37,11 @@ def example_rule(code: str, lead_in: str) -> Rule | None:
     if not banned:
         return None
     tokens = tokens_of(lead_in)
-    elsewhere = bool(mentions(tokens, "elsewhere"))
+    is_firm = mentions(tokens, "elsewhere") or any(_FIRM.search(marker[0]) for marker in markers if marker["bad"])
     spared = tuple(glob for path in literals(tokens, "path") for glob in globs_of(path))
     return Rule(
         text="Do not write " + " or ".join(f"`{api}`" for api in banned) + ".",
         patterns=tuple(ContentPattern(value=api, except_paths=spared) for api in banned),
-        severity="strong" if elsewhere or mentions(tokens, "cue") in ("ban", "modal_ban", "must") else "advisory",
+        severity="strong" if is_firm or mentions(tokens, "cue") in ("ban", "modal_ban", "must") else "advisory",
         instead=" ".join(good.split())[:200],
     )

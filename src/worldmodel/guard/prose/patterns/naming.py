@@ -18,7 +18,7 @@ _SAYING = frozenset({"use", "write", "say", "spell", "call"})
 _DEFINING = {
     "type": "class|struct|interface|type|trait|record|object|protocol",
     "interface": "interface|protocol",
-    "function": r"def|fn|fun|function|func(?: \([^()]*\))?",
+    "function": r"def|fn|fun|function|func(?: \([^()]*\))?|(?:public|internal|protected)(?: [\w<>,.?\[\]]+)+",
 }
 
 
@@ -48,6 +48,8 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
     is_everywhere = words & {"anywhere", "everywhere", "word", "words", "term", "terms"} or ban.terms.scope.paths
     if not quoted or any(mentions([Token("word", each, each.lower())], "everyday_word") for each in quoted):
         return []
+    if len(quoted) == 1 and re.fullmatch(r"[\w. ]+\(\)", quoted[0]):
+        return contents.code(ban, quoted[0])
     if is_everywhere:
         return _placed(contents.content(ban, regex, "regex"), "anywhere", _WRITTEN)
     wanted = _wanted_words(ban)
