@@ -53,7 +53,7 @@ CASES = [
     ("../../", "ts", "import a from '../../a'", "import a from '../a'"),
     ("console.log", "vue", "<script>console.log</script>", "<p>Use console.log (sparingly)</p>"),
     ('<input type="date">', "tsx", '<input id="a" type="date" />', '<input type="text" />'),
-    ('import { a } from "b"', "ts", "import c, { d, a } from 'b'", "import { d } from 'b'"),
+    ('import { ab } from "b"', "ts", "import c, { d, ab } from 'b'", "import { d } from 'b'"),
     ("from a import bc", "py", "from a import d, bc", "from a import bcd"),
     (".onTap { Task { } }", "swift", "a.onTap { Task { await b() } }", "a.onTap { b() }"),
     ("Result<_, String>", "rs", "fn a() -> Result<Vec<u8>, String> {}", "fn a() -> Result<String, Error> {}"),

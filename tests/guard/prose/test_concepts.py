@@ -16,9 +16,8 @@ def banned(text):
 @pytest.mark.parametrize("role", ["names", "duties"])
 def test_each_concept_answers_to_its_first_name(role):
     first = {key: next(listed(getattr(concept, role)), "") for key, concept in concepts().items()}
-    assert {
-        key: name for key, name in first.items() if name and take_concept(Cursor(tokens_of(name)), role) != key
-    } == {}
+    found = {key: take_concept(Cursor(tokens_of(name)), role) for key, name in first.items() if name}
+    assert {key: other for key, other in found.items() if other != key} == {}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def test_each_custom_is_enforced_in_its_example(custom):
     [
         "Never mention tools or AI in the user interface.",
         "There is no need for a test plan in PRs.",
-        "Do not put issue numbers in test names.",
+        "Do not put issue numbers in file names.",
         "If the branch is yours alone, never do blanket staging.",
         "The server never runs state-changing Git commands.",
     ],

@@ -7,6 +7,7 @@ from worldmodel.guard.programs.tables import word_set
 
 _ARGUMENT = re.compile(r"""(?<=[(\[{,]) ?("[^"]*"|'[^']*'|[a-z_]\w*)(?= ?[)\]},])""")
 _CONSTANTS = word_set("true false null nil undefined this self any unknown never string number str int")
+_OBJECTS = word_set("monkeypatch mocker caplog capsys tmpdir window document process navigator")
 _SAMPLE_RECEIVER = re.compile(
     r"^(?:arr|array|list|items|str|s|el|elem|element|promise|value|err|error|my[A-Z]\w*|some[A-Z]\w*)(?=\.\w+[(\[])"
     r"|^(?:Array|String|Promise|Element|Node)\.prototype(?=\.\w)"
@@ -32,6 +33,8 @@ def meant_by(quoted: str, recommended: Sequence[str]) -> list[str]:
     code = _SAMPLE_RECEIVER.sub("", _without_shared_arguments(code, recommended))
     if (call := _ALWAYS_ALIKE.fullmatch(code)) and not any(call[1] + "(" in other for other in recommended):
         code = call[1] + "()"
+    if code.removesuffix("()") in _OBJECTS:
+        return [code, code.removesuffix("()") + ".*"]
     short = _QUALIFIED.fullmatch(code)
     is_about_the_prefix = short and any(short[1].removesuffix("()") in other for other in recommended)
     return [code, short[1]] if short and not is_about_the_prefix else [code]

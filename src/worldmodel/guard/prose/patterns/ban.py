@@ -125,7 +125,7 @@ class Ban(Struct, frozen=True):
         text, kind, evidence = self.target.text, self.target.kind, self.clause.evidence
         if evidence == "remark" and self.statement.topic and self.clause.tokens[0].word == "no":
             return False
-        if kind == "mention" and self.clause.tokens[0].word == "never":
+        if kind == "mention" and self.clause.contrasts:
             return True
         if evidence == "stated" or kind in ("concept", "trailer") or (kind == "literal" and is_well_known(text)):
             return True

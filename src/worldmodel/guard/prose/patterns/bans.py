@@ -176,8 +176,7 @@ def _plain_word(ban: Ban, name: str) -> list[Pattern]:
     if any(other in LIBRARIES for clause in ban.near for other in literals(clause.tokens)):
         return commands.named(ban, name) + contents.package(ban, name)  # among libraries, it is no function
     code = name + "()" if name.isalnum() else name
-    members = contents.code(ban, f"{name}.*") if name.isalpha() else []
-    return commands.named(ban, name) + contents.package(ban, name) + contents.code(ban, code) + members
+    return commands.named(ban, name) + contents.package(ban, name) + contents.code(ban, code)
 
 
 def _tool(name: str, noun: str) -> ToolPattern:

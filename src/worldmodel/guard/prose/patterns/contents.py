@@ -86,13 +86,11 @@ def exception(ban: Ban, name: str) -> list[Pattern]:
 
 def role(ban: Ban, text: str) -> list[Pattern]:
     """Code that may not be returned, defined or extended may still be named."""
-    tokens, name = ban.clause.tokens, re.escape(text.removesuffix("()"))
-    verb = next((token.word for token in tokens if token.word in _ROLES), "")
-    if not verb or any(token.kind == "word" for token in tokens[[each.word for each in tokens].index(verb) + 1 :][:1]):
-        return []
-    if re.fullmatch(r"\w+<.+>|\{.+\}", text):
+    verb = next((verb for verb in _ROLES if re.search(rf"(?i)\b{verb} (?:an? )?`", ban.statement.text)), "")
+    if verb and re.fullmatch(r"\w+<.+>|\{.+\}", text):
         return code(ban, text)
-    return content(ban, _ROLES[verb].format(name), "regex") if _ROLES[verb] and text != "nil" else []
+    regex = _ROLES.get(verb, "").format(re.escape(text.removesuffix("()")))
+    return content(ban, regex, "regex") if regex and text != "nil" else []  # Go cannot do without `return nil`
 
 
 def value(ban: Ban, text: str) -> list[Pattern]:

@@ -10,8 +10,8 @@ from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.tokens import literals, mentions
 
 _MARKER = re.compile(
-    r"(?i)^[ \t]*+(?://|#|--|<!--|\{?/\*)\W*?(?:(?P<bad>bad|wrong|incorrect|forbidden|don't|never|❌)|good|correct|right|do\b|✅).*+",
-    re.M,
+    r"(?im)^[ \t]*+(?://|#|--|<!--|\{?/\*)\W*?"
+    r"(?:(?P<bad>bad|wrong|incorrect|forbidden|don't|never|❌)|good|correct|right|do\b|✅).*+"
 )
 _FIRM = re.compile(r"(?i)\b(?:never|forbidden|banned|not allowed)\b")
 _MAX_BAD_LINES = 2

@@ -37,6 +37,7 @@ def affix(ban: Ban) -> list[Pattern]:
     keywords = "|".join(_DEFINING[kind] for kind in kinds)
     starts = (each if each.endswith("_") else f"{each}[A-Z][a-z]" for each in affixes)
     name = rf"(?:{'|'.join(starts)})" if side == "prefix" else rf"\w+(?:{'|'.join(affixes)})\b"
+    name += r"\w*\((?:&?self)?\)" * ("getters" in cursor.words)
     plain = structs.replace(ban, terms=Terms(hedged=ban.terms.hedged, asks=ban.terms.asks))
     return _placed(contents.content(plain, rf"\b(?:{keywords}) {name}", "regex"), "code")
 
@@ -53,6 +54,8 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
     if is_everywhere:
         return _placed(contents.content(ban, regex, "regex"), "anywhere", _WRITTEN)
     wanted = _wanted_words(ban)
+    if ban.terms.purpose or ban.terms.scope.parts or not all(each[0].isalpha() for each in quoted):
+        return []
     if not (wanted or words & {"say", "write", "phrase", "phrases"} or ban.terms.scope.kinds):
         return []
     if {each.lower() for each in wanted} & {each.lower() for each in quoted}:
@@ -83,8 +86,9 @@ def product(ban: Ban) -> list[Pattern]:
     words = ban.target.text.removeprefix("use of ").split()
     tokens = [token for token in ban.clause.tokens if token.word in words]
     is_used = ban.verbs and ban.verbs <= {"use", "import"} and ban.statement.text.split()[1:2] != ["Use"]
+    is_used = is_used and not ban.statement.text.lower().startswith(ban.target.text) and "." not in ban.target.text
     is_name = 0 < len(tokens) == len(words) < 3 and all(token.text[0].isupper() for token in tokens)
-    if not (is_used and is_name) or tokens[0].text.isupper() or mentions(tokens, "language"):
+    if not (is_used and is_name) or tokens[0].text.rstrip("s").isupper() or mentions(tokens, "language"):
         return []
     names = dict.fromkeys(("-".join(words), "".join(words)))
     return [pattern for name in names for pattern in contents.content(ban, name, "import")]
