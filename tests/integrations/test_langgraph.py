@@ -22,7 +22,8 @@ from worldmodel.errors import UserError
 from worldmodel.integrations.langgraph import MemoryNodes, WorldModelSaver, WorldModelStore
 from worldmodel.ipc.messages.frameworks import FindDocuments, NewDocument, OpenCheckpoints, PutDocuments
 from worldmodel.ipc.messages.memory import QueryFact, RecordFact
-from worldmodel.ipc.messages.projects import ResetProject
+from worldmodel.ipc.messages.projects import BackUp, ResetProject
+from worldmodel.store.checkpoints import CheckpointFile
 
 
 @pytest.fixture
@@ -90,6 +91,14 @@ def test_a_secret_comes_back_exactly_is_in_no_file_and_goes_with_a_reset(box, cl
     client.call(ResetProject())
     eventually(lambda: not file.exists())
     assert WorldModelSaver(client).get_tuple(thread) is None
+
+
+def test_a_backup_holds_the_checkpoints(client, tmp_path):
+    WorldModelSaver(client).put({"configurable": {"thread_id": "t"}}, empty_checkpoint(), {}, {})
+    file = Path(client.call(OpenCheckpoints()).file)
+    client.call(BackUp(str(tmp_path / "safe.db")))
+    copy = CheckpointFile(str(tmp_path / "safe.db.checkpoints" / file.name))
+    assert copy.bodies("") == CheckpointFile(str(file)).bodies("") != []
 
 
 def test_checkpoints_that_are_in_the_database_are_taken_over(client):

@@ -1,19 +1,20 @@
 """A project's graph checkpoints, in a file that the graph's own process writes.
 
 A turn makes five writes, each of which may hold a whole conversation. Through the daemon they would cost the graph
-twice as much and hold up everyone's checks. A write that has returned survives the crash of any process; a power cut
-can lose the last ones, and the graph then repeats those steps.
+twice as much and hold up everyone's checks. A write that has returned is on the disk.
 """
 
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from threading import Lock
 from typing import Any
 from weakref import finalize
 
 from worldmodel.errors import UserError
 
+CHECKPOINTS = "checkpoints"
 BUSY_SECONDS = 30
 
 _UNDER = "path >= ?1 AND path < ?1 || char(127)"
@@ -29,7 +30,7 @@ class CheckpointFile:
         finalize(self, self._db.close)
         with suppress(UserError):  # It does not wait for another process that is doing the same.
             self._run("PRAGMA journal_mode = WAL", ())
-        self._run("PRAGMA synchronous = NORMAL", ())
+        self._run("PRAGMA synchronous = FULL", ())
         self._run("CREATE TABLE IF NOT EXISTS checkpoints (path TEXT PRIMARY KEY, body BLOB NOT NULL) STRICT", ())
 
     def put(self, rows: Sequence[tuple[str, bytes, bool]]) -> None:
@@ -48,6 +49,9 @@ class CheckpointFile:
     def paths(self, under: str) -> list[str]:
         return [path for (path,) in self._run(f"SELECT path FROM checkpoints WHERE {_UNDER}", [under])]
 
+    def copy_to(self, path: Path) -> None:
+        self._run("VACUUM INTO ?", [str(path)])
+
     def _run(self, statement: str, *rows: Sequence[object]) -> list[Any]:
         """Once for each row of parameters, all or none. Each call into SQLite gives up the GIL, so there are few."""
         try:
@@ -58,3 +62,10 @@ class CheckpointFile:
                 return self._db.executemany(statement, rows).fetchall()
         except sqlite3.DatabaseError as error:
             raise UserError(f"The checkpoints in {self._path} cannot be used: {error}.") from error
+
+
+def back_up_checkpoints(folder: Path, target: Path) -> None:
+    for file in folder.glob("*.db"):
+        target.mkdir(0o700, exist_ok=True)
+        (target / file.name).unlink(missing_ok=True)
+        CheckpointFile(str(file)).copy_to(target / file.name)

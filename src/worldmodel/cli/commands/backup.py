@@ -1,6 +1,7 @@
 """Copy the whole database while it is in use.
 
 To restore it, stop the daemon, delete worldmodel.db* in the state folder, and copy the backup there as worldmodel.db.
+LangGraph's checkpoints, if any, are in a folder beside the backup: copy that there as checkpoints.
 """
 
 from argparse import ArgumentParser, Namespace

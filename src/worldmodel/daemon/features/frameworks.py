@@ -13,8 +13,7 @@ from worldmodel.daemon.table import at_start, operation
 from worldmodel.ipc.messages.frameworks import Checkpoints, Documents, FindDocuments, OpenCheckpoints, PutDocuments
 from worldmodel.ipc.request import Done
 from worldmodel.store import documents
-
-CHECKPOINTS = "checkpoints"
+from worldmodel.store.checkpoints import CHECKPOINTS
 
 
 @operation()

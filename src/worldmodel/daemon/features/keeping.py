@@ -4,6 +4,7 @@ import os
 import time
 from pathlib import Path
 
+import anyio
 from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context
@@ -23,10 +24,11 @@ from worldmodel.ipc.messages.projects import (
 )
 from worldmodel.ipc.request import Done
 from worldmodel.store import fact_counts, links, schema
+from worldmodel.store.checkpoints import CHECKPOINTS, back_up_checkpoints
 from worldmodel.text import counted
 from worldmodel.workers.codebase.anchors import Anchors
 from worldmodel.workers.events import EventLog
-from worldmodel.workers.memory.purging import BACKUPS, reset
+from worldmodel.workers.memory.purging import reset
 from worldmodel.workers.processes import in_process
 
 
@@ -50,7 +52,7 @@ async def export_facts(context: Context, request: ExportFacts) -> Done:
 async def back_up(context: Context, request: BackUp) -> Done:
     daemon = context.daemon
     name = time.strftime("%Y-%m-%d-%H%M%S.db")
-    target = Path(context.cwd, request.path) if request.path else daemon.folder / BACKUPS / name
+    target = Path(context.cwd, request.path) if request.path else daemon.folder / schema.BACKUPS / name
     if request.path and target.is_dir():
         target /= name
     if request.path and target.exists():
@@ -59,6 +61,8 @@ async def back_up(context: Context, request: BackUp) -> Done:
         raise UserError(f"{target.parent} is not a folder that can be written to.")
     await daemon.service(EventLog).flush()
     await daemon.store.write(lambda db: schema.back_up(db, target), transaction=False)
+    beside = target.with_name(f"{target.name}.{CHECKPOINTS}")
+    await anyio.to_thread.run_sync(back_up_checkpoints, daemon.store.path.with_name(CHECKPOINTS), beside)
     return Done(str(target))
 
 

@@ -12,6 +12,7 @@ from worldmodel.memory.changes import purged
 from worldmodel.memory.facts import Source
 from worldmodel.store import days, facts, projects
 from worldmodel.store import purge as rows
+from worldmodel.store.schema import BACKUPS
 from worldmodel.store.sql import Sql
 from worldmodel.workers.events import EventLog
 from worldmodel.workers.memory.librarian import Librarian
@@ -19,7 +20,6 @@ from worldmodel.workers.memory.librarian import Librarian
 if TYPE_CHECKING:
     from worldmodel.workers.memory.writes import Writer
 
-BACKUPS = "backups"
 EPISODE_DAYS = 90
 DELETED_AT_ONCE = 500
 
