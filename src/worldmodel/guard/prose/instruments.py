@@ -24,19 +24,25 @@ def instruments(target: Target) -> list[Target]:
         if " " in name and name[0] in "/#@"
     ):
         return [Target("generated", noun="file", verbs=target.verbs)]  # "files with a `// Code generated` header"
-    telling = target.kind in ("unknown", "class", "missing", "files") and any(
-        _is_telling(name, target) for name in means
-    )
-    telling = telling or (
-        target.kind == "unknown" and not target.verbs and all(name in PROGRAMS - GENERAL_TOOLS for name in means)
-    )
-    telling = telling or (target.kind == "act" and all(shape_of(name) == "command" for name in means))
-    telling = telling or (target.kind == "class" and target.verbs in ((), ("install",)))  # "anything with `sudo`"
-    telling = telling or (target.kind == "concept" and all(map(is_well_known, means)))
-    if not means or not ("evade" in target.verbs or telling or target.text in ("suppression", "skipped-test")):
+    if not (means and _is_about_means(target, means)):
         return [target]
     terms = structs.replace(target.terms, means=())
     return [Target("literal", name, verbs=("use",), terms=terms) for name in means]
+
+
+def _is_about_means(target: Target, means: tuple[str, ...]) -> bool:
+    if "evade" in target.verbs:
+        return True
+    match target.kind:
+        case "act":
+            return all(shape_of(name) == "command" for name in means)
+        case "concept":
+            return target.text.endswith(("suppression", "skipped-test")) or all(map(is_well_known, means))
+        case "class" if target.verbs in ((), ("install",)):
+            return True  # "anything with `sudo`"
+        case "unknown" if not target.verbs and PROGRAMS.issuperset(means) and GENERAL_TOOLS.isdisjoint(means):
+            return True
+    return target.kind in ("unknown", "class", "missing", "files") and any(_is_telling(name, target) for name in means)
 
 
 def _is_telling(means: str, target: Target) -> bool:

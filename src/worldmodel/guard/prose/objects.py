@@ -277,7 +277,7 @@ def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
         "concept",
         "trailer",
     ):
-        is_command = shape_of(name.text) == "command" and " " in name.text
+        is_command = shape_of(name.text) == "flag" or (shape_of(name.text) == "command" and " " in name.text)
         verbs = ("use",) if "evade" in head.verbs or is_command else head.verbs
         yield structs.replace(name, verbs=verbs, noun=head.noun, terms=structs.replace(head.terms))
         end = cursor.at
