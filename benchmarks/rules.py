@@ -39,12 +39,14 @@ def print_scores(corpora: list[Path], *, mistakes: bool) -> None:
 def print_times(files: list[Path]) -> None:
     print("\n| Input | CPU time |\n|---|---|")
     if texts := [file.read_text(encoding="utf-8", errors="replace") for file in files]:
-        median = statistics.median(milliseconds(read_instructions, text) for text in texts)
+        median = statistics.median(milliseconds(read_instructions, text, 1) for text in texts)
         size = statistics.median(map(len, texts))
         print(f"| The median of {len(texts)} instruction files, {size:,.0f} characters | {median:.0f} ms |")
     for count in (500, 5000):
-        rules = "".join(f"- Never run `tool{n} clean`; use `make t{n}`.\n" for n in range(count))
+        rules = "".join(f"- Never run `tool{n} clean`; use `make t{n}`.\n" for n in range(count, 2 * count))
         print(f"| A file of {count:,} rules | {milliseconds(read_instructions, rules, 1):,.0f} ms |")
+        edited = "- Never use `npm`.\n" + rules
+        print(f"| That file again, with one more rule | {milliseconds(read_instructions, edited, 1):,.0f} ms |")
     prompts = {"a task": TASK, "a 1 MB paste": "a line of a log\n" * 62_500, "a rule": "no, we use uv here, never pip"}
     for name, prompt in prompts.items():
         print(f"| A chat message that is {name} | {milliseconds(hear, prompt, 20):.2f} ms |")
