@@ -24,6 +24,7 @@ _LINE_REACH = 200
 _STATEMENT_REACH = 400
 _BLOCK_REACH = 16_000
 _FEW = 16
+_OPEN_TAG = re.compile(rb"(?<!\w)<[A-Za-z](?:[^<>=]|=>?)*+\Z")
 # Removing one of these can turn distant text into code, or take it out of a test.
 _FAR_REACHING = (b"/*", b"*/", b'"""', b"'''", b"`", b"<!--", b"-->", b"cfg(test)")
 # About half a second's work.
@@ -147,13 +148,13 @@ def _indentation(line: bytes) -> int:
 
 
 def _statement_at(text: bytes, position: int) -> bytes:
-    """With the line above it. A statement runs to the end of the line on which its brackets are closed again."""
+    """With the line above it. A statement runs to the end of the line on which its brackets and tag are closed."""
     end = start = _line_start(text, position)
     depth = 0
     for line in text[start : position + _STATEMENT_REACH].splitlines(keepends=True):
         end += len(line)
         depth += sum(map(line.count, b"([{")) - sum(map(line.count, b")]}"))
-        if depth <= 0 and end > position:
+        if depth <= 0 and end > position and not _OPEN_TAG.search(text, start, end):
             break
     return text[_line_start(text, max(start - 1, 0)) : end]
 

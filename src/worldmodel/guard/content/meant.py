@@ -33,6 +33,8 @@ def meant_by(quoted: str, recommended: Sequence[str]) -> list[str]:
     code = _SAMPLE_RECEIVER.sub("", _without_shared_arguments(code, recommended))
     if (call := _ALWAYS_ALIKE.fullmatch(code)) and not any(call[1] + "(" in other for other in recommended):
         code = call[1] + "()"
+    if names := re.fullmatch(r"(from [\w.]+ import )(\w+(?:, \w+)+)(?:, (?:\.\.\.|…))?", code):
+        return [names[1] + name for name in names[2].split(", ")]
     if code.removesuffix("()") in _OBJECTS:
         return [code, code.removesuffix("()") + ".*"]
     short = _QUALIFIED.fullmatch(code)

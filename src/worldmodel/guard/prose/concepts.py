@@ -21,7 +21,7 @@ from worldmodel.guard.prose.tokens import Cursor, Token
 Role = Literal["names", "duties"]
 
 _LONGEST_PHRASE = 16
-_WORD = re.compile(r"c\+\+|!important|hard[- ]?cod\w+|[a-z0-9]+|[!=]==|[^\w\s().,:;=/`-]+")
+_WORD = re.compile(r"c\+\+|!important|hard[- ]?cod\w+|[a-z0-9]+|[!=]==|[^\w\s().,:;=/`<>\"'-]+")
 _PLURAL = re.compile(r"(?<=..)(?:ies|(?<!s)s)$")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|e)$")
 _DOUBLE = re.compile(r"(?<=..)([a-z])\1$")
@@ -97,12 +97,22 @@ def _named_in(words: Sequence[str], role: Role) -> Iterator[tuple[_Name, int]]:
 
 def take_concept(cursor: Cursor, role: Role = "names", *, whole: bool = True) -> str:
     """Move past the fullest name at the cursor. Unless `whole`, the noun phrase may go on after it."""
-    ahead = Cursor(cursor.tokens[cursor.at : cursor.at + _LONGEST_PHRASE])
-    placed = _words_of(ahead.tokens, role)
+    tokens = cursor.tokens[cursor.at : cursor.at + _LONGEST_PHRASE]
+    _, end, concept = max(_readings(tokens, role, whole=whole), default=(0, 0, ""))
+    if not concept and role == "names" and len(tokens) > 3 and tokens[1].word in ("or", "and"):
+        shared = max(_readings([tokens[0], *tokens[3:]], role, whole=True), default=(0, 0, ""))
+        is_adjective = tokens[0].word.endswith("ed") and tokens[2].word.endswith("ed")
+        end, concept = (-1, shared[2]) if shared[0] > 1 and is_adjective else (0, "")  # "focused or skipped tests"
+    cursor.at -= end
+    return concept
+
+
+def _readings(tokens: Sequence[Token], role: Role, *, whole: bool) -> Iterator[tuple[int, int, str]]:
+    """The size of each name that fits, its end, and its concept. The end is negated, so that the best is greatest."""
+    ahead, placed = Cursor(tokens), _words_of(tokens, role)
     words = [word for word, _ in placed]
-    best = (0, 0, "")
     for name, least in _named_in(words, role):
-        is_singular = not ahead.tokens[placed[least - 1][1] - 1].text.lower().endswith("s")
+        is_singular = not tokens[placed[least - 1][1] - 1].text.lower().endswith("s")
         if (name.is_plural and is_singular) or (role == "names" and words[0] == "for" != name.words[0]):
             continue
         known = _vocabulary(concepts()[name.concept].about, *_IDLE[role])
@@ -111,10 +121,7 @@ def take_concept(cursor: Cursor, role: Role = "names", *, whole: bool = True) ->
                 break
             is_end = count >= least and (count == len(placed) or placed[count][1] > ahead.at)
             if is_end and (not whole or at_boundary(ahead)):
-                best = max(best, (len(name.words), -ahead.at, name.concept))
-                break
-    cursor.at -= best[1]
-    return best[2]
+                yield len(name.words), -ahead.at, name.concept
 
 
 def sees_concept(cursor: Cursor) -> bool:
@@ -122,8 +129,9 @@ def sees_concept(cursor: Cursor) -> bool:
 
 
 def may_name_duty(tokens: Sequence[Token]) -> bool:
-    words = [stem for token in tokens for stem in _stems(token.text)]
-    return any(_named_in(words, "duties"))
+    cursor = Cursor(tokens)
+    is_order = cursor.sees("verb") or not {":", "—", "go", "belong", "require"}.isdisjoint(cursor.words)
+    return is_order and any(_named_in([stem for token in tokens for stem in _stems(token.text)], "duties"))
 
 
 def concept_used(condition: str) -> str:

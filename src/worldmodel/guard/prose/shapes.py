@@ -43,6 +43,7 @@ def shape_of(text: str) -> Shape:
     if (
         text in APIS
         or text in _MEMBERS
+        or (text[:1].isdigit() and kind_of(text) is not None)
         or is_utility_class(text)
         or (text.startswith("<") and text.endswith(">"))
         or re.fullmatch(r"[\w.]+/\d", text)

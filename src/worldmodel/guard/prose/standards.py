@@ -42,7 +42,8 @@ def _readings(clause: Clause, previous: Clause | None) -> Iterator[tuple[Sequenc
             yield [*head, *tokens[subject:]], len(head), terms.within(unplaced)
     is_labelled = previous and previous.mood == "say" and previous.leads and len(previous.tokens) < 4
     if previous and is_labelled and clause.tokens[0].word in ("enforced", "required", "mandatory", "always"):
-        yield previous.tokens, 0, Terms()  # "Named exports: required"
+        rest = tokens[1:] if Cursor(tokens[1:]).peek("preposition") == "place" else ()
+        yield [*previous.tokens, *rest], 0, Terms()  # "Named exports: required in `src/`"
     if previous and is_labelled and not _read(previous.tokens, 0) and not _read(tokens, 0):
         yield [*previous.tokens, *tokens], len(previous.tokens), clause.terms  # "File names: kebab-case"
 
@@ -74,6 +75,7 @@ def _read(tokens: Sequence[Token], skipped: int) -> tuple[list[str], Terms] | No
 def _scope_in(phrase: Sequence[Token], name: str) -> Scope:
     """What "Python" and "test" mean in "every Python test file must use absolute imports"."""
     concept = concepts()[name]
-    others = [token for token in phrase if not is_usual(concept, token.text) and token.word not in concept.duties]
+    named = (token for token in phrase if token.text not in ("go", "text") and token.word not in concept.duties)
+    others = [token for token in named if not is_usual(concept, token.text)]
     in_tests = any(token.word in ("test", "tests") for token in others)
     return Scope(languages=tuple(mentioned(others, "language")), kinds=("tests",) * in_tests)

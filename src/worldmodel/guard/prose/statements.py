@@ -209,7 +209,7 @@ class _BlockReader:
         is_labelled = (":" in words or "—" in words or self._introduces) and ROLES["label"].first(words, 0)[0]
         return not (
             is_labelled
-            or ((":" in words or Cursor(sentence.tokens).sees("verb")) and may_name_duty(sentence.tokens))
+            or may_name_duty(sentence.tokens)
             or _SIGNALS.first(words, 0)[0]
             or (self._introduces and len(words) < 5)
         )

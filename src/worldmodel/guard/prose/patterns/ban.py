@@ -170,7 +170,7 @@ def _settle(terms: Terms, target: Target, clause: Clause) -> None:
     """Drop the conditions that go without saying for this target."""
     if terms.unclear.startswith(("if ", "when ")) and " -" in f" {target.text}" and _evades(clause):
         terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
-    if target.text == "suppression" and terms.unclear.endswith(("comments", "directives", "annotations")):
+    if target.text.endswith("suppression") and terms.unclear.endswith(("comments", "directives", "annotations")):
         terms.unclear = ""
     concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
     terms.unclear = "" if is_usual(concept, terms.unclear) else terms.unclear

@@ -94,7 +94,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return contents.code(ban, text)
     if is_setting(text) and ban.does(_RUNNING | {"set"}):
         return commands.setting(ban, text) + contents.code(ban, text)
-    if "read" in verbs and shape == "code" and (is_well_known(text) or re.fullmatch(r"[A-Z]\w+\.[A-Z]\w+", text)):
+    is_api = shape == "code" and (is_well_known(text) or re.fullmatch(r"[A-Z]\w+\.[A-Z]\w+", text))
+    if is_api and verbs & {"read", "access"}:
         return contents.code(ban, text)
     if "run" not in verbs and _is_file(ban, text):
         return paths.named(ban, text)

@@ -1,11 +1,12 @@
 """Patterns for banned code, text, packages and words in commit messages."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec import structs
 
 from worldmodel.guard.content.compile import probes_of
-from worldmodel.guard.content.concepts import Concept, concepts, concepts_by_token
+from worldmodel.guard.content.concepts import Concept, concepts, concepts_by_token, kind_of
 from worldmodel.guard.content.meant import meant_by
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
@@ -16,8 +17,12 @@ from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import accompaniment
 from worldmodel.guard.prose.scopes import Scope, part_globs
 from worldmodel.guard.prose.shapes import is_well_known, shape_of
-from worldmodel.guard.prose.tokens import literals, mentions
+from worldmodel.guard.prose.tokens import Token, flattened, literals, mentions
 
+PROSE = ("markdown", "text")
+
+_ARGUMENTS = ("timezone", "tz", "argument", "arguments")
+_MODULE = r"[@~#$]/[\w/-]+|[\w/.-]+\.(?:[jt]sx?|py|rb|rs|go|kt|swift)"
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
 _ADDRESS = r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)|localhost|\d+(?:\.\d+){3}|~?/[\w.]\S*"
 _VERSIONED = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "*version*.py", "__init__.py", "*.csproj")
@@ -32,47 +37,65 @@ _MESSAGE_REGEXES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "
 
 
 def code(ban: Ban, text: str) -> list[Pattern]:
-    text = re.sub(r"(?<=\w)/\d$", "", text)  # Elixir's arity
+    text = re.sub(r"(?<=[a-z!?])/\d$", "", text)  # Elixir's arity
     if {"message", "pull_request"} & set(ban.terms.scope.kinds):
         in_files = {"code", "comments", "docs"} & set(ban.terms.scope.kinds)
         return in_messages(ban, "(?i)" + re.escape(text)) + content(ban, text, "text") * bool(in_files)
     if ban.terms.source:
         return _imported_name(ban, text)
-    if text.endswith("()") and {token.word for token in ban.terms.lacking} & {
-        "timezone",
-        "tz",
-        "argument",
-        "arguments",
-    }:
+    if text.endswith("()") and any(token.word in _ARGUMENTS for token in ban.terms.lacking):
         without_arguments = structs.replace(ban, terms=structs.replace(ban.terms, lacking=()))
         return content(without_arguments, rf"\b{re.escape(text.lstrip('.')[:-2])}\(\s*\)", "regex")
     if text in ("Test*", "Test") and "classes" in ban.statement.text:
         return concept(ban, "test-class")
-    is_everywhere = text in KEYWORDS and not (
-        text in concepts_by_token() or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS
-    )
-    if is_everywhere and ban.target.noun == "code" and text in concepts():
+    if _is_everywhere(text) and ban.target.noun == "code" and text in concepts():
         return concept(ban, text)
-    is_everywhere &= not {"keyword", "modifier", "explicit"} & {token.word for token in ban.clause.tokens}
-    is_prefix = re.fullmatch("[a-z]+:", text) and ban.verbs and ban.target.noun and not ban.statement.setting.kinds
-    is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and text not in concepts_by_token() and not is_prefix
-    is_naming = (
-        text.isidentifier()
-        and not (text in BARE_KEYWORDS or text in concepts_by_token())
-        and any(mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses)
-    )
-    if is_everywhere or is_label or is_naming or text in NAMING_STYLES or (text in ban.wanted and not ban.terms.scope):
+    if _is_no_code(ban, text):
         return []
     is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
+    return [*_quotation(ban, text), *[DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)]
+
+
+def _is_everywhere(text: str) -> bool:
+    return text in KEYWORDS and not (text in concepts_by_token() or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
+
+
+def _is_no_code(ban: Ban, text: str) -> bool:
+    """It is a keyword said in passing, a label, or what something is called."""
+    if _is_everywhere(text) and {"keyword", "modifier", "explicit"}.isdisjoint(t.word for t in ban.clause.tokens):
+        return True
+    if text in NAMING_STYLES or (text in ban.wanted and not ban.terms.scope):
+        return True
+    is_prefix = re.fullmatch("[a-z]+:", text) and ban.verbs and ban.target.noun and not ban.statement.setting.kinds
+    is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and not is_prefix
+    is_name = text.isidentifier() and any(mentions(each.tokens, "names_of_things") for each in ban.statement.clauses)
+    return bool(is_label or is_name) and not (text in BARE_KEYWORDS or text in concepts_by_token())
+
+
+def _quotation(ban: Ban, text: str) -> list[ContentPattern]:
     near = [name for clause in ban.near for name in literals(clause.tokens) if name != text]
     callee = [name for name in near if name == text.partition("(")[0] + "()"]  # another sentence says more of it
-    found = [pattern for meant in meant_by(text, [*ban.wanted, *callee]) for pattern in content(ban, meant, "code")]
+    found = [pattern for meant in meant_by(text, [*ban.wanted, *callee]) for pattern in searches(ban, meant, "code")]
     if text.istitle() and text.lower() in map(str.lower, near):  # "`GitHub`, never `Github`"
-        spelled = content(ban, rf"\b{text}\b", "regex")
-        found += [structs.replace(each, languages=("markdown", "text")) for each in spelled]
+        found += [structs.replace(each, languages=PROSE) for each in searches(ban, rf"\b{text}\b", "regex")]
     if text.strip(".()") == "expect" and "unwrap" in ban.statement.text:  # and not the one of test libraries
-        found = [structs.replace(each, languages=("rust",)) for each in found if isinstance(each, ContentPattern)]
-    return found + [DependencyPattern((text, f"{text}.*"))] * bool(is_namespace)
+        found = [structs.replace(each, languages=("rust",)) for each in found]
+    return [structs.replace(each, except_paths=each.except_paths or _wrappers(ban, text)) for each in found]
+
+
+def _wrappers(ban: Ban, text: str) -> tuple[str, ...]:
+    """In "never call `console.log`; use the logger", the logger itself has to."""
+    orders = [clause.tokens for clause in ban.near if clause.mood == "do" and mentions(clause.tokens, "verb") == "use"]
+    modules = [name for tokens in orders for name in literals(tokens) if re.fullmatch(_MODULE, name) and "/" in name]
+    stems = [name.rpartition("/")[2].partition(".")[0] for name in modules]
+    stems += [stem for tokens in orders for stem in _wrapper_words(tokens) if kind_of(text)]
+    files = (f"{stem}.*" for stem in dict.fromkeys(stems) if stem not in ("index", "mod", "utils"))
+    return () if ban.terms.scope.paths else tuple(files)
+
+
+def _wrapper_words(tokens: Sequence[Token]) -> list[str]:
+    words = (word for token in flattened(tokens) for word in re.findall("[a-z]+", token.text.lower()))
+    return [word for word in words if word in ("logger", "logging", "config", "settings", "env", "clock")]
 
 
 def exception(ban: Ban, name: str) -> list[Pattern]:
@@ -95,8 +118,8 @@ def role(ban: Ban, text: str) -> list[Pattern]:
 
 def value(ban: Ban, text: str) -> list[Pattern]:
     """A hard-coded address stands in a string. A plain word or a number could stand anywhere."""
-    found = content(ban, text, "code") if re.fullmatch(_ADDRESS, text) else []
-    return [structs.replace(pattern, where="strings") for pattern in found if isinstance(pattern, ContentPattern)]
+    found = searches(ban, text, "code") if re.fullmatch(_ADDRESS, text) else []
+    return [structs.replace(pattern, where="strings") for pattern in found]
 
 
 def key(ban: Ban, name: str) -> list[Pattern]:
@@ -120,12 +143,12 @@ def concept(ban: Ban, name: str) -> list[Pattern]:
         return []  # "it is a const assertion, not a type cast"
     if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
         name = "test-class"  # a test may still define a class to test with
-    in_files = [each for pattern in content(ban, name, "concept") for each in _fitted(pattern, concepts()[name])]
+    in_files = [each for pattern in searches(ban, name, "concept") for each in _fitted(pattern, concepts()[name])]
     return [*in_files, *(in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else ())]
 
 
-def _fitted(pattern: Pattern, concept: Concept) -> list[Pattern]:
-    if not isinstance(pattern, ContentPattern) or (concept.needs_place and not pattern.paths):
+def _fitted(pattern: ContentPattern, concept: Concept) -> list[Pattern]:
+    if concept.needs_place and not pattern.paths:
         return []
     if not any(probe.languages is None or probe.languages for probe in probes_of(pattern)):
         return []  # it has no meaning in the language that the rule is about
@@ -136,7 +159,7 @@ def _fitted(pattern: Pattern, concept: Concept) -> list[Pattern]:
 
 def version(ban: Ban) -> list[Pattern]:
     unless_tools = structs.replace(ban, terms=structs.replace(ban.terms, scope=Scope(ban.terms.scope.paths)))
-    found = [each for each in content(unless_tools, "version", "concept") if isinstance(each, ContentPattern)]
+    found = searches(unless_tools, "version", "concept")
     bumps = [CommandPattern(tool, ("version", "*")) for tool in ("npm", "pnpm")] * (not ban.terms.by_hand)
     manifests = [structs.replace(each, rewrites=True, paths=each.paths or _VERSIONED, languages=()) for each in found]
     return [*manifests, *bumps] if found else []
@@ -218,6 +241,11 @@ def _imported_name(ban: Ban, name: str) -> list[Pattern]:
 
 
 def content(ban: Ban, value: str, form: Form) -> list[Pattern]:
+    return [*searches(ban, value, form)]
+
+
+def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
+    """The pattern for a value under the terms of a ban, if an edit can show them."""
     scope, exceptions, setting = ban.terms.scope, ban.terms.exceptions, ban.statement.setting
     kinds = set(scope.kinds or (() if scope.paths or scope.parts else setting.kinds))
     if not _fits_content(ban) or (kinds and kinds <= _NOT_FILES):
@@ -242,7 +270,7 @@ def content(ban: Ban, value: str, form: Form) -> list[Pattern]:
         unless_near=companion and f"(?i:{companion})",
         paths=scope.paths + part_globs(scope.parts) or setting.paths,
         except_paths=exceptions.paths + part_globs(exceptions.parts) + ("*.md",) * ("docs" in exceptions.kinds),
-        languages=scope.languages or (("markdown", "text") if kinds - _NOT_FILES == {"docs"} else setting.languages),
+        languages=scope.languages or (PROSE if kinds - _NOT_FILES == {"docs"} else setting.languages),
         tests="except" if outside_tests else "only" if in_tests else "any",
     )
     return [pattern]

@@ -27,6 +27,7 @@ _KINDS: tuple[Callable[[Duty], list[Pattern]], ...] = (
     commit_duties.branch_name,
     file_duties.header,
     file_duties.licence,
+    file_duties.argument,
     file_duties.generated,
     file_duties.habit,
 )

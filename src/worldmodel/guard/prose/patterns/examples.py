@@ -5,6 +5,7 @@ import re
 from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.prose.lexicon import APIS
+from worldmodel.guard.prose.patterns.file_duties import shown_header
 from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.tokens import literals, mentions
@@ -14,6 +15,7 @@ _MARKER = re.compile(
     r"(?:(?P<bad>bad|wrong|incorrect|forbidden|don't|never|❌)|good|correct|right|do\b|✅).*+"
 )
 _FIRM = re.compile(r"(?i)\b(?:never|forbidden|banned|not allowed)\b")
+_NAME = re.compile(r"\w+(?:(?:\.|::)\w+)+(?:\(\))?")
 _MAX_BAD_LINES = 2
 """In a longer example, the call may be there by the way."""
 
@@ -23,6 +25,9 @@ def _calls(code: str, name: str) -> bool:
 
 
 def example_rule(code: str, lead_in: str) -> Rule | None:
+    tokens = tokens_of(lead_in)
+    if header := shown_header(code, tokens):
+        return Rule(text=lead_in, patterns=tuple(header), severity="strong")
     markers = list(_MARKER.finditer(code))
     ends = [marker.start() for marker in markers[1:]] + [len(code)]
     parts = [
@@ -34,9 +39,11 @@ def example_rule(code: str, lead_in: str) -> Rule | None:
     banned += [
         f"{name}()" for name in ("fetch", "print", "eval") if good and _calls(bad, name) and not _calls(good, name)
     ]
+    for marker, (is_bad, text) in zip(markers, parts, strict=True):
+        if is_bad and _FIRM.search(marker[0]) and _NAME.fullmatch(text) and text not in good and text not in banned:
+            banned.append(text)
     if not banned:
         return None
-    tokens = tokens_of(lead_in)
     is_firm = mentions(tokens, "elsewhere") or any(_FIRM.search(marker[0]) for marker in markers if marker["bad"])
     spared = tuple(glob for path in literals(tokens, "path") for glob in globs_of(path))
     return Rule(

@@ -1,6 +1,7 @@
-"""Patterns for what files must hold, and where their changes must be made."""
+"""Patterns for what files and calls must hold, and where their changes must be made."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec import structs
 
@@ -12,7 +13,10 @@ from worldmodel.guard.prose.hints import generated_paths
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import language_globs
 from worldmodel.guard.prose.shapes import glob_under, globs_of, shape_of
-from worldmodel.guard.prose.tokens import mentions, spell
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
+
+_LICENCE = re.compile(r"(?i)copyright|licen[cs]e")
+_GIVING = frozenset({"pass", "set", "specify", "include", "have", "provide", "with"})
 
 
 def header(duty: Duty) -> list[Pattern]:
@@ -30,8 +34,10 @@ def header(duty: Duty) -> list[Pattern]:
     texts = [name for name in named if shape_of(name) != "path" and len(name) > 6]
     texts = [text for text in texts if duty.mentions("start") or " " in text]
     globs = _files_meant(duty)
-    if len(texts) != 1 or re.search(r"<\w+>|\.\.\.", texts[0]) or not (globs or "source" in duty.words):
+    if len(texts) != 1 or re.search(r"<\w+>|\.\.\.", texts[0]):
         return []
+    if not (globs or "source" in duty.words):
+        return [_notice(())] * bool(_LICENCE.search(texts[0]))
     pattern = ContentPattern(
         value=texts[0], form="header" if duty.mentions("start") else "required", paths=globs, new_files=True
     )
@@ -44,7 +50,41 @@ def licence(duty: Duty) -> list[Pattern]:
     is_new = duty.clause.mood == "do" and "new" in duty.words and not duty.statement.topic
     if not (duty.mentions("licence") and duty.words & {"file", "files"} and (is_required or is_new)) or header(duty):
         return []
-    return [ContentPattern(value=ANY_LICENCE, form="header", paths=_files_meant(duty), new_files=True)]
+    return [_notice(_files_meant(duty))]
+
+
+def _notice(globs: tuple[str, ...]) -> ContentPattern:
+    return ContentPattern(value=ANY_LICENCE, form="header", paths=globs, new_files=True)
+
+
+def shown_header(fence: str, lead_in: Sequence[Token]) -> list[Pattern]:
+    """ "Every source file must start with:", and then the notice."""
+    words = {token.word for token in lead_in}
+    is_for_all = words & {"every", "all", "each", "new"} and words & {"file", "files"} and "if" not in words
+    is_due = mentions(lead_in, "start") and not (mentions(lead_in, "hedge") or words & {"not", "never", "no"})
+    language = mentions(lead_in, "language")
+    globs = [glob for name in literals(lead_in, "path") for glob in globs_of(name)]
+    meant = tuple(globs or (language_globs(language) if language else ()))
+    return [_notice(meant)] if is_for_all and is_due and _LICENCE.search(fence[:300]) else []
+
+
+def argument(duty: Duty) -> list[Pattern]:
+    """ "Every `requests.get` call must pass `timeout`", "always call `run()` with `check=True`"."""
+    names = duty.names()
+    cursor = Cursor([token for token in duty.clause.tokens if token.kind == "word"])
+    cursor.skip("subject", "cue", "determiner", "idle_in_arguments")
+    if not (duty.clause.firm and cursor.done and len(names) == 2 and duty.words & _GIVING):
+        return []
+    call, given = reversed(names) if duty.words & {"to", "when", "on", "in"} and not duty.clause.subject else names
+    is_call = re.fullmatch(r"[\w.]+\(\)|<[\w.]+ ?/?>|\w+\.\w+", call) or duty.words & {"call", "calls"}
+    key = re.fullmatch(r"([a-zA-Z][\w-]*)(?: ?[=:].*)?", given)
+    is_argument = key and ("with" not in duty.words or key[0] != key[1])
+    if not (is_call and key and is_argument) or {shape_of(call), shape_of(given)} & {"command", "path"}:
+        return []
+    called = call if call[-1] in ")>" else call + "()"
+    return [
+        ContentPattern(value=called, unless_near=rf"\b{key[1]}\b|\*\*\w|\.\.\.\w", paths=duty.statement.setting.paths)
+    ]
 
 
 def _files_meant(duty: Duty) -> tuple[str, ...]:

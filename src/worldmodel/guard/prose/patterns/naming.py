@@ -39,7 +39,7 @@ def affix(ban: Ban) -> list[Pattern]:
     name = rf"(?:{'|'.join(starts)})" if side == "prefix" else rf"\w+(?:{'|'.join(affixes)})\b"
     name += r"\w*\((?:&?self)?\)" * ("getters" in cursor.words)
     plain = structs.replace(ban, terms=Terms(hedged=ban.terms.hedged, asks=ban.terms.asks))
-    return _placed(contents.content(plain, rf"\b(?:{keywords}) {name}", "regex"), "code")
+    return _placed(contents.searches(plain, rf"\b(?:{keywords}) {name}", "regex"), "code")
 
 
 def wording(ban: Ban, regex: str) -> list[Pattern]:
@@ -52,7 +52,7 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
     if len(quoted) == 1 and re.fullmatch(r"[\w. ]+\(\)", quoted[0]):
         return contents.code(ban, quoted[0])
     if is_everywhere:
-        return _placed(contents.content(ban, regex, "regex"), "anywhere", _WRITTEN)
+        return _placed(contents.searches(ban, regex, "regex"), "anywhere", _WRITTEN)
     wanted = _wanted_words(ban)
     if ban.terms.purpose or ban.terms.scope.parts or not all(each[0].isalpha() for each in quoted):
         return []
@@ -60,8 +60,8 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
         return []
     if {each.lower() for each in wanted} & {each.lower() for each in quoted}:
         regex = regex.removeprefix("(?i)")  # "GitHub", not "Github"
-    in_text = _placed(contents.content(ban, regex, "regex"), "auto", ("markdown", "text"))
-    in_comments = _placed(contents.content(ban, regex, "regex"), "comments")
+    in_text = _placed(contents.searches(ban, regex, "regex"), "auto", contents.PROSE)
+    in_comments = _placed(contents.searches(ban, regex, "regex"), "comments")
     return in_text + in_comments * ("comments" in ban.statement.text.lower())
 
 
@@ -76,9 +76,8 @@ def _wanted_words(ban: Ban) -> list[str]:
     ]
 
 
-def _placed(patterns: Sequence[Pattern], where: Where, languages: tuple[str, ...] = ()) -> list[Pattern]:
-    found = (each for each in patterns if isinstance(each, ContentPattern))
-    return [structs.replace(each, where=where, languages=each.languages or languages) for each in found]
+def _placed(patterns: Sequence[ContentPattern], where: Where, languages: tuple[str, ...] = ()) -> list[Pattern]:
+    return [structs.replace(each, where=where, languages=each.languages or languages) for each in patterns]
 
 
 def product(ban: Ban) -> list[Pattern]:
