@@ -19,7 +19,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from worldmodel.guard.actions import Read, Replacement, Shell, Write
+from worldmodel.guard.actions import Read, Replacement, Shell, UseTool, Write
 from worldmodel.guard.constraints import Constraint, Origin
 from worldmodel.guard.history import History
 from worldmodel.guard.policy import Standing, decide
@@ -96,6 +96,8 @@ def _actions(call, root):
     path = os.path.join(root, given.get("file_path", ""))
     if call["tool_name"] == "Bash":
         step = Shell(given["command"], root)
+    elif call["tool_name"].startswith("mcp__"):
+        step = UseTool(*call["tool_name"].split("__", 2)[1:], given)
     elif call["tool_name"] == "Edit":
         step = Write(path, replacements=(Replacement(given["old_string"], given["new_string"]),))
     else:
