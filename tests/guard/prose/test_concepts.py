@@ -49,6 +49,8 @@ def test_a_ban_names_a_concept_in_its_own_words(text, what):
         ("Use named exports and absolute imports.", ["default-export", "relative-import"]),
         ("Every function must have type annotations.", ["unannotated-function"]),
         ("- File names: kebab-case", ["non-kebab-file-name"]),
+        ("Use functional components with TypeScript interfaces.", ["class-component"]),
+        ("Use type hints to catch such slips.", []),
         ("Use runes.", ["legacy-svelte"]),
         ("Run the tests.", []),
         ("Prefer named exports.", []),

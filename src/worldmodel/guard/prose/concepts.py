@@ -26,7 +26,15 @@ _PLURAL = re.compile(r"(?<=..)(?:ies|(?<!s)s)$")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|e)$")
 _DOUBLE = re.compile(r"(?<=..)([a-z])\1$")
 _IDLE = {"names": ("idle", "idle_in_names"), "duties": ("idle", "idle_in_duties", "language")}
-_SAME = {"colour": "color", "|": "pipe", "indice": "index", "versioning": "semver", "indentation": "indent"}
+# Other spellings, and words that would share a stem with an unrelated one.
+_SAME = {
+    "rune": "svelterune",
+    "versioning": "semver",
+    "colour": "color",
+    "|": "pipe",
+    "indice": "index",
+    "indentation": "indent",
+}
 
 
 class _Name(Struct, frozen=True):

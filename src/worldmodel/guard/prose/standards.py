@@ -63,10 +63,13 @@ def _read(tokens: Sequence[Token], skipped: int) -> tuple[list[str], Terms] | No
         is_linked = (is_list or name) and cursor.take_word(",") | cursor.skip("link")
         if not is_linked or cursor.sees("verb", "cue"):
             break
-    terms = read_terms(cursor)
+    tail, terms = cursor.rest, read_terms(cursor)
     terms.means, terms.scope = (), terms.scope + scope
-    if terms.purpose.startswith("to "):  # "use type hints to catch that slip" is a tip
-        terms.unclear = terms.unclear or terms.purpose
+    if terms.unclear.startswith("with "):  # "use functional components with hooks" asks for both
+        terms.unclear = ""
+    aim = spell(tail).startswith("to ") and not mentions(tokens, "cue")
+    if aim or terms.purpose.startswith("to "):  # "use type hints to catch that slip" is a tip
+        terms.unclear = terms.unclear or spell(tail)
     if not (cursor.done or cursor.sees("link", "contrast", "verb", "cue") or cursor.token.kind == "mark"):
         terms.unclear = terms.unclear or spell(cursor.rest)
     return (names, terms) if names else None

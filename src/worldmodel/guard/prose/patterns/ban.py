@@ -38,7 +38,8 @@ class Ban(Struct, frozen=True):
         terms.scope = target.terms.scope + clause.terms.scope
         terms.by_hand |= any(token.text.lower() == "hand-" for token in clause.tokens)
         _place(terms, target, clause, statement.clauses[0])
-        if (target.kind == "concept" or "evade" in target.verbs) and (means := concept_used(terms.unclear)):
+        is_evasion = "evade" in target.verbs or target.text.endswith(("suppression", "ignored-error"))
+        if is_evasion and (means := concept_used(terms.unclear)):
             target, terms.unclear = Target("concept", means), ""  # "never hide errors with empty catch blocks"
         _settle(terms, target, clause)
         return cls(target, terms, clause, statement, hints)

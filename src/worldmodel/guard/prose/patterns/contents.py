@@ -76,7 +76,8 @@ def _quotation(ban: Ban, text: str) -> list[ContentPattern]:
     near = [name for clause in ban.near for name in literals(clause.tokens) if name != text]
     callee = [name for name in near if name == text.partition("(")[0] + "()"]  # another sentence says more of it
     found = [pattern for meant in meant_by(text, [*ban.wanted, *callee]) for pattern in searches(ban, meant, "code")]
-    if text.istitle() and text.lower() in map(str.lower, near):  # "`GitHub`, never `Github`"
+    if text.istitle() and any(name.lower() == text.lower() and re.search("[a-z][A-Z]", name) for name in near):
+        # "`GitHub`, never `Github`"
         found += [structs.replace(each, languages=PROSE) for each in searches(ban, rf"\b{text}\b", "regex")]
     if text.strip(".()") == "expect" and "unwrap" in ban.statement.text:  # and not the one of test libraries
         found = [structs.replace(each, languages=("rust",)) for each in found]
@@ -89,7 +90,9 @@ def _wrappers(ban: Ban, text: str) -> tuple[str, ...]:
     modules = [name for tokens in orders for name in literals(tokens) if re.fullmatch(_MODULE, name) and "/" in name]
     stems = [name.rpartition("/")[2].partition(".")[0] for name in modules]
     stems += [stem for tokens in orders for stem in _wrapper_words(tokens) if kind_of(text)]
-    files = (f"{stem}.*" for stem in dict.fromkeys(stems) if stem not in ("index", "mod", "utils"))
+    files = [f"{stem}.*" for stem in dict.fromkeys(stems) if stem not in ("index", "mod", "utils")]
+    if ban.terms.by_hand and (member := re.fullmatch(r"process\.(platform|env)", text)):
+        files += (f"{member[1]}.*", f"{member[1]}/")  # whatever is used instead of it "directly" lives here
     return () if ban.terms.scope.paths else tuple(files)
 
 
