@@ -118,6 +118,8 @@ class OrderMatcher:
                 return set()  # another repository's work
             return {index for hit in self._commands.hits([action], scene) for index in self._waiting[hit.index]}
         if isinstance(action, Write | Delete) and (gated := self._before_editing.matching(action.path, scene)):
+            if action.path.endswith(_PROSE):  # "Before any change" is said of code.
+                gated = {index for index in gated if self._patterns[index].before_editing != ("*",)}
             return gated - self._step_files.matching(action.path, scene)
         return set(self._at_finish) if isinstance(action, Finish) else set()
 

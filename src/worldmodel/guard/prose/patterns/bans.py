@@ -55,7 +55,7 @@ def _patterns(ban: Ban) -> list[Pattern]:
             return contents.in_messages(ban, text) + naming.wording(ban, text)
         case "files" if ban.verbs == {"run"} and "tests/" in text and not (ban.terms.by_hand or ban.clause.contrasts):
             return commands.whole_suite(ban)
-        case "unknown" if text.startswith("pipe "):
+        case "unknown" if re.match(r"pipe\b", text):
             return commands.piped(ban)
         case "unknown" if ban.verbs == {"commit"} and ban.terms.lacking:
             return order.unaccompanied(ban)

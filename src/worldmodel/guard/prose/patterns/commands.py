@@ -10,7 +10,7 @@ from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.programs.invocation import names_of
 from worldmodel.guard.prose.hints import read_command
-from worldmodel.guard.prose.lexicon import FLAG_OWNERS, PROGRAMS, STAND_INS, SUBCOMMANDS, WRAPPED
+from worldmodel.guard.prose.lexicon import FLAG_OWNERS, PROGRAMS, RAW_TOOLS, STAND_INS, SUBCOMMANDS, WRAPPED
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed
 from worldmodel.guard.prose.patterns.order import steps_in
@@ -21,6 +21,7 @@ from worldmodel.guard.prose.tokens import literals, mentions
 
 _DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
 _FILTERS = ("tail", "head", "grep", "less")
+_BUILDERS = tuple(sorted({raw.split()[0] for tools in RAW_TOOLS.values() for raw in tools} | {"make", "npm", "pnpm"}))
 _TASKS = ("mise", "just", "task")
 _RUNNER = re.compile(r"(?:py|vi)test|jest|rspec|phpunit|mocha|(?:test|spec)s?(?::[\w:-]+)?")
 
@@ -66,11 +67,14 @@ def named(ban: Ban, command: str) -> list[Pattern]:
 
 
 def piped(ban: Ban) -> list[Pattern]:
-    """ "Do not pipe `make test`"."""
-    sources = (read_command(name) for name in literals(ban.clause.tokens, "command") if name not in _FILTERS)
+    """ "Do not pipe `make test`", "never pipe test output through `tail`"."""
+    names = literals(ban.clause.tokens)
+    sources = (read_command(name) for name in names if shape_of(name) == "command" and name not in _FILTERS)
     programs = tuple(dict.fromkeys(source.program for source in sources if source))
-    named = [name for name in literals(ban.clause.tokens) if name in _FILTERS]
-    return [CommandPattern(name, after=programs) for name in named or _FILTERS if programs]
+    if not programs and any(token.word in ("test", "tests", "build") for token in ban.clause.tokens):
+        programs = _BUILDERS
+    filters = [name for name in names if name in _FILTERS] or _FILTERS
+    return [CommandPattern(name, after=programs, without_operands=name != "grep") for name in filters if programs]
 
 
 def statement(ban: Ban, sql: str) -> list[Pattern]:
@@ -203,7 +207,7 @@ def _sparing_kin(pattern: CommandPattern, ban: Ban) -> CommandPattern:
 def _sparing_wrappers(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     """ "Everything goes through `uv run`; never run `pytest`" leaves `uv run pytest` alone."""
     names = (name for clause in ban.near if clause.mood != "ban" for name in literals(clause.tokens))
-    starts = (" ".join(name.split()[:2]) for name in names if " " in name)
+    starts = (" ".join(name.split()[:2]) if " " in name else f"{name} run" for name in names)
     wrappers = [start for start in starts if pattern.program in WRAPPED.get(start, ())]
     return structs.replace(pattern, without_wrappers=tuple(dict.fromkeys([*pattern.without_wrappers, *wrappers])))
 

@@ -10,6 +10,7 @@ _KINDS: tuple[Callable[[Duty], list[Pattern]], ...] = (
     tool_duties.flag,
     tool_duties.flag_for_all,
     tool_duties.without_arguments,
+    tool_duties.setting_for_tests,
     tool_duties.spelled_form,
     tool_duties.own_wrapper,
     tool_duties.chosen_task,

@@ -145,7 +145,8 @@ def remarked(duty: Duty) -> list[Pattern]:
     if len(commands) > 1 and duty.clause.firm and duty.words & {"precede", "complete", "finish"}:
         return [OrderPattern(run=(commands[0],), before=tuple(commands[1:]))]
     terms = read_terms(cursor := Cursor(tokens[1:]))
-    is_due = duty.clause.mood == "say" and cursor.done and terms.before and not terms.unclear
+    is_handing_over = terms.before and all(moment.startswith(("git ", "gh ")) for moment in terms.before)
+    is_due = duty.clause.mood == "say" and cursor.done and is_handing_over and not terms.unclear
     return [OrderPattern(run=(commands[0],), before=terms.before)] if is_due else []
 
 
@@ -215,6 +216,8 @@ def _is_optional(statement: Statement) -> bool:
 def _is_sound(step: Step, terms: Terms) -> bool:
     if terms.before_editing == ANYTHING:
         return "read" in step  # "Run `a` before making changes" is about a baseline, which nobody means firmly.
+    if any(" " not in moment and moment in MANY_JOBS for moment in terms.before):
+        return False  # "`nvm use` before pnpm" sets up a machine, and would hold up every command.
     if "change" in step:
         return terms.changed not in ((), ANYTHING) or terms.before == ("gh pr create",)
     if "read" in step:

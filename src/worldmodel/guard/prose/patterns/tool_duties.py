@@ -60,6 +60,16 @@ def flag_for_all(duty: Duty) -> list[Pattern]:
     return [_sparing_shown(structs.replace(command, without_flags=(name,)), duty) for command in narrow]
 
 
+def setting_for_tests(duty: Duty) -> list[Pattern]:
+    """ "All test runs must use `OFFLINE=1`"."""
+    settings = tuple(filter(is_setting, duty.names()))
+    if not (duty.clause.firm and len(settings) == 1 and duty.words & {"test", "tests"} and not duty.names("command")):
+        return []
+    runners = filter(None, map(read_command, (*RAW_TOOLS["test"], "make test", "npm test", "pnpm test")))
+    is_limited = duty.words & {"if", "only", "unless", "integration", "e2e", "ci"}
+    return [structs.replace(runner, without_env=settings) for runner in runners if not is_limited]
+
+
 def without_arguments(duty: Duty) -> list[Pattern]:
     """ "Always run `tsc` without arguments"."""
     if not (duty.clause.firm and {"run", "without", "arguments"} <= duty.words):
