@@ -21,7 +21,7 @@ from benchmarks.hooks import instruction_file, project_with, workload
 from tests.support.box import Box, git
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.supervisor import Supervisor
 from worldmodel.guard.actions import Replacement, Shell, Write
 from worldmodel.ipc.messages.guard import ValidateChange

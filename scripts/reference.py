@@ -10,7 +10,7 @@ import msgspec
 
 from worldmodel.cli.main import GROUPS, command_names, load_command
 from worldmodel.config import SECTIONS
-from worldmodel.daemon import tools
+from worldmodel.daemon.fronts import tools
 from worldmodel.daemon.table import OPERATIONS, PROMPTS, WORDS
 from worldmodel.discovery import modules
 

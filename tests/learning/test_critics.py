@@ -1,6 +1,6 @@
 import pytest
 
-from worldmodel.daemon.constraints import new_constraint
+from worldmodel.daemon.services.constraints import new_constraint
 from worldmodel.guard.actions import Shell, Write
 from worldmodel.guard.constraints import Origin
 from worldmodel.guard.declarations import rule_from

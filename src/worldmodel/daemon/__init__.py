@@ -1,1 +1,1 @@
-"""The daemon: start-up, the supervisor, the listener, the operation table and the fronts."""
+"""The daemon: start-up, the supervisor, and the table that its features fill and its fronts serve."""

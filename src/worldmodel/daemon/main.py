@@ -13,10 +13,14 @@ import msgspec
 import structlog
 
 from worldmodel import __version__
-from worldmodel.daemon import garbage, lean_sdk, logs, tools  # noqa: F401 - `tools` declares a section of the settings
-from worldmodel.daemon.constraints import Constraints
+from worldmodel.daemon import garbage, logs
 from worldmodel.daemon.core import DATABASE, Daemon
-from worldmodel.daemon.listener import BUILD, Listener
+from worldmodel.daemon.fronts import (
+    lean_sdk,
+    tools,  # noqa: F401 - `tools` declares a section of the settings
+)
+from worldmodel.daemon.fronts.listener import BUILD, Listener
+from worldmodel.daemon.services.constraints import Constraints
 from worldmodel.daemon.supervisor import Supervisor
 from worldmodel.daemon.table import SERVICES
 from worldmodel.discovery import modules

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.grants import Grant, digest, new_token
+from worldmodel.daemon.fronts.grants import Grant, digest, new_token
 from worldmodel.web import server
 
 TOKEN_LIMIT = 200

@@ -13,8 +13,8 @@ from starlette.types import Message, Receive, Scope, Send
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.mcp_front import Call, build_server
-from worldmodel.daemon.tools import chosen_sets
+from worldmodel.daemon.fronts.mcp_front import Call, build_server
+from worldmodel.daemon.fronts.tools import chosen_sets
 from worldmodel.ipc.messages.http import Grant
 from worldmodel.web.server import BODY_LIMIT, Gate, bind, body_of, serve
 

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.grants import Grant, confine, digest
+from worldmodel.daemon.fronts.grants import Grant, confine, digest
 from worldmodel.daemon.table import OPERATIONS, perform
 from worldmodel.errors import UserError
 from worldmodel.runtimes.payload import without_halves

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.files import is_within
 from worldmodel.ids import derived_id

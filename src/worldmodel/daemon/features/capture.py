@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 import msgspec
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts
-from worldmodel.daemon.guard import Guard
-from worldmodel.daemon.outcomes import TestOutcomes
+from worldmodel.daemon.services.facts import Facts
+from worldmodel.daemon.services.guard import Guard
+from worldmodel.daemon.services.outcomes import TestOutcomes
 from worldmodel.daemon.table import operation, reaction
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Call, Shell, Write

@@ -6,11 +6,11 @@ from itertools import islice
 
 import anyio
 
-from worldmodel.daemon.conduct import Conduct, Deeds
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.delegation import Delegation
 from worldmodel.daemon.features.linters import lint
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.conduct import Conduct, Deeds
+from worldmodel.daemon.services.delegation import Delegation
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import at_start, operation, reaction
 from worldmodel.errors import UserError
 from worldmodel.guard import wording

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import anyio
 import msgspec
 
-from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.constraints import new_constraint
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Constraint, Origin, Rule

@@ -2,11 +2,11 @@
 
 import anyio
 
-from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.corrections import Corrections
-from worldmodel.daemon.delegation import Delegation
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.constraints import Constraints
+from worldmodel.daemon.services.corrections import Corrections
+from worldmodel.daemon.services.delegation import Delegation
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.daemon.table import reaction, word
 from worldmodel.errors import UserError
 from worldmodel.learning.capture import clean

@@ -10,8 +10,8 @@ import anyio
 from worldmodel import __version__
 from worldmodel.daemon import control
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.guard import Guard
-from worldmodel.daemon.hook_front import Route
+from worldmodel.daemon.fronts.hook_front import Route
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import WORDS, operation, reaction, word
 from worldmodel.ipc.messages.daemon import DaemonState, DaemonStatus, Events, GetEvents
 from worldmodel.runtimes.hooks import Reply, SessionStarted, TurnEnded

@@ -6,7 +6,7 @@ from typing import TypeVar, get_args
 from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts, Told, source_of
+from worldmodel.daemon.services.facts import Facts, Told, source_of
 from worldmodel.daemon.table import operation, word
 from worldmodel.errors import UserError
 from worldmodel.files import is_within

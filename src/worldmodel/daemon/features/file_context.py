@@ -6,12 +6,12 @@ import anyio
 
 from worldmodel.codebase.questions.relevance import governs, most_related
 from worldmodel.codebase.reports import Bug, Past
-from worldmodel.daemon.conduct import Conduct
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts, Told
 from worldmodel.daemon.features.codebase import project_path
 from worldmodel.daemon.features.constraints import entries
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.conduct import Conduct
+from worldmodel.daemon.services.facts import Facts, Told
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import at_start, operation, reaction
 from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Delete, Read, Write

@@ -3,9 +3,9 @@
 import os
 import re
 
-from worldmodel.daemon import grants
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.http import Http
+from worldmodel.daemon.fronts import grants
+from worldmodel.daemon.fronts.http import Http
 from worldmodel.daemon.table import at_start, operation
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.http import (

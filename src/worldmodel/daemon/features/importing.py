@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from worldmodel.daemon.constraints import Constraints, new_constraint
 from worldmodel.daemon.context import Context
+from worldmodel.daemon.services.constraints import Constraints, new_constraint
 from worldmodel.daemon.table import operation
 from worldmodel.guard.constraints import Constraint, Origin
 from worldmodel.ipc.messages.importing import Adoptions, FactRevisions, GetFactRevisions, ImportConstraints

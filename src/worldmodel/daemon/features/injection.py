@@ -4,8 +4,8 @@ import anyio
 import msgspec
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts, Told
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.facts import Facts, Told
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import operation, reaction
 from worldmodel.ipc.messages.memory import (
     MAX_LIMIT,

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import anyio
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts, source_of
-from worldmodel.daemon.guard import Guard
-from worldmodel.daemon.lessons import HANDOFFS, Lessons
+from worldmodel.daemon.services.facts import Facts, source_of
+from worldmodel.daemon.services.guard import Guard
+from worldmodel.daemon.services.lessons import HANDOFFS, Lessons
 from worldmodel.daemon.table import at_start, operation, reaction
 from worldmodel.guard.actions import Shell
 from worldmodel.ipc.messages.learning import Associated, ProposeAssociations, Reflect, Reflection

@@ -2,11 +2,11 @@
 
 import time
 
-from worldmodel.daemon import hook_front
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.features.capture import capture_prompt
 from worldmodel.daemon.features.injection import open_session, recall_for_prompt
 from worldmodel.daemon.features.second_net import begin_turn as watch_turn
+from worldmodel.daemon.fronts import hook_front
 from worldmodel.daemon.table import Reaction, operation
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Call

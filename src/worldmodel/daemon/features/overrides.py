@@ -2,7 +2,7 @@
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.features.constraints import find_constraint
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import operation, word
 from worldmodel.durations import is_duration, seconds_in, spell_duration
 from worldmodel.errors import UserError

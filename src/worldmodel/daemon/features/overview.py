@@ -6,7 +6,7 @@ from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import load
 from worldmodel.daemon.features.questions import open_proposals
 from worldmodel.daemon.features.review import get_health_report
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import operation
 from worldmodel.ipc.messages.memory import GetHealthReport
 from worldmodel.ipc.messages.overview import (

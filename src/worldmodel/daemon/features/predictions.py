@@ -9,7 +9,7 @@ from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
 from worldmodel.daemon.features.codebase import project_path
 from worldmodel.daemon.features.file_context import known_about
-from worldmodel.daemon.outcomes import TestOutcomes
+from worldmodel.daemon.services.outcomes import TestOutcomes
 from worldmodel.daemon.table import at_start, operation
 from worldmodel.ipc.messages.codebase import (
     Calibrations,

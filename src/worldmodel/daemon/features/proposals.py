@@ -4,9 +4,9 @@ import anyio
 from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.corrections import Corrections
 from worldmodel.daemon.features.constraints import all_pages
-from worldmodel.daemon.proposals import Proposals
+from worldmodel.daemon.services.corrections import Corrections
+from worldmodel.daemon.services.proposals import Proposals
 from worldmodel.daemon.table import operation, prompt, word
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Call, Delete, Read, Shell, UseTool, Write

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts, source_of
 from worldmodel.daemon.features import proposals, review
-from worldmodel.daemon.proposals import Proposals
+from worldmodel.daemon.services.facts import Facts, source_of
+from worldmodel.daemon.services.proposals import Proposals
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.learning import ListProposals, Proposal, ReviewProposal

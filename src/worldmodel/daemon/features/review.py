@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from worldmodel.belief.credibility import credibility
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts, source_of
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.facts import Facts, source_of
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import at_start, operation, word
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.memory import (

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from worldmodel.codebase.github import fetch_comments, split_repository
-from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.features.constraints import find_constraint
 from worldmodel.daemon.features.keeping import project_named
-from worldmodel.daemon.guard import Guard
-from worldmodel.daemon.proposals import Proposals
+from worldmodel.daemon.services.constraints import new_constraint
+from worldmodel.daemon.services.guard import Guard
+from worldmodel.daemon.services.proposals import Proposals
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Origin, Rule

@@ -11,10 +11,10 @@ import structlog
 from anyio.to_thread import run_sync
 
 from worldmodel.checkout import Checkout
-from worldmodel.daemon.conduct import Conduct, Deeds
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.features.checks import recorded
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.conduct import Conduct, Deeds
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import operation, reaction
 from worldmodel.errors import UserError
 from worldmodel.git import GitError

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import load
+from worldmodel.daemon.services.constraints import Constraints
+from worldmodel.daemon.services.teams import Teams, require_extra
 from worldmodel.daemon.table import at_start, operation
-from worldmodel.daemon.teams import Teams, require_extra
 from worldmodel.errors import UserError
 from worldmodel.ids import new_id
 from worldmodel.ipc.messages.team import (

@@ -4,9 +4,9 @@ from functools import partial
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import load
-from worldmodel.daemon.facts import Facts
-from worldmodel.daemon.guard import Guard
-from worldmodel.daemon.proposals import SURVEYS
+from worldmodel.daemon.services.facts import Facts
+from worldmodel.daemon.services.guard import Guard
+from worldmodel.daemon.services.proposals import SURVEYS
 from worldmodel.daemon.table import operation
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.learning import (

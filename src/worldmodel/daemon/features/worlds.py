@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.features.facts import list_facts
+from worldmodel.daemon.services.constraints import Constraints
 from worldmodel.daemon.table import operation
 from worldmodel.durations import spell_duration
 from worldmodel.errors import UserError

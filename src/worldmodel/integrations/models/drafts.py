@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
 from worldmodel.daemon.features.review import resolve_contradiction
 from worldmodel.daemon.features.worlds import save_world
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.ids import derived_id
 from worldmodel.integrations.models import worlds

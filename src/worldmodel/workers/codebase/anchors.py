@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from worldmodel.codebase.reports import Anchor
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.memory.facts import Fact, Source
 from worldmodel.store import anchors as rows

@@ -18,10 +18,10 @@ from msgspec import Meta, Raw, Struct
 
 from worldmodel.config import section
 from worldmodel.daemon.core import Daemon, load
-from worldmodel.daemon.corrections import Corrections
-from worldmodel.daemon.facts import Facts
-from worldmodel.daemon.lessons import Lessons
-from worldmodel.daemon.proposals import SURVEYS, Proposals
+from worldmodel.daemon.services.corrections import Corrections
+from worldmodel.daemon.services.facts import Facts
+from worldmodel.daemon.services.lessons import Lessons
+from worldmodel.daemon.services.proposals import SURVEYS, Proposals
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.daemon import Event
 from worldmodel.ipc.messages.learning import Reflection

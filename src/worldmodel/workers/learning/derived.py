@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.ipc.messages.daemon import Event
 from worldmodel.ipc.messages.learning import Associated, Association

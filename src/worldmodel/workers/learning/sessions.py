@@ -7,7 +7,7 @@ import msgspec
 from anyio.lowlevel import checkpoint
 from msgspec.structs import replace
 
-from worldmodel.daemon.lessons import HANDOFFS, LESSONS
+from worldmodel.daemon.services.lessons import HANDOFFS, LESSONS
 from worldmodel.ids import derived_id
 from worldmodel.ipc.messages.learning import Did, Reflection
 from worldmodel.learning import episodes

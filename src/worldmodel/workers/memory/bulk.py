@@ -12,7 +12,7 @@ import anyio
 import msgspec
 
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.ipc.messages.memory import Imported
 from worldmodel.memory import changes
 from worldmodel.memory.facts import USER, Draft, Fact, Link, Source

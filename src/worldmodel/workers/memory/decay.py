@@ -13,7 +13,7 @@ import anyio
 from msgspec.structs import replace
 
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.memory.dates import DAY
 from worldmodel.memory.facts import Fact, Source
 from worldmodel.memory.standing import Standing

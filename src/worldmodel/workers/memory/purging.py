@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.memory.changes import purged
 from worldmodel.memory.facts import Source

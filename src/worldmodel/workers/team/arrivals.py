@@ -7,9 +7,9 @@ from functools import partial
 import anyio
 from msgspec.structs import replace
 
-from worldmodel.daemon.constraints import Constraints, new_constraint
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.constraints import Constraints, new_constraint
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.guard.constraints import Constraint, Origin
 from worldmodel.guard.snapshot import Snapshot
 from worldmodel.memory.changes import corroborated

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.constraints import Constraints
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.files import is_within
 from worldmodel.guard.constraints import Constraint

@@ -13,10 +13,10 @@ from weakref import WeakValueDictionary
 import anyio
 from msgspec.structs import replace
 
-from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.constraints import Constraints
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Shell
 from worldmodel.guard.matchers.order import OrderPattern

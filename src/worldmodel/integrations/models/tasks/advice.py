@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.features.constraints import all_pages
 from worldmodel.daemon.features.proposals import propose_constraint
-from worldmodel.daemon.proposals import Proposals
+from worldmodel.daemon.services.proposals import Proposals
 from worldmodel.errors import UserError
 from worldmodel.guard.rulebook import Page
 from worldmodel.guard.sources import compiled

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts
 from worldmodel.daemon.features.facts import list_facts
 from worldmodel.daemon.features.review import find_contradictions
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.drafts import Drafts
 from worldmodel.integrations.models.tasks.base import Answer, Few, Line, Task, block, quotes, shown

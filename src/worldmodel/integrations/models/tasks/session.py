@@ -7,7 +7,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.integrations.models.tasks.base import Answer, Few, Line, Task, block, quotes
 from worldmodel.ipc.messages import models as m

@@ -15,10 +15,10 @@ import structlog
 from anyio.abc import TaskGroup
 
 from worldmodel import __version__
-from worldmodel.daemon import hook_front
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.mcp_link import McpLink
+from worldmodel.daemon.fronts import hook_front
+from worldmodel.daemon.fronts.mcp_link import McpLink
 from worldmodel.daemon.table import perform
 from worldmodel.errors import UserError
 from worldmodel.hooks_cli import launch, wire

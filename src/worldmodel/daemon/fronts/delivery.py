@@ -7,7 +7,7 @@ import anyio
 from msgspec.structs import replace
 
 from worldmodel.daemon.context import Context, Peer
-from worldmodel.daemon.facts import Told
+from worldmodel.daemon.services.facts import Told
 from worldmodel.hooks_cli import replies
 from worldmodel.runtimes.base import Runtime
 from worldmodel.runtimes.hooks import (

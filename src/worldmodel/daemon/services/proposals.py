@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import anyio
 from msgspec.structs import replace
 
-from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon, load
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.services.constraints import new_constraint
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Constraint, Origin
 from worldmodel.ipc.messages.learning import Proposal, ProposalStatus

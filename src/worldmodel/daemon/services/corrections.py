@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from worldmodel.daemon.constraints import new_constraint
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon, load
-from worldmodel.daemon.facts import Facts
-from worldmodel.daemon.guard import Guard
-from worldmodel.daemon.teams import Teams
+from worldmodel.daemon.services.constraints import new_constraint
+from worldmodel.daemon.services.facts import Facts
+from worldmodel.daemon.services.guard import Guard
+from worldmodel.daemon.services.teams import Teams
 from worldmodel.errors import UserError
 from worldmodel.guard.constraints import Constraint, Origin, Rule
 from worldmodel.learning.echo import without_our_blocks

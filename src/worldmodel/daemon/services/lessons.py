@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.ipc.messages.memory import Selection
 from worldmodel.learning.lessons import Lesson, lesson_in
 

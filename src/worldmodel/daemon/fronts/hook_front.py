@@ -10,11 +10,12 @@ from contextlib import asynccontextmanager
 
 import structlog
 
-from worldmodel.daemon import control, delivery
+from worldmodel.daemon import control
 from worldmodel.daemon.context import Context, Peer
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.delegation import Delegation
-from worldmodel.daemon.guard import Guard
+from worldmodel.daemon.fronts import delivery
+from worldmodel.daemon.services.delegation import Delegation
+from worldmodel.daemon.services.guard import Guard
 from worldmodel.daemon.table import REACTIONS, WORDS, Reaction
 from worldmodel.errors import UserError
 from worldmodel.guard.actions import Opaque

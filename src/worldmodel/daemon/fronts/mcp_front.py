@@ -15,11 +15,11 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from worldmodel import __version__
-from worldmodel.daemon.arguments import as_declared
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.mcp_link import McpLink
+from worldmodel.daemon.fronts.arguments import as_declared
+from worldmodel.daemon.fronts.mcp_link import McpLink
+from worldmodel.daemon.fronts.tools import chosen_sets, input_schema, offered
 from worldmodel.daemon.table import PROMPTS, Operation, perform
-from worldmodel.daemon.tools import chosen_sets, input_schema, offered
 from worldmodel.errors import UserError
 from worldmodel.ids import new_id
 from worldmodel.runtimes.payload import without_halves

@@ -8,9 +8,9 @@ import msgspec
 from anyio.abc import TaskGroup
 from msgspec import Raw, Struct, field
 
-from worldmodel.daemon import hook_front
 from worldmodel.daemon.context import Peer
 from worldmodel.daemon.core import Daemon, load
+from worldmodel.daemon.fronts import hook_front
 from worldmodel.hooks_cli import wire
 from worldmodel.ipc.channel import Channel
 from worldmodel.runtimes.payload import decode_json
@@ -83,7 +83,7 @@ class McpLink:
 
     async def _serve(self) -> None:
         with self._to_sdk, self._lines:
-            await (await load("worldmodel.daemon.mcp_front")).serve_link(self)
+            await (await load("worldmodel.daemon.fronts.mcp_front")).serve_link(self)
 
     def __aiter__(self) -> AsyncIterator[str]:
         return self._lines

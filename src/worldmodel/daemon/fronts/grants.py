@@ -5,7 +5,7 @@ import os
 import secrets
 
 from worldmodel.daemon.context import Context
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.files import is_within
 from worldmodel.ipc.messages.codebase import IngestPrReviews, PromoteConstraint

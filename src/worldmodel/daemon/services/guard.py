@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from worldmodel.checkout import Checkout
 from worldmodel.config import section
-from worldmodel.daemon.conduct import Conduct, Deeds
-from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.context import Context
 from worldmodel.daemon.core import Daemon
-from worldmodel.daemon.reach import reaches
-from worldmodel.daemon.rulebooks import Rulebooks, folders_down_to
+from worldmodel.daemon.services.conduct import Conduct, Deeds
+from worldmodel.daemon.services.constraints import Constraints
+from worldmodel.daemon.services.reach import reaches
+from worldmodel.daemon.services.rulebooks import Rulebooks, folders_down_to
 from worldmodel.files import is_within
 from worldmodel.guard.actions import Action, Call, Opaque, Patch, Run, Shell, Write
 from worldmodel.guard.builtins import INTRINSIC, SAFETY, SELF_PROTECTION, UNREADABLE

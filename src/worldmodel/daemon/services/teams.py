@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from worldmodel.daemon.constraints import Constraints
 from worldmodel.daemon.core import Daemon, load
-from worldmodel.daemon.facts import Facts
+from worldmodel.daemon.services.constraints import Constraints
+from worldmodel.daemon.services.facts import Facts
 from worldmodel.errors import UserError
 from worldmodel.files import replace_file
 from worldmodel.store import teams
