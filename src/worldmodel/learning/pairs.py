@@ -5,7 +5,7 @@ import re
 from msgspec import structs
 
 from worldmodel.guard.constraints import Rule
-from worldmodel.guard.content.concepts import concepts_by_token
+from worldmodel.guard.content.concepts import meaning_of
 from worldmodel.guard.content.languages import CODE, language_of
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
@@ -97,7 +97,7 @@ def _code_change(before: str, after: str, language: str) -> Pattern | None:
 
 
 def _is_well_known(name: str) -> bool:
-    is_listed = name in APIS or name in BARE_KEYWORDS or name in concepts_by_token()
+    is_listed = name in APIS or name in BARE_KEYWORDS or meaning_of(name) is not None
     return (is_listed or name in ("# type: ignore", "# noqa")) and name not in ("as", "try", "class")
 
 

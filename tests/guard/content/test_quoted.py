@@ -59,6 +59,7 @@ CASES = [
     ("Result<_, String>", "rs", "fn a() -> Result<Vec<u8>, String> {}", "fn a() -> Result<String, Error> {}"),
     ("{@html}", "svelte", "<p>{@html a}</p>", "<p>{html}</p>"),
     ("### Notes", "md", "### Notes", "Notes"),
+    ("# === Title ===", "py", "# --- Helpers ---", "# a - b"),
     ("→", "md", "a → b", "a -> b"),
 ]
 

@@ -11,7 +11,7 @@ import re2
 from msgspec.structs import replace
 
 from worldmodel.errors import UserError
-from worldmodel.guard.content.concepts import concepts, concepts_by_token
+from worldmodel.guard.content.concepts import concepts, meaning_of
 from worldmodel.guard.content.imports import import_probes
 from worldmodel.guard.content.languages import CODE, LANGUAGE_NAMES, LANGUAGES, language_of, languages_meant
 from worldmodel.guard.content.probe import ANYWHERE, IN_CODE, IN_COMMENTS, IN_STRINGS, OUTSIDE_COMMENTS, Probe
@@ -109,7 +109,7 @@ def _plain_probes(pattern: ContentPattern, named: frozenset[str]) -> list[Probe]
     value = pattern.value
     match pattern.form:
         case "code":
-            concept = concepts_by_token().get(value)
+            concept = meaning_of(value)
             meant = concept.probes if concept and pattern.where in ("auto", "code") else []
             fits = any(not named or probe.languages is None or named & probe.languages for probe in meant)
             return meant if fits else quoted_probes(value)

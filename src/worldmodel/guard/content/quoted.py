@@ -62,7 +62,7 @@ _DEFINITION = r"(?:\$|\b(?:def|function|func|fun|fn) +)$"
 _ANYTHING = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*?"
 _NAME = r"[\w$.]+(?:\([^()]*\)|\[[^\]]*\])?"
 _OPEN_CALL = r"(?:(?:::)?<[^()\n]*>)?\s*\("
-_FREE_AROUND = frozenset("().,[]{}=") | {"=>", "==", "===", "!=", "!==", ":="}
+_FREE_AROUND = frozenset("().,[]{}=|") | {"=>", "==", "===", "!=", "!==", ":="}
 
 
 def quoted_probes(quoted: str) -> list[Probe]:

@@ -72,11 +72,21 @@ def _vocabulary(about: str, *roles: str) -> frozenset[str]:
     return frozenset().union(*(_stems(word) for role in roles for word in ROLES[role].values))
 
 
+@cache
+def _all_words(role: Role) -> frozenset[str]:
+    named = (word for names in _names(role).values() for name in names for word in name.words)
+    about = " ".join({word: None for concept in concepts().values() for word in concept.about.split()})
+    return _vocabulary(about, *_IDLE[role]).union(named)
+
+
 def _words_of(tokens: Sequence[Token], role: Role) -> list[tuple[str, int]]:
-    """Each word, with the number of the token after it."""
+    """Each word that could be part of one name, with the number of the token after it."""
     words: list[tuple[str, int]] = []
+    known = _all_words(role)
     for end, token in enumerate(tokens, 1):
         stems = _stems(token.word if token.kind == "word" else token.text)
+        if not known.issuperset(stems):
+            break
         if token.word in (";", ":", "—", "or") or (role == "names" and (token.word in (",", "and") or _is_code(token))):
             break
         for stem in stems:
@@ -117,7 +127,9 @@ def take_concept(cursor: Cursor, role: Role = "names", *, whole: bool = True) ->
 
 def _readings(tokens: Sequence[Token], role: Role, *, whole: bool) -> Iterator[tuple[int, int, str]]:
     """The size of each name that fits, its end, and its concept. The end is negated, so that the best is greatest."""
-    ahead, placed = Cursor(tokens), _words_of(tokens, role)
+    if not (placed := _words_of(tokens, role)):
+        return
+    ahead = Cursor(tokens)
     words = [word for word, _ in placed]
     for name, least in _named_in(words, role):
         is_singular = not tokens[placed[least - 1][1] - 1].text.lower().endswith("s")

@@ -70,7 +70,7 @@ def _read(tokens: Sequence[Token], skipped: int) -> tuple[list[str], Terms] | No
     aim = spell(tail).startswith("to ") and not mentions(tokens, "cue")
     if aim or terms.purpose.startswith("to "):  # "use type hints to catch that slip" is a tip
         terms.unclear = terms.unclear or spell(tail)
-    if not (cursor.done or cursor.sees("link", "contrast", "verb", "cue") or cursor.token.kind == "mark"):
+    if not (cursor.done or cursor.sees("link", "contrast", "verb", "cue", "examples") or cursor.token.kind == "mark"):
         terms.unclear = terms.unclear or spell(cursor.rest)
     return (names, terms) if names else None
 

@@ -6,7 +6,7 @@ that entry of `_PARTS`. The files are read on first need, so that they cost the 
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -87,6 +87,8 @@ class Concept(Struct, frozen=True, forbid_unknown_fields=True):
     """Words that add nothing to a name, and in which its usual purposes are said: "sleep for synchronization"."""
     tokens: tuple[str, ...] = ()
     """Quoted code that means this concept, rather than every place where those characters stand."""
+    like: str = ""
+    """A regex for more such code: any row of dashes in a comment is a banner."""
     code: str = ""
     """Well-known code of this kind. A ban on it means only itself, but has the same usual purposes."""
     spares: tuple[str, ...] = ()
@@ -118,13 +120,20 @@ def concepts() -> dict[str, Concept]:
 
 
 @cache
-def concepts_by_token() -> dict[str, Concept]:
+def _by_token() -> dict[str, Concept]:
     return {token: concept for concept in concepts().values() for token in concept.tokens}
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(code: str) -> Concept | None:
+    """The concept that this quoted code means."""
+    alike = (concept for concept in concepts().values() if concept.like and re.fullmatch(concept.like, code))
+    return _by_token().get(code) or next(alike, None)
 
 
 def kind_of(code: str) -> Concept | None:
     """The concept that this code means or is a well-known case of."""
-    return concepts_by_token().get(code) or _by_code().get(re.sub(r"\((?:\.\.\.|…)?\)$", "", code).lstrip("."))
+    return meaning_of(code) or _by_code().get(re.sub(r"\((?:\.\.\.|…)?\)$", "", code).lstrip("."))
 
 
 @cache

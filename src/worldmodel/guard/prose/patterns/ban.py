@@ -38,7 +38,7 @@ class Ban(Struct, frozen=True):
         terms.scope = target.terms.scope + clause.terms.scope
         terms.by_hand |= any(token.text.lower() == "hand-" for token in clause.tokens)
         _place(terms, target, clause, statement.clauses[0])
-        is_evasion = "evade" in target.verbs or target.text.endswith(("suppression", "ignored-error"))
+        is_evasion = "evade" in target.verbs or target.text.endswith(("suppression", "ignored-error", "empty-catch"))
         if is_evasion and (means := concept_used(terms.unclear)):
             target, terms.unclear = Target("concept", means), ""  # "never hide errors with empty catch blocks"
         _settle(terms, target, clause)
@@ -94,6 +94,11 @@ class Ban(Struct, frozen=True):
             or (to_do and self.target.kind == "act" and bool(ROLES["verb"].longest(deed.split(), 0)[0]))
         )
 
+    def _is_replaced(self) -> bool:
+        """Whether this is an import or a library's call, and the good example does without it."""
+        api = re.fullmatch(r"import ([\w.]+)(?: as \w+)?|(\w+(?:\.\w+)+)\((?:\w+=)?(?:\.\.\.)?\)", self.target.text)
+        return bool(api and self.wanted) and not any(api and (api[1] or api[2]) in name for name in self.wanted)
+
     def _is_single_purpose(self) -> bool:
         """Whether the command has one use, or gives way to a rival, and the file shows no other use for it."""
         text = self.target.text
@@ -132,13 +137,15 @@ class Ban(Struct, frozen=True):
             return True
         if evidence == "example":
             is_call = re.fullmatch(r"\w+(?:\.\w+)+\(\)", text) and is_well_known(text.partition(".")[2])
-            return kind == "act" or shape_of(text) in ("command", "flag") or bool(is_call)
+            return kind == "act" or shape_of(text) in ("command", "flag") or bool(is_call) or self._is_replaced()
         near = self.near
         if shape_of(text) == "command" and mentions(self.clause.tokens, "predicate"):
             orders = (clause for clause in near if clause.mood == "do" and literals(clause.tokens, "command"))
             return any(clause.insists for clause in orders) or _has_rival(text, self.wanted)
         if "deprecated" in self.statement.text and self.clause is self.statement.clauses[0] and text in LIBRARIES:
             return bool(self.wanted)
+        if text in LIBRARIES and self.statement.text.partition("(")[0].rstrip().endswith(" only"):
+            return True  # "hooks only (no Redux)"
         others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
         return _has_rival(text, others)
 

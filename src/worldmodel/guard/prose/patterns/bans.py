@@ -88,6 +88,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return contents.exception(ban, text)
     if verbs == {"other"} and shape == "code":
         return contents.role(ban, text)
+    if re.fullmatch("[a-z]+:", text) and verbs == {"use"} and "prefix" in ban.statement.text:
+        return contents.code(ban, text)  # `dark:`
     if verbs == {"hardcode"}:
         return contents.value(ban, text)
     if "set" in verbs and re.search("=|: ", text) and not is_setting(text):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from worldmodel.guard.content.compile import probes_of
-from worldmodel.guard.content.concepts import Concept, concepts, concepts_by_token, kind_of
+from worldmodel.guard.content.concepts import Concept, concepts, kind_of, meaning_of
 from worldmodel.guard.content.meant import meant_by
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
@@ -57,7 +57,7 @@ def code(ban: Ban, text: str) -> list[Pattern]:
 
 
 def _is_everywhere(text: str) -> bool:
-    return text in KEYWORDS and not (text in concepts_by_token() or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
+    return text in KEYWORDS and not (meaning_of(text) is not None or text in BARE_KEYWORDS or text in PLAIN_KEYWORDS)
 
 
 def _is_no_code(ban: Ban, text: str) -> bool:
@@ -69,7 +69,7 @@ def _is_no_code(ban: Ban, text: str) -> bool:
     is_prefix = re.fullmatch("[a-z]+:", text) and ban.verbs and ban.target.noun and not ban.statement.setting.kinds
     is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and not is_prefix
     is_name = text.isidentifier() and any(mentions(each.tokens, "names_of_things") for each in ban.statement.clauses)
-    return bool(is_label or is_name) and not (text in BARE_KEYWORDS or text in concepts_by_token())
+    return bool(is_label or is_name) and not (text in BARE_KEYWORDS or meaning_of(text) is not None)
 
 
 def _quotation(ban: Ban, text: str) -> list[ContentPattern]:

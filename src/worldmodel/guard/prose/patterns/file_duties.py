@@ -48,9 +48,11 @@ def licence(duty: Duty) -> list[Pattern]:
     """ "All new files need the licence header", with no text given."""
     is_required = duty.is_universal or (duty.mentions("required") and duty.mentions("every"))
     is_new = duty.clause.mood == "do" and "new" in duty.words and not duty.statement.topic
-    if not (duty.mentions("licence") and duty.words & {"file", "files"} and (is_required or is_new)) or header(duty):
+    is_licence = duty.mentions("licence") or ("header" in duty.words and _LICENCE.search(duty.statement.text))
+    if not (is_licence and duty.words & {"file", "files"} and (is_required or is_new)) or header(duty):
         return []
-    return [_notice(_files_meant(duty))]
+    globs = _files_meant(duty)  # one file among them is where the notice can be copied from
+    return [_notice(tuple(glob for glob in globs if "*" in glob))]
 
 
 def _notice(globs: tuple[str, ...]) -> ContentPattern:
