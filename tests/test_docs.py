@@ -26,6 +26,6 @@ def test_the_reference_is_current():
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+        for target in re.findall(r"\]\((?!https?:|#|\{)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in (ROOT / "README.md").read_text()] == []

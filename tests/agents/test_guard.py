@@ -60,7 +60,10 @@ def test_codex_is_stopped_and_told_why(own_box, hooks):
         ),
         call("validate_change", {"command": "npm ci"}, namespace="mcp__worldmodel"),
     ]
-    conversation = codex(own_box, project, steps)
+    # Codex waits for a server that its hooks need. Any other gets a second, which a busy machine can miss.
+    conversation = codex(
+        own_box, project, steps, settings=["mcp_optional_startup_grace_ms=60000"] * (hooks == "command")
+    )
     assert_guarded(project, conversation)
     assert "lift a rule" not in conversation.told(3)
     assert "deny" in conversation.told(4)
