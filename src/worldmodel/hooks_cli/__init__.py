@@ -4,4 +4,4 @@ This package uses the standard library alone and runs under `python -I -S`. A ho
 loads only `hook` and `wire`, and those import nothing heavier than `_socket`.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
