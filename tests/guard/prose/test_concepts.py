@@ -51,6 +51,7 @@ def test_a_ban_names_a_concept_in_its_own_words(text, what):
         ("- File names: kebab-case", ["non-kebab-file-name"]),
         ("Use functional components with TypeScript interfaces.", ["class-component"]),
         ("Use type hints to catch such slips.", []),
+        ("Wrap errors with context where it helps.", []),
         ("Use runes.", ["legacy-svelte"]),
         ("Run the tests.", []),
         ("Prefer named exports.", []),

@@ -65,8 +65,8 @@ def _read(tokens: Sequence[Token], skipped: int) -> tuple[list[str], Terms] | No
             break
     tail, terms = cursor.rest, read_terms(cursor)
     terms.means, terms.scope = (), terms.scope + scope
-    if terms.unclear.startswith("with "):  # "use functional components with hooks" asks for both
-        terms.unclear = ""
+    if terms.unclear.startswith("with ") and not mentions(tail[1:], "preposition"):
+        terms.unclear = ""  # "use functional components with hooks" asks for both
     aim = spell(tail).startswith("to ") and not mentions(tokens, "cue")
     if aim or terms.purpose.startswith("to "):  # "use type hints to catch that slip" is a tip
         terms.unclear = terms.unclear or spell(tail)
