@@ -106,7 +106,8 @@ def _predicate(cursor: Cursor) -> Sequence[Token]:
     if cursor.take_word(",") and cursor.skip("emphasis"):
         cursor.take_word(",")
     cursor.take_word("you")
-    if cursor.token.word == "be" and Cursor(cursor.rest[1:]).token.word.endswith("ing"):
+    cursor.take("trying")
+    if cursor.token.word in ("be", "go", "try") and Cursor(cursor.rest[1:]).token.word.endswith("ing"):
         cursor.advance()
     words = cursor.rest
     is_verb_last = len(words) > 1 and words[-1].word in ("use", "edit", "run") and not cursor.sees("verb", "act")

@@ -25,6 +25,8 @@ def read_imperative(tokens: Sequence[Token]) -> Clause | None:
         )
     if cursor.token.word == "only":
         return restriction(tokens, cursor.rest) or Clause("do", tokens, read_targets(cursor.rest[1:]), firm=True)
+    if literals(tokens[:1], "command") and cursor.words[1:2] == ["only"] and mentions(tokens, "consent"):
+        return restriction(tokens, tokens)
     if not starts_with_verb(cursor.rest):
         return None
     predicate = cursor.rest
@@ -57,7 +59,8 @@ def _left_alone(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause |
     if not cursor.take_word("leave", "keep") or not cursor.find("untouched"):
         return None
     things, verb = predicate[1 : cursor.at], cursor.take("untouched")
-    return Clause("ban", tokens, read_targets([*things, *cursor.rest], (verb,), nominal=True))
+    place = [Token("word", "in", "in")] * (verb == "use")  # "keep `a` out of `b/`"
+    return Clause("ban", tokens, read_targets([*things, *place, *cursor.rest], (verb,), nominal=True))
 
 
 def restriction(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause | None:

@@ -1,7 +1,7 @@
 """Reading one object: a name with its adjectives and nouns, a class of things, or words that are not understood."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
@@ -22,7 +22,7 @@ from worldmodel.guard.prose.scopes import Scope, at_boundary
 from worldmodel.guard.prose.shapes import is_suppression, is_utility_class, is_well_known, shape_of
 from worldmodel.guard.prose.target import Kind, Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
+from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentions, spell
 
 
 def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
@@ -34,6 +34,8 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
         if cursor.token.word == "other" and literals(cursor.rest[1:2], "path"):
             return _unknown(cursor)  # other than which?
         is_noun = cursor.peek("noun") == "package"
+        if cursor.words[position : position + 2] == ["files", "with"] and literals(cursor.rest[2:3], "command"):
+            is_noun = True  # the command is the means, and no mark of the files
         if not is_noun and cursor.take("determiner") and cursor.at - position > 1 and not at_boundary(cursor):
             continue
         cursor.at = position
@@ -59,7 +61,7 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
             terms.hedged = True
         elif language := cursor.take("language"):
             terms.scope = Scope(languages=(language,))
-        elif not (cursor.take("determiner") or _skip_label(cursor, verbs)):
+        elif not (cursor.take("determiner") or _skip_label(cursor, verbs) or _skip_epithet(cursor)):
             cursor.at = start
             return _unknown(cursor)
 
@@ -79,6 +81,13 @@ def _skip_label(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
     return True
 
 
+def _skip_epithet(cursor: Cursor) -> bool:
+    """ "The slow `a`" is all of `a`, whereas "a slow `a`" and "the same `a`" are only some."""
+    is_epithet = cursor.token.kind == "word" and cursor.token.definite and not cursor.sees("selective", "noun")
+    cursor.at += is_epithet
+    return is_epithet
+
+
 def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
     """Read a name and the nouns after it, if the phrase ends there."""
     start = cursor.at
@@ -86,11 +95,22 @@ def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
         nouns = list(iter(lambda: cursor.take("noun"), ""))
         is_made = verbs == ("create",) and shape_of(target.text) == "path" and not target.text.endswith("/")
         is_code = cursor.tokens[start].kind == target.kind == "literal" and (_is_whole(target.text) or is_made)
-        if at_boundary(cursor) or (is_code and _skip_gloss(cursor)):
+        if at_boundary(cursor) or ((is_code or _is_introduced(cursor.tokens, start, verbs)) and _skip_gloss(cursor)):
             target.noun = nouns[0] if nouns else ""
             return target
         cursor.at = start
     return None
+
+
+def _is_introduced(tokens: Sequence[Token], at: int, verbs: tuple[str, ...]) -> bool:
+    """In "the `a` filter" the noun says what `a` is. After a file that is edited, it may name a part of the file."""
+    name, before = tokens[at], tokens[at - 1] if at else END
+    if name.kind != "literal" or not (name.definite or (before.definite and before.kind == "word")):
+        return False
+    if shape_of(name.text) == "path":
+        return verbs == ("commit",) or before.word == "generated"
+    is_exact = shape_of(name.text) in ("code", "flag") or " " in name.text
+    return is_exact and bool(verbs) and set(verbs) <= {"use", "run", "import"}
 
 
 def _is_whole(code: str) -> bool:

@@ -14,14 +14,19 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
     if cursor.take("label") == "exception" and cursor.take_word("is", "are"):
         return Clause("permit", tokens, terms=Terms(read_places(cursor)))
     cursor.at = 0
+    if cursor.sees("withheld"):
+        return None
     subject, cue, verbs = _predicate(cursor) or _reserved(cursor) or _participle(cursor, previous) or ((), "", ())
     if not cue:
         return None
+    if cue == "permit" and tokens[0].word == "neither":
+        cue, subject = "ban", subject[1:] or _both(previous)
     if cue == "permit":
         return Clause("permit", tokens, terms=_permitted(subject, cursor))
     subject = subject[1:] if Cursor(subject).sees("regard") else subject
     start = cursor.at
     terms = read_terms(cursor)
+    terms.existing |= cursor.words[start - 2] == "append"
     if cue == "confined" and terms.means:
         return None
     if cue == "confined":
@@ -39,6 +44,8 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
     if not cursor.done and cursor.token.word != ",":
         return Clause("say", tokens)
     terms.by_hand |= bool(mentions(tokens[len(subject) :], "by_hand"))
+    if cursor.words[start - 2] == "append" and not all(name.endswith("/") for name in literals(subject) or [""]):
+        return None  # a file that is append-only is still edited
     verbs = verbs or ("use",) * (len(subject) == 1 and subject[0].kind == "word")
     subject = subject[1:] if Cursor(subject).take_word("any") and Cursor(subject[1:]).sees("verb") else subject
     return Clause("ban", tokens, read_targets(subject, verbs, nominal=True), terms.within(BANNING[cue]))
@@ -50,7 +57,7 @@ def read_reserved(tokens: Sequence[Token]) -> Clause | None:
     if (
         cursor.take_word("only")
         and cursor.take("others")
-        and cursor.take("running")
+        and (cursor.take("running") or (cursor.words[1] == "i" and cursor.sees("act")))
         and cursor.words[-1] != "automatically"
     ):
         return Clause("ban", tokens, read_targets(cursor.rest, ("run",)))
@@ -82,6 +89,9 @@ def _predicate(cursor: Cursor) -> _Parts | None:
         return None
     subject = cursor.tokens[: cursor.at]
     cue, *verbs = cursor.take("predicate").split()
+    if len(subject) > 2 and subject[-2].word in ("is", "are") and _is_adverb(subject[-1]):
+        cue = "hedge" if cue == "ban" and mentions(subject[-1:], "hedge") else cue
+        subject = subject[:-2]
     if not subject and cursor.token.kind == "literal":
         return None  # "hands off `a`"
     if cursor.token.word in ("to", "from") and cue not in ("confined", "ask") and not cursor.sees("emphasis"):
@@ -93,9 +103,22 @@ def _predicate(cursor: Cursor) -> _Parts | None:
     )
 
 
+def _is_adverb(token: Token) -> bool:
+    return token.word.endswith("ly") or bool(mentions([token], "filler") or mentions([token], "emphasis"))
+
+
+def _both(previous: Clause | None) -> Sequence[Token]:
+    """What a bare "neither" stands for."""
+    names = [token for token in previous.tokens if token.kind == "literal"] if previous else []
+    return [names[0], Token("word", "or", "or"), names[1]] if len(names) == 2 else ()
+
+
 def _reserved(cursor: Cursor) -> _Parts | None:
-    """Read "`assert` is for tests only"."""
+    """Read "`assert` is for tests only" and "`assert` only in tests"."""
     words = cursor.words
+    if words[1:3] == ["only", "in"] and literals(cursor.tokens[:1], "code"):
+        cursor.at = 2
+        return cursor.tokens[:1], "confined", ()
     if "only" not in words or words[1:2] not in (["is"], ["are"]) or words[2:3] not in (["for"], ["only"]):
         return None
     cursor.at = 2
@@ -113,6 +136,7 @@ def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:
         *[Token("word", "anything", "anything")] * (cursor.words[0] == "nothing"),
         *cursor.tokens[start : cursor.at],
     ]
+    subject = subject or list(_both(previous) if cursor.words[0] == "neither" else ())
     cue = cursor.take("cue")
     elliptic = cue == "ban" and not subject and previous is not None and previous.mood in ("permit", "say")
     elliptic = elliptic and (previous is None or previous.mood == "permit" or cursor.token.word.endswith("edited"))

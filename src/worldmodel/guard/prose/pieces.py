@@ -72,6 +72,8 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
         return not cursor.done
     joined = cursor.take_word(*_JOINERS[1:])
     ahead = Cursor(cursor.rest)
+    if ahead.token.word == "not" and ahead.peek("preposition") == "reason":
+        return False  # "not even to look"
     ahead.skip("filler")
     return (
         ahead.sees("cue", "contrast", "predicate", "likewise")
@@ -149,8 +151,9 @@ def _new_predicate(cursor: Cursor, so_far: Sequence[Token], comma_alone: bool) -
         return cursor.token.word in ("use", "run")
     ahead = Cursor(cursor.rest)
     while comma_alone and ahead.find("link"):
-        is_serial = ahead.words[ahead.at - 1] == "," and mentions(so_far, "cue") in ("ban", "modal_ban")
-        is_serial = is_serial and cursor.token.word not in ("use", "run", "prefer") and len(so_far) < 12
+        is_serial = mentions(so_far, "cue") in ("ban", "modal_ban") and len(so_far) < 12
+        is_serial = is_serial or ("only" in ahead.words[ahead.at :] and starts_with_verb(so_far))
+        is_serial &= ahead.words[ahead.at - 1] == "," and cursor.token.word not in ("use", "run", "prefer")
         if ahead.take("link") == "or" and (is_serial or ahead.sees("verb", "act")):
             return False
     return True

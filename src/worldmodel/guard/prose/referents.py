@@ -179,6 +179,8 @@ class Referents:
         if not names and last.kind == "missing" and previous and previous.leads and plain_subject(previous.tokens):
             clause.targets[-1:] = read_targets(plain_subject(previous.tokens), nominal=True)  # "Enums: forbidden"
             return True
+        if not last.verbs and names and shape_of(names[0]) == "flag" and mentions(clause.tokens, "predicate"):
+            last = structs.replace(last, verbs=("use",))  # "`--flag`: forbidden"
         clause.targets[-1:] = [structs.replace(last, kind="literal", text=name) for name in names]
         return bool(names)
 
@@ -189,6 +191,7 @@ NO_REFERENTS = Referents(Clause("say", ()))
 def _needs_referent(tokens: Sequence[Token]) -> bool:
     """In "take `unknown` and narrow it", a wrong guess would only do harm."""
     bans = mentions(tokens, "cue") in BANNING or Cursor(tokens).sees("contrast")
+    bans = bans or (any(token.word == "only" for token in tokens) and bool(mentions(tokens, "consent")))
     return bans or bool(mentions(tokens, "predicate") or mentions(tokens, "untouched"))
 
 

@@ -1,7 +1,7 @@
 """Other ways to put a predicate, said again in the one way that `targets` reads."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from worldmodel.guard.prose.scopes import at_boundary
 from worldmodel.guard.prose.sentences import tokens_of
@@ -10,8 +10,17 @@ from worldmodel.guard.prose.tokens import END, Cursor, Token, literals
 
 
 def rephrased(tokens: Sequence[Token]) -> Sequence[Token]:
-    for rephrase in (_without_glosses, _means_first, _flag_first, _file_last, _dependency_list):
+    for rephrase in (_without_remark, _without_glosses, _means_first, _flag_first, _file_last, _dependency_list):
         tokens = rephrase(tokens)
+    return tokens
+
+
+def _without_remark(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Let a list go on after a remark: "`a`, which is slow, or `b`"."""
+    commas = [at for at, token in enumerate(tokens[:-2]) if token.word == ","]
+    for start, end in pairwise(commas):
+        if (tokens[start + 1].word, tokens[end + 1].word, tokens[end + 2].kind) == ("which", "or", "literal"):
+            return [*tokens[:start], *tokens[end:]]
     return tokens
 
 
@@ -34,7 +43,8 @@ def _without_glosses(tokens: Sequence[Token]) -> Sequence[Token]:
 def _means_first(tokens: Sequence[Token]) -> Sequence[Token]:
     """Say "add tests that use `a`" as "use `a` in tests"."""
     cursor = Cursor(tokens)
-    if cursor.take("verb") not in ("add", "write", "create") or not cursor.find("holding_clause"):
+    is_written = cursor.take_word("submit", "merge") or cursor.take("verb") in ("add", "write", "create", "commit")
+    if not is_written or not cursor.find("holding_clause"):
         return tokens
     place = cursor.words[cursor.at - 1]
     cursor.take("holding_clause")

@@ -87,6 +87,8 @@ def _place(cursor: Cursor) -> Scope | None:
         if is_part_of_file or (part := _place_word(cursor) if not _skip_name(cursor) else Scope()) is None:
             return None
         scope += part
+    if "production" in scope.kinds:
+        scope.kinds = tuple(kind for kind in scope.kinds if kind != "code")
     if scope.paths or "tests" in scope.kinds:
         scope.parts = ()
     if scope.paths or scope.names or scope.parts:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from worldmodel.guard.prose.lexicon import (
     APIS,
@@ -40,7 +40,8 @@ class Sentence(Struct, frozen=True):
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W{_CJK}]"
 _TOKEN = re.compile(
-    rf"""(?P<word>[A-Za-z][a-z]*+(?=[ ,\n]))
+    rf"""[Tt]he[ ](?:`(?P<the_code>[^`]{{1,300}}+)`(?:s\b)?|(?P<epithet>[a-z]++(?:-[a-z]++)?)(?=[ ]`))
+    | (?P<word>[A-Za-z][a-z]*+(?=[ ,\n]))
     | ``[ ]?(?P<long_code>[^\n]{{1,300}}?)[ ]?`` | `(?P<code>[^`]{{1,300}}+)`(?:s\b)?
     | "(?P<quote>[^"]{{1,400}}+)" | (?<!\w)'(?P<short_quote>[^'\n]{{1,200}}+)'(?!\w)
     | (?P<abbreviation>(?i:e\.g|i\.e|etc(?=\.[^ ]|\.\ [a-z])|vs|incl)\b\.?)
@@ -128,8 +129,10 @@ def _tokens(match: re.Match[str]) -> Sequence[Token]:
     text = match[kind]
     if kind in ("word", "chunk", "suffix"):
         return _chunk(text)
-    if kind in ("code", "long_code", "comment"):
-        return [Token("literal", " ".join(text.split()))] if text.strip() else []
+    if kind == "epithet":
+        return [structs.replace(token, definite=token.kind == "word") for token in _chunk(text)]
+    if kind in ("code", "the_code", "long_code", "comment"):
+        return [Token("literal", " ".join(text.split()), definite=kind == "the_code")] if text.strip() else []
     if kind in ("quote", "short_quote"):
         return [Token("quote", text.strip("`"))]
     if kind == "abbreviation":

@@ -119,7 +119,7 @@ def _lead_in_stance(clause: Clause) -> Stance | None:
         if last.kind == "missing" or (
             last.kind in ("class", "unknown", "generated", "files")
             and last.noun
-            and (last.verbs or last.kind != "unknown")
+            and (last.verbs or last.kind != "unknown" or mentions(clause.tokens, "predicate") == "ban")
         ):
             stance = stance_of(last)
             return Stance("ban", stance.verbs, stance.noun, stance.terms.within(clause.terms))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from worldmodel.guard.prose.concepts import sees_concept
 from worldmodel.guard.prose.deeds import crossed_deeds, deed_in_list, read_deed
@@ -105,12 +106,12 @@ def _adverbs(cursor: Cursor) -> Terms:
     terms = Terms()
     while not cursor.sees("act", "verb"):
         if cursor.take("by_hand"):
-            terms.by_hand = True
+            terms.by_hand = not cursor.skip("link")  # "by hand or otherwise"
         elif cursor.take("hedge"):
             terms.hedged = True
         elif cursor.take("unasked"):
             terms.asks = True
-        elif not (cursor.take("filler") or cursor.take_word("auto", "accidentally", "silently")):
+        elif not (cursor.take("filler") or cursor.take_word("auto", "silently")):
             break
     return terms
 
@@ -188,6 +189,8 @@ def _share_object(earlier: list[Target], target: Target, tokens: Sequence[Token]
     """In "commit or edit `x`" the first verb is no deed, and in "`a` or `b`-based names" `a` is no target."""
     if target.kind == "act" or (target.kind == "literal" and shape_of(target.text) in ("command", "flag")):
         return
+    for each in earlier if target.noun == "file" and target.text.startswith(".") else ():
+        each.noun = each.noun or "file" * each.text.startswith(".")  # "`.a` or `.b` files"
     while earlier and earlier[-1].terms == NO_TERMS:
         last = earlier[-1]
         if last.needs_object and not (target.kind == "unknown" and mentions(tokens, "consent")):
@@ -219,10 +222,9 @@ def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
         and not targets[qualified].text.startswith(("git ", "-"))
     ):
         qualified += 1  # only git has branches
-    if _describes_last(targets[qualified:], terms):
-        for target in targets[qualified:-1]:
-            target.terms = target.terms.within(Terms(terms.scope, by_hand=terms.by_hand))
-        qualified = len(targets) - 1
+    for target in _standing_alone(targets[qualified:], terms):
+        target.terms = target.terms.within(Terms(terms.scope, by_hand=terms.by_hand))
+        qualified += 1
     for target in targets[qualified:]:
         target.terms = terms.within(target.terms)
     for target in targets[:qualified]:
@@ -231,13 +233,13 @@ def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
         )
 
 
-def _describes_last(items: Sequence[Target], terms: Terms) -> bool:
-    """In "`git clean` or any command that deletes work", the relative clause is no limit on what has a name."""
-    *named, last = items
-    is_relative = terms.unclear.startswith(("that ", "whose "))
+def _standing_alone(items: Sequence[Target], terms: Terms) -> Sequence[Target]:
+    """The names that the last words do not limit: "`a` or any command that deletes work", "`b/` or files in it"."""
+    named, last = list(takewhile(lambda item: item.kind in ("literal", "act"), items[:-1])), items[-1]
+    is_relative = terms.unclear.startswith(("that ", "whose ")) or terms.unclear.endswith((" it", " them"))
     is_catch_all = last.text.startswith(("other ", "any other ", "similar ")) and bool(terms.purpose or terms.unclear)
     is_own = is_relative or (is_catch_all and all(is_well_known(item.text) or " " in item.text for item in named))
-    return is_own and last.kind != "literal" and all(item.kind in ("literal", "act") for item in named)
+    return named if is_own and last.kind != "literal" else []
 
 
 def _next_item(cursor: Cursor) -> bool:

@@ -1,6 +1,7 @@
 """The phrases that qualify a predicate: its scope, exceptions, conditions and the moment at which it is due."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from msgspec import Struct, field, structs
 
@@ -147,6 +148,12 @@ def _is_usual(purpose: Sequence[Token]) -> bool:
 def _aside(tokens: Sequence[Token]) -> Terms:
     """Most asides are remarks. Those that start like a condition are one."""
     cursor = Cursor(tokens)
+    if (limit := read_scope(cursor)) and (
+        (limit.paths and cursor.words[cursor.at :] == ["only"])
+        or (limit.kinds == ("production",) and cursor.words[cursor.at :] in ([], ["only"]))
+    ):
+        return Terms(limit)  # "(`src/` only)", "(library code)"
+    cursor.at = 0
     cursor.take_word("only")
     if cursor.take("spared") and (places := read_scope(cursor)):
         return Terms(exceptions=places)
@@ -177,11 +184,24 @@ def read_places(cursor: Cursor) -> Scope:
 def _in(cursor: Cursor, terms: Terms) -> bool:
     if cursor.take_word("here", "there"):
         return True
-    scope = read_scope(cursor)
+    scope = _glossed_place(cursor) or read_scope(cursor)
     if scope is None and _names_its_folder(cursor):
         return True
     terms.scope = narrower(terms.scope, scope or Scope())
     return scope is not None
+
+
+def _glossed_place(cursor: Cursor) -> Scope | None:
+    """In "in client code (`web/`)", the folders say what the words mean, whether or not we know them."""
+    words = list(takewhile(lambda token: token.kind == "word", cursor.rest[:4]))
+    inner = Cursor(cursor.rest[len(words)].inner if 0 < len(words) < len(cursor.rest) else ())
+    if not literals(inner.tokens[:1], "path") or mentions(words, "boundary"):
+        return None
+    scope = read_scope(inner)
+    if not (scope and inner.done and all("/" in path and "." not in path for path in scope.paths)):
+        return None
+    cursor.at += len(words) + 1
+    return scope
 
 
 def _names_its_folder(cursor: Cursor) -> bool:

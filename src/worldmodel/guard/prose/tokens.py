@@ -16,6 +16,8 @@ class Token(Struct, frozen=True, gc=False):
     word: str = ""
     """What the vocabulary knows it by. Empty for quoted text, which is never grammar."""
     inner: "tuple[Token, ...]" = ()
+    definite: bool = False
+    """It is a quoted name after "the", or the one word between the two."""
 
 
 END = Token("mark", "")

@@ -37,6 +37,8 @@ class Ban(Struct, frozen=True):
         terms.exceptions = target.terms.exceptions + clause.terms.exceptions
         terms.scope = target.terms.scope + clause.terms.scope
         terms.by_hand |= any(token.text.lower() == "hand-" for token in clause.tokens)
+        if target.text == "git push" and terms.scope.names == ("upstream",):  # a remote, not a branch
+            target, terms.scope = Target("literal", "git push upstream", verbs=("run",)), Scope()
         _place(terms, target, clause, statement.clauses[0])
         is_evasion = "evade" in target.verbs or target.text.endswith(("suppression", "ignored-error", "empty-catch"))
         if is_evasion and (means := concept_used(terms.unclear)):
@@ -103,9 +105,10 @@ class Ban(Struct, frozen=True):
         """Whether the command has one use, or gives way to a rival, and the file shows no other use for it."""
         text = self.target.text
         is_shown = any(f"{shown} ".startswith(f"{text} ") for shown in self.hints.shown(text.split()[0]))
+        is_firm = self.clause.tokens[0].word == "never" and self.terms.purpose.startswith("to ")
         has_substitute = any(shape_of(name) == "command" for name in self.wanted)
         return not (is_shown or mentions(tokens_of(self.terms.purpose), "occasional")) and (
-            _has_rival(text, self.wanted) or (text not in GENERAL_TOOLS and has_substitute)
+            _has_rival(text, self.wanted) or (text not in GENERAL_TOOLS and (has_substitute or is_firm))
         )
 
     @property
@@ -153,12 +156,9 @@ class Ban(Struct, frozen=True):
 def _place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None:
     """Work out where a ban holds, now that it is known what it is about."""
     shape, names = shape_of(target.text), terms.scope.names
-    if (
-        terms.source
-        and is_path(terms.source[0])
-        and target.noun == "file"
-        and {"import", "use"}.isdisjoint(target.verbs)
-    ):
+    is_file = target.noun == "file" and {"import", "use"}.isdisjoint(target.verbs)
+    is_called = any(token.word in ("call", "called", "invoke") for token in clause.tokens)
+    if terms.source and is_path(terms.source[0]) and (is_file or (is_called and terms.source[0].endswith("/"))):
         terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
     if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
         terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
@@ -178,6 +178,8 @@ def _settle(terms: Terms, target: Target, clause: Clause) -> None:
     """Drop the conditions that go without saying for this target."""
     if terms.unclear.startswith(("if ", "when ")) and " -" in f" {target.text}" and _evades(clause):
         terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
+    if clause.contrasts and shape_of(target.text) == "command" and _is_its_job(terms.unclear):
+        terms.unclear = ""
     if target.text.endswith("suppression") and terms.unclear.endswith(("comments", "directives", "annotations")):
         terms.unclear = ""
     concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
@@ -191,6 +193,15 @@ def _settle(terms: Terms, target: Target, clause: Clause) -> None:
         terms.purpose = ""  # "to change it, edit `a`; never edit the generated `b`"
     if terms.excuse and target.text in ROUTINE:
         terms.unclear = terms.excuse  # the exception is then the usual case
+
+
+def _is_its_job(condition: str) -> bool:
+    """In "use `a`, not `b`, when formatting Go files", the occasion is the only one on which either is run."""
+    cursor = Cursor(tokens_of(condition))
+    if not cursor.take_word("when", "whenever"):
+        return False
+    cursor.skip("subject")
+    return cursor.sees("verb") and cursor.skip("suite_noun", "purpose", "language", "determiner") and cursor.done
 
 
 def _described_part(clause: Clause) -> Scope:

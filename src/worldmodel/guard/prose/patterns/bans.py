@@ -91,7 +91,7 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     if re.fullmatch("[a-z]+:", text) and verbs == {"use"} and "prefix" in ban.statement.text:
         return contents.code(ban, text)  # `dark:`
     if verbs == {"hardcode"}:
-        return contents.value(ban, text)
+        return contents.code(ban, text) if text.endswith("()") else contents.value(ban, text)
     if "set" in verbs and re.search("=|: ", text) and not is_setting(text):
         return contents.code(ban, text)
     if is_setting(text) and ban.does(_RUNNING | {"set"}):

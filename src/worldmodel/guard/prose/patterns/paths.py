@@ -33,6 +33,8 @@ def named(ban: Ban, path: str) -> list[Pattern]:
         r"\w[\w/-]+/[\w.-]+\.\w+", path
     )
     globs = globs_of(f"**/{path}" if is_many else path) + (".env.*",) * (path == ".env" and ban.target.noun == "file")
+    if ban.target.noun == "file" and globs == (path,) and re.fullmatch(r"\.[a-z0-9]{1,5}", path):
+        globs = (f"*{path}",)  # an ending that we do not know
     return _paths(ban, _under(ban, globs))
 
 
@@ -142,7 +144,9 @@ def any_file(ban: Ban) -> list[Pattern]:
     if terms.scope.kinds == ("root",) and target.kind == "class" and ban.verbs <= {"create", "add", "write"}:
         return [PathPattern(("/*.*",), ("create",), unless=terms.exceptions.paths)]
     is_all = {"vendored", "third"}.isdisjoint(token.word for token in ban.clause.tokens)
-    is_fenced = is_all and any(map(_is_folder, terms.exceptions.paths)) and ban.verbs & {"edit", "write", "create"}
+    is_named = literals(ban.clause.tokens) or any(path[:-1] in FOLDER_NAMES for path in terms.exceptions.paths)
+    is_fenced = is_all and is_named and any(map(_is_folder, terms.exceptions.paths))
+    is_fenced = is_fenced and ban.verbs & {"edit", "write", "create"}
     is_asked = terms.asks and target.kind == "class" and not terms.scope and ban.verbs in ({"delete"}, {"create"})
     return _paths(ban, ("*",)) if is_fenced or is_asked else []
 
@@ -169,11 +173,17 @@ def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
     by_hand = ban.terms.by_hand or ("edit" in ban.verbs and bool(mentions(ban.clause.tokens, "generated")))
     patterns: list[Pattern] = []
     if operations := _operations(ban):
-        patterns.append(PathPattern(tuple(globs), operations, unless, by_hand))
+        patterns.append(PathPattern((*globs, *_in_packages(globs) * (not unless)), operations, unless, by_hand))
     if "commit" in ban.verbs:
         spared = (CommandPattern("git", paths=unless),) * bool(unless)
         patterns += (CommandPattern("git", (word,), paths=tuple(globs), unless=spared) for word in ("add", "commit"))
     return patterns
+
+
+def _in_packages(globs: Sequence[str]) -> list[str]:
+    """A folder such as `drizzle/meta/` may be named from a package's root. One that starts as many do is left there."""
+    nested = (glob for glob in globs if re.fullmatch(r"(?:[a-z][\w-]*/){2,}", glob))
+    return [f"**/{glob}" for glob in nested if glob.partition("/")[0] not in FOLDER_NAMES | {"test", "tests"}]
 
 
 def _fits_paths(ban: Ban) -> bool:
