@@ -83,7 +83,7 @@ INSERT INTO "proposals" VALUES('t7jvq4b5l64dd32i','6fbs7d','advisory',1.79890848
 INSERT INTO "sessions" VALUES('t7jvq4b5l64dd32i','dcsiki0vti2p27gu',8,8);
 INSERT INTO "tokens" VALUES('ci','fc0b7c2ec2329f8c53edc65a5ba7bff70507fd97398dc4a12dbbb8f012fb2f82','{"name":"ci","folders":["/srv/shop"],"all_projects":false,"user":false}');
 INSERT INTO "trusted_checkouts" VALUES('/srv/shop','t7jvq4b5l64dd32i','{}');
-INSERT INTO "verifiers" VALUES('t7jvq4b5l64dd32i','dcsikhssqo1sqtm6','{"fact":"dcsikhssqo1sqtm6","command":"grep -q 8080 app.py","root":"/srv/shop","path":"/opt/scratch/r2/faults/base/.venv/bin:/usr/local/bin:/usr/bin:/bin","refuting_codes":[1],"seconds":120,"result":"supported","detail":"exited 0","ran_at":1798908487.4496462,"code":"jradse4sdmds6r46"}');
+INSERT INTO "verifiers" VALUES('t7jvq4b5l64dd32i','dcsikhssqo1sqtm6','{"fact":"dcsikhssqo1sqtm6","command":"grep -q 8080 app.py","root":"/srv/shop","path":"/usr/local/bin:/usr/bin:/bin","refuting_codes":[1],"seconds":120,"result":"supported","detail":"exited 0","ran_at":1798908487.4496462,"code":"jradse4sdmds6r46"}');
 INSERT INTO "violations" VALUES('t7jvq4b5l64dd32i','m2q0s2',1);
 INSERT INTO "world_definitions" VALUES('dcsiki7k370rlg9u','t7jvq4b5l64dd32i',X'7B22656E746974696573223A7B226C616D70223A7B2274797065223A227468696E67222C226C6974223A66616C73657D7D2C226F70657261746F7273223A7B226C69676874223A7B227468656E223A5B226C616D702E6C6974203D2074727565225D7D7D7D');
 INSERT INTO "worlds" VALUES('dcsiki7k370rlg9u','t7jvq4b5l64dd32i','lamp','dcsiki4ag75ccs69',1,1.79890848839552116395e+09,1);
