@@ -28,6 +28,7 @@ from tests.support.box import Box
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 MODULES = ("argparse", "difflib", "tarfile", "subprocess", "inspect")
 ROUNDS = 10
+PAUSED = "5 ms apart"
 COMMON_RULES = [
     "Use `pnpm`, not `npm`.",
     "Never edit files under `generated/`.",
@@ -101,11 +102,14 @@ def peers(args, box, commands):
 
 
 def race(contenders):
+    """Calls follow each other at once, but for one contender, between whose calls the processor sleeps as in use."""
     times = {name: [] for name, *_ in contenders}
     streams = {name: itertools.cycle(calls) for name, _, calls, _ in contenders}
     for round_ in range(ROUNDS + 1):
         for name, hook, _, count in contenders:
             for tool, arguments in itertools.islice(streams[name], count):
+                if name.endswith(PAUSED):
+                    time.sleep(0.005)
                 started = time.perf_counter()
                 hook(tool, **arguments)
                 if round_:  # The first round warms everything up.
@@ -147,6 +151,7 @@ def main():
         box.cli("install", "claude-code", "--hooks", "command")
         settings = json.loads((box.home / ".claude/settings.json").read_text())
         command, calls = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"], workload(commands, agent.cwd)
+        contenders.append((f"relay, 200 constraints, {PAUSED}", agent.check, calls, 100))
         bare = shlex.join([sys.executable, "-I", "-S", "-c", "pass"])
         contenders.append(("command hook, 200 constraints", spawning(command, agent.cwd, box.env), calls, 30))
         contenders.append(("bare `python -I -S`", spawning(bare, agent.cwd, box.env), calls, 30))

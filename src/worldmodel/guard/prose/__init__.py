@@ -5,7 +5,8 @@ Each stage has a module: `blocks` (Markdown), `sentences` (tokens), `pieces` and
 makes patterns through `patterns/`. The words are data, in `vocabulary/`. In a long file, each block's statements and
 rules are remembered, so that an edit costs only what changed.
 
-A ban is enforced only if every phrase that qualifies it is understood. Anything else stays advice.
+A ban is enforced only if the phrases that qualify it are understood, or it is one of the well-known conventions in
+`patterns/customs.py`. Anything else stays advice.
 """
 
 from worldmodel.guard.prose.document import compile_text, read_instructions
