@@ -46,7 +46,7 @@ def starts_with_verb(tokens: Sequence[Token]) -> bool:
 def _is_noun(tokens: Sequence[Token]) -> bool:
     """ "Test files are" and "output of" start with a noun that could have been a verb."""
     cursor = Cursor(tokens[1:4])
-    if cursor.token.word == "of" or tokens[0].word.endswith(("changes", "edits", "ed")):
+    if cursor.token.word in ("of", "'s") or tokens[0].word.endswith(("changes", "edits", "ed")):
         return True
     return bool(cursor.find("finite")) and not mentions(tokens[1 : cursor.at + 1], "preposition")
 
@@ -59,6 +59,8 @@ def _left_alone(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause |
     if not cursor.take_word("leave", "keep") or not cursor.find("untouched"):
         return None
     things, verb = predicate[1 : cursor.at], cursor.take("untouched")
+    if verb == "use" and not literals(things):
+        return None
     place = [Token("word", "in", "in")] * (verb == "use")  # "keep `a` out of `b/`"
     return Clause("ban", tokens, read_targets([*things, *place, *cursor.rest], (verb,), nominal=True))
 

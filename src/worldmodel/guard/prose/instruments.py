@@ -40,9 +40,15 @@ def _is_about_means(target: Target, means: tuple[str, ...]) -> bool:
             return target.text.endswith(("suppression", "skipped-test")) or all(map(is_well_known, means))
         case "class" if target.verbs in ((), ("install",)):
             return True  # "anything with `sudo`"
+        case "unknown" if not target.verbs and target.text.isalpha() and all(map(_is_subcommand, means)):
+            return True  # "activate with `a switch`"
         case "unknown" if not target.verbs and PROGRAMS.issuperset(means) and GENERAL_TOOLS.isdisjoint(means):
             return True
     return target.kind in ("unknown", "class", "missing", "files") and any(_is_telling(name, target) for name in means)
+
+
+def _is_subcommand(name: str) -> bool:
+    return shape_of(name) == "command" and " " in name and name not in GENERAL_TOOLS
 
 
 def _is_telling(means: str, target: Target) -> bool:

@@ -84,6 +84,7 @@ def _skip_label(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
 def _skip_epithet(cursor: Cursor) -> bool:
     """ "The slow `a`" is all of `a`, whereas "a slow `a`" and "the same `a`" are only some."""
     is_epithet = cursor.token.kind == "word" and cursor.token.definite and not cursor.sees("selective", "noun")
+    is_epithet &= not (cursor.token.word.endswith("ed") and literals(cursor.rest[1:2], "name"))  # "the cached `user`"
     cursor.at += is_epithet
     return is_epithet
 
@@ -121,7 +122,11 @@ def _is_whole(code: str) -> bool:
 def _skip_gloss(cursor: Cursor) -> bool:
     """Any noun after a name that is whole in itself only says what it is: "`alert()` dialogs"."""
     for _ in range(2):
-        if cursor.token.kind != "word" or cursor.sees("finite", "cue") or cursor.token.word.endswith(("ed", "ly")):
+        if (
+            cursor.token.kind != "word"
+            or cursor.sees("finite", "cue", "adverb")
+            or cursor.token.word.endswith(("ed", "ly"))
+        ):
             return False
         cursor.advance()
         if at_boundary(cursor):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from worldmodel.guard.prose.clause import BANNING, Clause, confined
+from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import Terms, read_places, read_terms
@@ -94,6 +95,8 @@ def _predicate(cursor: Cursor) -> _Parts | None:
         subject = subject[:-2]
     if not subject and cursor.token.kind == "literal":
         return None  # "hands off `a`"
+    if cue == "ask" and cursor.token.word == "to" and Cursor(subject).sees("subject"):
+        return None  # "you need approval to"
     if cursor.token.word in ("to", "from") and cue not in ("confined", "ask") and not cursor.sees("emphasis"):
         return None
     return (
@@ -156,7 +159,9 @@ def _participle(cursor: Cursor, previous: Clause | None) -> _Parts | None:
 
 def _permitted(subject: Sequence[Token], rest: Cursor) -> Terms:
     """The places that "files in `scripts/` are exempt" and "it is fine in tests" set free."""
-    named = read_places(Cursor(subject))
+    tail = Cursor(subject[-2:])
+    is_located = tail.take("preposition") == "place" and literals(tail.rest, "path")  # whatever they are called
+    named = read_places(Cursor(subject)) or (read_places(tail) if is_located else Scope())
     terms = read_terms(rest)
     terms.scope = terms.scope or named
     return terms

@@ -79,8 +79,14 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
         ahead.sees("cue", "contrast", "predicate", "likewise")
         or _new_predicate(ahead, so_far, comma and not joined)
         or _is_parallel(ahead, so_far, joined)
+        or (comma and joined and _is_statement(so_far) and mentions(ahead.rest, "cue") == "modal_ban")
         or (_follows_comma(ahead, so_far) if comma else ahead.sees("personal") and not ahead.sees("pronoun"))
     )
+
+
+def _is_statement(tokens: Sequence[Token]) -> bool:
+    """It has a verb of its own, so it is no first item in the subject of what follows."""
+    return bool(mentions(tokens, "finite")) and not any(token.word in ("that", "which", ",") for token in tokens)
 
 
 def _follows_comma(ahead: Cursor, so_far: Sequence[Token]) -> bool:
@@ -152,7 +158,7 @@ def _new_predicate(cursor: Cursor, so_far: Sequence[Token], comma_alone: bool) -
     ahead = Cursor(cursor.rest)
     while comma_alone and ahead.find("link"):
         is_serial = mentions(so_far, "cue") in ("ban", "modal_ban") and len(so_far) < 12
-        is_serial = is_serial or ("only" in ahead.words[ahead.at :] and starts_with_verb(so_far))
+        is_serial = is_serial or ("only" in ahead.words[ahead.at :] and Cursor(so_far).sees("act"))
         is_serial &= ahead.words[ahead.at - 1] == "," and cursor.token.word not in ("use", "run", "prefer")
         if ahead.take("link") == "or" and (is_serial or ahead.sees("verb", "act")):
             return False

@@ -104,8 +104,9 @@ class Referents:
         """ "The version is in `package.json`. Don't change it" is about the version, though "that file" is not."""
         if len(self._named) != 1 or shape_of(path := self._named[0]) != "path" or self._clause.mood == "ban":
             return self._named
-        if self._clause.mood == "do":
-            return []
+        if self._clause.mood == "do":  # "preserve `a.md`; never replace it"
+            verb, *objects = self._clause.tokens
+            return self._named * (verb.word in ("read", "preserve", "consult") and len(objects) == 1)
         before = self._before(path)
         whole = path.endswith("/") or "*" in path or before & {"files", "file", "secrets"}
         only_holds_it = before & {"in", "inside", "to", "of", "at"} and not mentions(self._clause.tokens, "generated")
@@ -117,6 +118,12 @@ class Referents:
         tokens = self._clause.tokens
         is_cut = len(tokens) > 2 and tokens[0].word.isalpha() and Cursor(tokens[2:]).sees("finite")
         return [] if is_cut else leading_names(tokens)
+
+    @property
+    def _is_hiding_place(self) -> bool:
+        """After "keep keys in `a`", committing the keys is committing the file."""
+        words = [token.word for token in self._clause.tokens]
+        return self._clause.mood == "do" and words[0] in ("keep", "store") and words[-2:-1] == ["in"]
 
     def _before(self, name: str) -> set[str]:
         texts = [token.text for token in self._clause.tokens]
@@ -131,6 +138,7 @@ class Referents:
             names = self._named if cursor.at - start > 1 else self.names if _needs_referent(tokens) else []
             verb = tokens[start - 1].word if start else ""
             names = names or self._command * (verb == "run")
+            names = names or self._named * (verb == "commit" and self._is_hiding_place)
             is_subject = not start and cursor.sees("predicate", "cue")
             if tokens[start].word == "latter":
                 names, is_subject = literals(self._clause.tokens)[-1:], not start
@@ -142,6 +150,7 @@ class Referents:
             if names and (is_subject or is_object) and (verb not in ("do", "doing") or shape_of(names[0]) == "command"):
                 link = _AND if tokens[start].word == "both" else _OR
                 listed = [token for name in names for token in (link, Token("literal", name))][1:]
+                start += tokens[start].word == "files" and "new" in cursor.words[:start]
                 place = [_IN] * (
                     tokens[start].word in ("in", "there") and not {"files", "new"}.isdisjoint(cursor.words[:start])
                 )
@@ -153,7 +162,8 @@ class Referents:
         if clause.mood != "ban" or not clause.targets:
             return False
         last = clause.targets[-1]
-        if last.needs_object and not (last.terms.asks or clause.terms.asks or last.terms.scope.branches):
+        has_goal = last.terms.scope.branches or last.terms.scope.names  # "push to `upstream`" lacks nothing
+        if last.needs_object and not (last.terms.asks or clause.terms.asks or has_goal):
             names = [name for name in self.names if shape_of(name) == "path"]
             if not names and not (
                 previous

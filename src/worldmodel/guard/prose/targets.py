@@ -237,6 +237,7 @@ def _standing_alone(items: Sequence[Target], terms: Terms) -> Sequence[Target]:
     """The names that the last words do not limit: "`a` or any command that deletes work", "`b/` or files in it"."""
     named, last = list(takewhile(lambda item: item.kind in ("literal", "act"), items[:-1])), items[-1]
     is_relative = terms.unclear.startswith(("that ", "whose ")) or terms.unclear.endswith((" it", " them"))
+    is_relative |= last.kind == "unknown" and last.text in ("it", "them")  # "or treat it as the source"
     is_catch_all = last.text.startswith(("other ", "any other ", "similar ")) and bool(terms.purpose or terms.unclear)
     is_own = is_relative or (is_catch_all and all(is_well_known(item.text) or " " in item.text for item in named))
     return named if is_own and last.kind != "literal" else []
@@ -246,6 +247,7 @@ def _next_item(cursor: Cursor) -> bool:
     """After a comma alone, a list goes on only with a name or towards a later "or"."""
     comma = cursor.take_word(",")
     if cursor.token.word != "+" and cursor.skip("link"):
+        cursor.at += cursor.token.word == "to" and Cursor(cursor.rest[1:]).sees("verb", "act")
         return not cursor.done
     if not comma or cursor.done:
         return False

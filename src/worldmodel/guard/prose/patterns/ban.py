@@ -106,6 +106,7 @@ class Ban(Struct, frozen=True):
         text = self.target.text
         is_shown = any(f"{shown} ".startswith(f"{text} ") for shown in self.hints.shown(text.split()[0]))
         is_firm = self.clause.tokens[0].word == "never" and self.terms.purpose.startswith("to ")
+        is_firm &= re.search(r"test|build|check\b|lint|install", text) is None  # these have many uses
         has_substitute = any(shape_of(name) == "command" for name in self.wanted)
         return not (is_shown or mentions(tokens_of(self.terms.purpose), "occasional")) and (
             _has_rival(text, self.wanted) or (text not in GENERAL_TOOLS and (has_substitute or is_firm))

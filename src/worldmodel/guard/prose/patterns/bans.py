@@ -141,7 +141,9 @@ def _is_file(ban: Ban, text: str) -> bool:
         return False
     if re.fullmatch(r"[\w.-]+\.[a-z0-9]{1,6}", text) and not is_well_known(text) and ban.verbs - {"access", "commit"}:
         return True  # an ending that we do not know
-    if ban.verbs == {"edit"} and (text in WRAPPED or text[0] == "." or (text.isupper() and ban.terms.by_hand)):
+    if ban.verbs == {"edit"} and (
+        text in WRAPPED or text.startswith((".", "__")) or (text.isupper() and ban.terms.by_hand)
+    ):
         return True  # `NAMESPACE`, `gradlew`
     plain = re.fullmatch(r"[\w.*-]+", text) and shape_of(text) != "package"
     return is_path(text) or bool(

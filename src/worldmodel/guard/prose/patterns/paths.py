@@ -13,6 +13,7 @@ from worldmodel.guard.prose.hints import generated_paths
 from worldmodel.guard.prose.lexicon import FOLDER_NAMES, GENERATED_GLOBS
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
+from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import glob_under, globs_of, is_path
 from worldmodel.guard.prose.tokens import literals, mentions
 
@@ -83,7 +84,7 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         is_whole = ban.terms.by_hand or any(
             stem in ("gener", "vendo", "compi") or stem in "".join(folders).lower() for stem in stems
         )
-        is_whole = is_whole or (ban.terms.asks and "create" in ban.verbs)
+        is_whole = is_whole or (ban.terms.asks and "create" in ban.verbs) or _fills_folder(ban)
         if {"other", "non"} & set(target.text.split()) and not ban.terms.exceptions:
             return []
         return _paths(ban, folders) if is_whole and folders and all(map(_is_folder, folders)) else []
@@ -98,6 +99,8 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     globs = tuple(target.text.split())
     if (target.new or ban.verbs == {"edit"}) and folders and globs[0] == "tests/":
         return _paths(ban, folders)
+    if globs[0] == "tests/" and folders and ban.verbs == {"add"}:
+        return _paths(ban, _under(ban, [glob for glob in globs if not glob.endswith("/")]))
     if (
         globs[0] == "tests/"
         and target.noun != "folder"
@@ -109,6 +112,13 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     if not ban.verbs and not target.new and ban.clause.tokens[0].word != "no":
         return _paths(ban, globs) if target.noun else []
     return _paths(ban, _under(ban, globs) if re.fullmatch(r"\*\.\w+", globs[-1]) else folders or globs)
+
+
+def _fills_folder(ban: Ban) -> bool:
+    """ "The recorded responses in `a/`" are all that it holds. "The shared fixtures in `src/`" are not."""
+    words = tokens_of(ban.target.text)
+    is_broad = any(path.strip("/") in FOLDER_NAMES | {"tests", "test"} for path in ban.terms.scope.paths)
+    return bool(mentions(words[-1:], "artifacts")) and not (is_broad or mentions(words, "selective"))
 
 
 def _called(ban: Ban) -> list[str]:
@@ -132,7 +142,8 @@ def any_file(ban: Ban) -> list[Pattern]:
     target, terms = ban.target, ban.terms
     if target.noun == "command" and terms.scope.kinds == ("root",) and ban.verbs <= {"create", "add", "write"}:
         return _paths(ban, ("/*.{sh,py,js,mjs,ts}",))
-    if target.noun not in ("file", "folder", ""):
+    is_module = target.noun == "module" and ban.verbs == {"create"}
+    if target.noun not in ("file", "folder", "") and not is_module:
         return []
     if terms.scope.paths:
         is_text = target.kind == "missing" and ban.verbs <= {"add", "use"}
@@ -145,8 +156,8 @@ def any_file(ban: Ban) -> list[Pattern]:
         return [PathPattern(("/*.*",), ("create",), unless=terms.exceptions.paths)]
     is_all = {"vendored", "third"}.isdisjoint(token.word for token in ban.clause.tokens)
     is_named = literals(ban.clause.tokens) or any(path[:-1] in FOLDER_NAMES for path in terms.exceptions.paths)
-    is_fenced = is_all and is_named and any(map(_is_folder, terms.exceptions.paths))
-    is_fenced = is_fenced and ban.verbs & {"edit", "write", "create"}
+    is_spared = is_named and any(map(_is_folder, terms.exceptions.paths))
+    is_fenced = is_all and is_spared and ban.verbs & {"edit", "write", "create"}
     is_asked = terms.asks and target.kind == "class" and not terms.scope and ban.verbs in ({"delete"}, {"create"})
     return _paths(ban, ("*",)) if is_fenced or is_asked else []
 
