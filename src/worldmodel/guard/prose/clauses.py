@@ -19,7 +19,7 @@ _MODALS = ("must", "should", "need", "needs", "may", "can", "has", "have", "is",
 def read_clause(piece: Piece, previous: Clause | None) -> Clause:
     """Read a piece by itself. `previous` is the clause before it in the same sentence."""
     cursor = Cursor(piece.tokens)
-    if Cursor(cursor.token.inner).sees("filler"):
+    if Cursor(cursor.token.inner).sees("filler") or spell(cursor.token.inner).isdigit():
         cursor.advance()
     while not cursor.sees("cue", "verb", "contrast", "likewise") and cursor.take("filler"):
         cursor.take_word(",")
@@ -103,7 +103,7 @@ def _predicate(cursor: Cursor) -> Sequence[Token]:
     """What follows a cue, with its verb first and without the emphasis in between."""
     if cursor.token.kind == "aside":
         cursor.advance()
-    if cursor.take_word(",") and cursor.skip("emphasis"):
+    if (cursor.take_word(",") or cursor.token.word in ("under", "at", "for")) and cursor.skip("emphasis"):
         cursor.take_word(",")
     cursor.take_word("you")
     cursor.take("trying")
@@ -197,8 +197,10 @@ def opening_terms(tokens: Sequence[Token]) -> Terms | None:
     cursor = Cursor(tokens)
     if cursor.peek("verb") == "read" or (cursor.token.word == "following" and Cursor(tokens[1:]).sees("noun")):
         return None
-    while not cursor.sees("cue", "likewise") and (cursor.take("filler") or cursor.take("required")):
+    while not cursor.sees("cue", "likewise", "concession") and (cursor.take("filler") or cursor.take("required")):
         pass
+    if cursor.sees("concession"):  # unless it was cut short, as in "even if you never"
+        return Terms(unclear=spell(tokens) * Cursor(tokens[-1:]).sees("subject"))
     if cursor.done:
         return NO_TERMS
     if cursor.token.word == "pre" and mentions(tokens, "checklist"):  # "Pre-commit" alone is as often the program.

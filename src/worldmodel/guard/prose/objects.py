@@ -246,7 +246,7 @@ def _unnamed(cursor: Cursor, verbs: tuple[str, ...], generated: bool) -> Target 
             return Target("suite", " ".join(words), noun="whole" * bool(mentions(cursor.tokens[start:], "suite")))
         cursor.at = start
     following = cursor.take("following")
-    noun = cursor.take("noun")
+    noun = "" if following and cursor.take("vague_noun") else cursor.take("noun")
     if generated:
         while not at_boundary(cursor) and cursor.token.kind == "word" and cursor.at < start + 3:
             cursor.advance()

@@ -10,7 +10,7 @@ from worldmodel.guard.prose.tokens import END, Cursor, Token, literals
 
 
 def rephrased(tokens: Sequence[Token]) -> Sequence[Token]:
-    for rephrase in (_without_remark, _without_glosses, _means_first, _flag_first, _file_last, _dependency_list):
+    for rephrase in _REPHRASINGS:
         tokens = rephrase(tokens)
     return tokens
 
@@ -78,3 +78,36 @@ def _file_last(tokens: Sequence[Token]) -> Sequence[Token]:
     if len(tokens) < 3 or tokens[2].word not in ("version", "versions") or not literals(tokens[1:2], "path"):
         return tokens
     return [tokens[0], tokens[2], *tokens_of("in"), tokens[1], *tokens[3:]]
+
+
+def _tracking(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "add `a` to git" and "check `a` in" as "commit `a`"."""
+    if len(tokens) < 3 or tokens[0].word not in ("add", "put", "include", "check"):
+        return tokens
+    cursor = Cursor(tokens)
+    if not (cursor.find("tracked") or (cursor.words[0], cursor.words[-1]) == ("check", "in")):
+        return tokens
+    things = tokens[1 : min(cursor.at, len(tokens) - 1)]
+    cursor.take("tracked")
+    return [*tokens_of("commit"), *things, *cursor.rest] if literals(things, "path") else tokens
+
+
+def _unbracketed(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "`a` (or `b`)" as "`a` or `b`"."""
+    return [inner for token in tokens for inner in (token.inner if _is_alternative(token.inner) else (token,))]
+
+
+def _is_alternative(aside: Sequence[Token]) -> bool:
+    return len(aside) == 2 and aside[0].word in ("or", "nor") and aside[1].kind == "literal"
+
+
+_REPHRASINGS = (
+    _unbracketed,
+    _without_remark,
+    _without_glosses,
+    _means_first,
+    _flag_first,
+    _file_last,
+    _dependency_list,
+    _tracking,
+)

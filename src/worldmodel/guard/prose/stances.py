@@ -70,9 +70,12 @@ def label_stance(tokens: Sequence[Token]) -> Stance | None:
 
 
 def _trailing_label(cursor: Cursor) -> Stance | None:
-    noun = cursor.take("noun")
+    cursor.take("showing")
+    noun = "" if cursor.take("vague_noun") else cursor.take("noun")
     cursor.skip("listing", "subject")
-    cursor.take_word("that")
+    if cursor.take_word("that") and cursor.peek("predicate") == "ban":
+        cursor.take("predicate")
+        return Stance("ban", noun=noun) if cursor.done else None
     cursor.skip("subject")
     if cursor.take("ask_first") and cursor.done:
         return Stance("ban", noun=noun, terms=Terms(asks=True))

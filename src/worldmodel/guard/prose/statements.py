@@ -29,7 +29,7 @@ from worldmodel.guard.prose.stances import NEUTRAL, Stance
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Terms
-from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentions, spell
+from worldmodel.guard.prose.tokens import Cursor, flattened, literals, mentioned, mentions, spell
 
 _SIGNALS = any_of(
     "signal",
@@ -311,7 +311,7 @@ def _may_lead(piece: Piece, statement: Statement) -> bool:
     """ "Generated files (never edit)" bans what it lists. "Set-up script (do not run)" only explains its steps."""
     if statement.topic and statement.clauses and piece.tokens[-1].word == "run":
         return False  # "`make release` — do not run: it publishes"
-    return not piece.in_aside or mentions(piece.tokens, "verb") == "edit"
+    return not piece.in_aside or "edit" in mentioned(piece.tokens, "verb")
 
 
 def _narrowed(outer: Scope, inner: Scope) -> Scope:

@@ -129,7 +129,7 @@ def _item(cursor: Cursor, verbs: tuple[str, ...], *, nominal: bool, last_verb: T
         nominal and not _starts_gerund(cursor.words[start : start + 2])
     )
     cursor.at = start
-    verbs = verbs if is_noun else _verbs(cursor) or verbs
+    verbs = verbs if is_noun or (verbs and cursor.token.word == "following") else _verbs(cursor) or verbs
     if set(verbs) <= {"use", "run", "create"} and (deed := read_deed(cursor)):
         return deed, verbs
     target = read_object(cursor, verbs)

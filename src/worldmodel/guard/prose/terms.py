@@ -77,7 +77,7 @@ def read_terms(cursor: Cursor) -> Terms:
             terms.lacking = cursor.tokens[start : cursor.at]
         elif cursor.take("by_hand"):
             terms.by_hand = True
-        elif cursor.peek("preposition") != "unless" and cursor.take("emphasis"):
+        elif cursor.peek("preposition") not in ("unless", "reason") and cursor.take("emphasis"):
             cursor.skip("noun")
         elif not _phrase(cursor, terms):
             cursor.at = start
@@ -122,7 +122,9 @@ def _phrase(cursor: Cursor, terms: Terms) -> bool:
             cursor.advance()
         tokens = cursor.tokens[start : cursor.at]
         words = spell(tokens)
-        if preposition == "for":
+        if tokens[0].word == "for" and tokens[-1].word in ("reasons", "sake"):
+            pass
+        elif preposition == "for":
             terms.purpose = "usual" if _is_usual(tokens[after - start :]) else words
         elif tokens[0].word in ("unless", "except") and mentions(tokens, "necessity"):
             terms.hedged = True
