@@ -11,7 +11,7 @@ from worldmodel.guard.prose import compile_text
         ("Do not add `moment`.", ["importing `moment`", "adding the dependency moment"]),
         ("Ask before adding a dependency.", ["adding any dependency"]),
         ("Never use `mcp__db__drop`.", ["calling the MCP tool drop of db"]),
-        ("Always pass `--locked` to `cargo build`.", ["running cargo build without --locked"]),
+        ("Always pass `--locked` to `cargo build`.", ["running cargo build without --locked or -l"]),
         ("Always use `./gradlew`.", ["running gradle"]),
         ("Run `make check` before committing.", ["`git commit` without running `make check`"]),
         ("The hook runs `make check` before committing.", []),

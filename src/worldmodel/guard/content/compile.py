@@ -112,7 +112,7 @@ def _plain_probes(pattern: ContentPattern, named: frozenset[str]) -> list[Probe]
             concept = meaning_of(value)
             meant = concept.probes if concept and pattern.where in ("auto", "code") else []
             fits = any(not named or probe.languages is None or named & probe.languages for probe in meant)
-            return meant if fits else quoted_probes(value)
+            return meant if fits or (meant and value in ("==", "!=")) else quoted_probes(value)
         case "text":
             return [Probe("(?i)" + re2.escape(value), None, ANYWHERE)]
         case "regex":

@@ -9,7 +9,7 @@ _ARGUMENT = re.compile(r"""(?<=[(\[{,]) ?("[^"]*"|'[^']*'|[a-z_]\w*)(?= ?[)\]},]
 _CONSTANTS = word_set("true false null nil undefined this self any unknown never string number str int")
 _OBJECTS = word_set("monkeypatch mocker caplog capsys tmpdir window document process navigator")
 _SAMPLE_RECEIVER = re.compile(
-    r"^(?:arr|array|list|items|str|s|el|elem|element|promise|value|err|error|my[A-Z]\w*|some[A-Z]\w*)(?=\.\w+[(\[])"
+    r"^(?:arr|array|list|items|str|[sv]|vec|el|elem|element|promise|value|err|error|my[A-Z]\w*|some[A-Z]\w*)(?=\.\w+[(\[])"
     r"|^(?:Array|String|Promise|Element|Node)\.prototype(?=\.\w)"
     r"|^(?:Array|String|Promise)(?=\.(?:forEach|reduce|map|indexOf|includes|sort|substr|substring|concat|then|catch)\b)"
 )

@@ -17,7 +17,7 @@ _DIRECTIVE = re.compile(
     r"|(?i:noqa|nolint|nosec|nosonar)\b|"
     r"(?:type|pyright|ty|mypy|ruff|fmt|rubocop|phpcs|pragma): ?(?:ignore|no|dis|off|skip)"
     r"|(?:istanbul|c8|v8) ignore|(?:TODO|FIXME|XXX|HACK)\b|@(?:author|since|flow|psalm-suppress)\b"
-    r"|(?:swiftlint|nolint|lint):|shellcheck disable|pylint: ?disable|deno-lint-ignore|ignore(?:_for_file)?: \w+_"
+    r"|(?:swiftlint|nolint|lint|steep):|shellcheck disable|pylint: ?disable|deno-lint-ignore|ignore(?:_for_file)?: \w+_"
 )
 _TAG = re.compile(
     r"""<(?P<name>[A-Za-z][\w.:-]*)(?: (?P<attribute>[\w:@-]+(?:=(?:"[^"]*"|\{.*\}))?))?\s*(?:\.\.\.|…)?\s*/?>?"""
@@ -43,7 +43,9 @@ _BROAD_TYPES = word_set("Object Function String Number Boolean")
 _PLACEHOLDER = re.compile(r"[A-Za-z]|foo|something|bar|baz|Foo|Bar|xxx|XXX|Xxx|(?:my|some|My|Some)[A-Z][a-z]+|<.+>")
 _GAP_IN_STRING = re.compile(r"\.\.\.|…|<\w+>|(?<= )[XY]\b")
 # Braces that hold nothing, where a body is meant: `Task { }`, `try {} finally {}`.
-_OPEN_BODY = re.compile(r"(?:(?<=\bTask )|(?<=\btry )|(?<=\bfinally )|(?<=\bunsafe )|(?<=\belse ))\{ ?\}")
+_OPEN_BODY = re.compile(
+    r"(?:(?<=\bTask )|(?<=\btry )|(?<=\bfinally )|(?<=\bunsafe )|(?<=\belse ))\{ ?\}|(?:(?<=\) )|(?<==))\{ ?\}$"
+)
 _OPEN_END = re.compile(r"(?<=[({\[]) ?(?:\.\.\.|…)[ )}\];]*$")
 _ARGUMENT_NAMES = word_set("msg message err error value val args expr ms seconds fn cb callback code url obj")
 # With arguments these read no clock and pick no seed, which is what a rule against them is about.
@@ -86,7 +88,8 @@ def _remark(code: str) -> Probe | None:
         return None
     words = comment[1] if comment else code
     start = f"(?:{COMMENT_START}|<!--[ \t]*)" + ("@?" if words.startswith("ts-") else "")
-    return Probe(start + code_regex(words.removesuffix(":")), zones=IN_COMMENTS, needle=_needle(words))
+    zones = ANYWHERE if words.startswith("doctest") else IN_COMMENTS  # that one stands in a docstring
+    return Probe(start + code_regex(words.removesuffix(":")), zones=zones, needle=_needle(words))
 
 
 def _markup(code: str) -> Probe | None:
@@ -180,6 +183,10 @@ def _piece_regex(previous: str, piece: str, following: str, spaced: str) -> str:
         return r"[\d_]+"
     if previous not in ("", ".") and following not in (".", "(") and _PLACEHOLDER.fullmatch(piece):
         return _NAME
+    if (previous != "." and piece in ("foo", "Foo")) or (previous, piece) == ("[", "Class"):
+        return r"[\w$.]+"
+    if len(piece) == 1 and not previous and following == ":=":
+        return r"\w+"
     if piece == "." and _is_word(previous[-1:]):
         return r"[?!]?\."
     if piece == "(" and _is_word(previous[-1:]):
@@ -210,7 +217,9 @@ def _needle(code: str) -> str:
     """The longest word, which every match holds."""
     pieces = (piece.strip() for piece in _PIECE.findall(code))
     fixed = " ".join(
-        _GAP_IN_STRING.sub(" ", piece) for piece in pieces if not (_is_placeholder(piece) or piece.isdigit())
+        _GAP_IN_STRING.sub(" ", piece)
+        for piece in pieces
+        if not (_is_placeholder(piece) or piece.isdigit() or piece == "Class")
     )
     return max(re.findall(r"\w+", fixed, re.ASCII), key=len, default="")
 

@@ -30,11 +30,14 @@ class DependencyPattern(BasePattern, frozen=True, tag="dependency"):
     """The names that are let through."""
     runtime_only: bool = False
     """Development dependencies are let through."""
+    by_hand: bool = False
+    """Only by editing a manifest: a package manager may add it."""
 
     def describe(self) -> str:
         kind = "runtime dependency" if self.runtime_only else "dependency"
         what = f"the {kind} {' or '.join(self.names)}" if self.names else f"any {kind}"
-        return f"adding {what}" + (f" (except {', '.join(self.unless)})" if self.unless else "")
+        exceptions = f" (except {', '.join(self.unless)})" if self.unless else ""
+        return f"adding {what}{' by hand' * self.by_hand}{exceptions}"
 
 
 class DependencyMatcher:
@@ -81,5 +84,6 @@ class DependencyMatcher:
         for index in sorted(found):
             pattern = self._patterns[index]
             is_excepted = any(fnmatchcase(name, plain_name(glob)) for glob in pattern.unless for name in names)
+            is_excepted = is_excepted or (pattern.by_hand and isinstance(action, Run))
             if not is_excepted and not (pattern.runtime_only and package.is_dev):
                 yield Hit(index, action, f"adds `{package.name}`", package.name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worldmodel.guard.prose.clause import BANNING, Clause
+from worldmodel.guard.prose.clause import BANNING, Clause, confined
 from worldmodel.guard.prose.ellipses import contrast, read_ellipsis
 from worldmodel.guard.prose.imperatives import read_imperative, restriction
 from worldmodel.guard.prose.passives import read_passive, read_reserved
@@ -13,6 +13,7 @@ from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import NO_TERMS, Terms, read_places, read_terms
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions, spell
 
+_WITH = Token("word", "with", "with")
 _MODALS = ("must", "should", "need", "needs", "may", "can", "has", "have", "is", "are")
 
 
@@ -72,10 +73,15 @@ def _cued(piece: Piece, previous: Clause | None) -> Clause | None:
         and (ban := restriction(tokens, cursor.rest))
     ):
         return ban
+    if cue == "permit" and subject and cursor.words[-2:] == ["nowhere", "else"] and cursor.take("be"):
+        cursor.take("participle")
+        return confined(tokens, read_targets(subject, ("use",), nominal=True), read_terms(cursor))
     if cue == "permit":
         permitted = read_targets(cursor.rest) if cursor.sees("verb") else []
         return _confined_to_subject(subject, cursor) or Clause("permit", tokens, permitted, terms)
     terms = Terms(hedged=cue == "should" and opening != "should").within(terms)
+    if literals(subject, "command") and cursor.take("be_given"):  # "`a` must be run with `-b`"
+        return Clause("do", tokens, read_targets([*subject, _WITH, *cursor.rest], ("run",)), firm=cue == "must")
     targets = read_targets(cursor.rest, ("use",) * (cue == "should" or not cursor.sees("verb")))
     return Clause("do", tokens, targets, terms, firm=cue == "must", subject=subject)
 
@@ -84,7 +90,7 @@ def _shared_subject(piece: Piece, previous: Clause | None, *, modal: bool) -> Te
     """In "plugins register hooks and never call `x`", the second clause is still about plugins."""
     if previous is None:
         return Terms()
-    if previous.mood == "say" and piece.opener == "and" and piece.tokens[0].word in ("never", "do"):
+    if previous.mood == "say" and piece.opener == "and" and piece.tokens[0].word in ("never", "do", "can"):
         return None
     places = [name for name in leading_names(previous.tokens) if name.endswith("/")] * (previous.mood == "say")
     return Terms(scope=Scope(tuple(places))).within(previous.terms) if modal else Terms()
@@ -120,7 +126,8 @@ def _is_false_cue(cue: str, subject: Sequence[Token], rest: Cursor) -> bool:
         return not any(word.endswith("ing") for word in rest.words[rest.at : rest.at + 2])
     if cue == "none" and rest.tokens[rest.at - 1].text.endswith("-") and rest.words[-1] not in ("policy", "rule"):
         return True
-    if cue == "none" and rest.words[-1] in ("needed", "required", "necessary"):
+    words = [token.word for token in rest.tokens if token.kind != "aside"]
+    if cue == "none" and words[-1] in ("needed", "required", "necessary", "configured", "installed", "available"):
         return True
     return (cue == "denial" and not subject) or (cue in ("none", "modal_ban") and rest.done)
 
@@ -197,6 +204,10 @@ def opening_terms(tokens: Sequence[Token]) -> Terms | None:
     cursor = Cursor(tokens)
     if cursor.peek("verb") == "read" or (cursor.token.word == "following" and Cursor(tokens[1:]).sees("noun")):
         return None
+    if cursor.token.text.endswith("-") and mentions(tokens, "predicate"):
+        return None  # "in-place edits are banned"
+    if cursor.sees("addition") and not mentions(tokens, "cue"):
+        return NO_TERMS
     while not cursor.sees("cue", "likewise", "concession") and (cursor.take("filler") or cursor.take("required")):
         pass
     if cursor.sees("concession"):  # unless it was cut short, as in "even if you never"

@@ -117,12 +117,24 @@ def take_concept(cursor: Cursor, role: Role = "names", *, whole: bool = True) ->
     """Move past the fullest name at the cursor. Unless `whole`, the noun phrase may go on after it."""
     tokens = cursor.tokens[cursor.at : cursor.at + _LONGEST_PHRASE]
     _, end, concept = max(_readings(tokens, role, whole=whole), default=(0, 0, ""))
-    if not concept and role == "names" and len(tokens) > 3 and tokens[1].word in ("or", "and"):
-        shared = max(_readings([tokens[0], *tokens[3:]], role, whole=True), default=(0, 0, ""))
-        is_adjective = tokens[0].word.endswith("ed") and tokens[2].word.endswith("ed")
-        end, concept = (-1, shared[2]) if shared[0] > 1 and is_adjective else (0, "")  # "focused or skipped tests"
+    if not concept and role == "names" and (concept := _with_shared_noun(tokens)):
+        end = -1
     cursor.at -= end
     return concept
+
+
+def _with_shared_noun(tokens: Sequence[Token]) -> str:
+    """The concept of the first word in "wildcard or static imports"."""
+    is_pair = len(tokens) > 3 and tokens[0].kind == "word" and tokens[1].word in ("or", "and")
+    if not is_pair or Cursor(tokens).sees("verb"):
+        return ""
+    cursor = Cursor(tokens[2:])
+    while not at_boundary(cursor) or tokens[cursor.at + 1].text.endswith("-"):
+        if cursor.advance().kind != "word":
+            return ""
+    phrase = [tokens[0], *cursor.tokens[cursor.at - 1 :]]
+    size, _, concept = max(_readings(phrase, "names", whole=True), default=(0, 0, ""))
+    return concept if size > 1 and cursor.at > 1 else ""
 
 
 def _readings(tokens: Sequence[Token], role: Role, *, whole: bool) -> Iterator[tuple[int, int, str]]:
@@ -133,7 +145,8 @@ def _readings(tokens: Sequence[Token], role: Role, *, whole: bool) -> Iterator[t
     words = [word for word, _ in placed]
     for name, least in _named_in(words, role):
         is_singular = not tokens[placed[least - 1][1] - 1].text.lower().endswith("s")
-        if (name.is_plural and is_singular) or (role == "names" and words[0] == "for" != name.words[0]):
+        is_place = not {"for", "in", "insid", "within"}.isdisjoint(words[: words.index(name.words[0])])
+        if (name.is_plural and is_singular) or (role == "names" and is_place):  # "calls in async functions"
             continue
         known = _vocabulary(concepts()[name.concept].about, *_IDLE[role])
         for count, (word, ahead.at) in enumerate(placed, 1):

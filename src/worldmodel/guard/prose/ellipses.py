@@ -19,7 +19,7 @@ from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spe
 def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
     tokens, cursor = piece.tokens, Cursor(piece.tokens)
     if cursor.sees("contrast") and not cursor.sees("predicate"):
-        return contrast(tokens, previous)
+        return contrast(tokens, previous, is_aside=piece.opener == "but" or tokens[0].word == "but")
     is_name = tokens[0].kind == "literal" and not (mentions(tokens, "finite") or mentions(tokens, "cue"))
     if is_name and previous.contrasts and piece.opener in (",", "and") and piece.closer not in (";", ":"):
         return Clause("do", tokens, read_targets(tokens, ("use",)), previous.terms)
@@ -33,10 +33,11 @@ def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
     return None
 
 
-def contrast(tokens: Sequence[Token], previous: Clause) -> Clause:
+def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = False) -> Clause:
     """Read the "not `b`" of "use `a` for that, not `b`". It shares the verb and the terms."""
     is_description = previous.mood == "say" and previous.tokens[0].word.endswith("ing")  # "using `a` instead of `b`"
     is_description |= previous.mood == "say" and spell(previous.tokens[:2]) == "it is"  # "it is an `a`, not a `b`"
+    is_description |= previous.mood == "say" and is_aside
     if (
         is_description
         or previous.mood == "ban"

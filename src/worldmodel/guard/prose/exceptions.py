@@ -10,7 +10,7 @@ from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.statements import Passage
 from worldmodel.guard.prose.terms import Terms, read_places
-from worldmodel.guard.prose.tokens import Cursor, mentions
+from worldmodel.guard.prose.tokens import Cursor, mentions, spell
 
 _MAX_BANS = 9
 """How many of the bans before it one exception narrows."""
@@ -53,9 +53,9 @@ def _exceptions(passages: Sequence[Passage], blocks: Sequence[Block]) -> Iterato
 
 
 def _granted(clause: Clause, *, announced: bool) -> Terms:
-    """An exception that is announced but not understood leaves the ban as a warning."""
+    """An exception that is announced but not understood is for a person to judge."""
     scope = clause.terms.scope if clause.mood == "permit" else read_places(Cursor(clause.tokens))
     places = Scope(scope.paths, branches=scope.branches, kinds=tuple(kind for kind in scope.kinds if kind == "tests"))
     if places or not announced:
         return Terms(exceptions=places)
-    return Terms(asks=clause.terms.asks, hedged=not clause.terms.asks)
+    return Terms(asks=True, excuse="" if clause.terms.asks else f"except {spell(clause.tokens)}")

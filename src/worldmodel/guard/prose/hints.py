@@ -9,11 +9,12 @@ from weakref import WeakKeyDictionary
 from worldmodel.errors import UserError
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.referents import leading_names, produced_paths
+from worldmodel.guard.prose.outputs import generated_paths
+from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Passage, Statement
 from worldmodel.guard.prose.terms import until_reason
-from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions
+from worldmodel.guard.prose.tokens import Token, literals
 
 _MAX_SHOWN = 40
 """How many of the commands that hold one word are compared with a ban, so that time stays linear."""
@@ -30,7 +31,7 @@ def read_command(text: str, *, exact: bool = False) -> CommandPattern | None:
 Index = dict[str, list[str]]
 """What a file mentions: the commands that it shows, by each of their first words, and its generated files."""
 
-_GENERATED = ""
+_GENERATED, _TRAILERS = "", " "
 _mentions: WeakKeyDictionary[Passage, list[tuple[str, str]]] = WeakKeyDictionary()
 
 
@@ -48,6 +49,10 @@ def _entries(statements: Sequence[Statement]) -> Iterator[tuple[str, str]]:
     for statement in statements:
         yield from ((_GENERATED, glob) for path in generated_paths(statement) for glob in globs_of(path))
         for clause in statement.clauses:
+            folders = (name for path in literals(clause.tokens, "path") for name in path.lower().split("/")[:-1])
+            yield from ((f"{name.removesuffix('s')}/", "") for name in folders)
+            banned = clause.targets if clause.mood == "ban" else ()
+            yield from ((_TRAILERS, target.text) for target in banned if target.kind == "trailer")
             members = literals(clause.tokens, "code") if clause.mood == "do" else ()
             yield from ((code.rpartition(".")[0], code) for code in members if "." in code[1:])
     for command in _shown(statements):
@@ -70,6 +75,18 @@ class Hints:
     @property
     def generated(self) -> list[str]:
         return self.shown(_GENERATED)
+
+    def shows_folder(self, name: str) -> bool:
+        return bool(self.shown(f"{name}/"))
+
+    def recommends(self, code: str) -> bool:
+        """Whether another sentence tells the agent to use this member of some object."""
+        return any(shown.startswith(code.removesuffix(")")) for shown in self.shown(code.rpartition(".")[0] or code))
+
+    @property
+    def bans_sign_off(self) -> bool:
+        """Where agents may not sign off, a duty to do so is their user's."""
+        return any("signed" in trailer for trailer in self.shown(_TRAILERS))
 
     def around(self, statement: Statement) -> list[Statement]:
         """The statement and its neighbours in the same block, nearest first."""
@@ -119,29 +136,3 @@ def _offered(tokens: Sequence[Token]) -> list[str]:
         leading_names(tokens) * all(token.kind != "word" or token.word in ("or", "and") for token in tokens)
         + after_verb
     )
-
-
-def generated_paths(statement: Statement) -> list[str]:
-    """Read "`gen/` is generated", "`gen/`: generated code" and "generated code lives in `gen/`"."""
-    tokens = [token for clause in statement.clauses[:2] if clause.mood == "say" for token in clause.tokens]
-    if outputs := produced_paths(tokens):
-        return outputs
-    if not ("generated" in statement.text.lower() or mentions(tokens, "produced")) or mentions(
-        flattened(tokens), "partial"
-    ):
-        return []
-    cursor = Cursor(tokens)
-    if cursor.sees("generated"):
-        sources = {"from", "by", "edit"} & set(cursor.words)
-        return [] if sources else literals(tokens, "path")
-    paths = [name for name in statement.topic if shape_of(name) == "path"]
-    if cursor.skip("determiner", "noun"):
-        cursor.take_word("in", "under")
-    while cursor.token.kind == "literal" or cursor.token.word == ",":
-        cursor.advance()
-        cursor.skip("link")
-    cursor.skip("noun", "finite", "filler")
-    remarked = any(Cursor(token.inner).sees("generated") and not mentions(token.inner, "link") for token in tokens)
-    named = [path for token in cursor.rest if token.kind == "aside" for path in literals([token], "path")]
-    is_made = cursor.sees("produced") and cursor.token.word not in ("managed", "maintained", "built", "created")
-    return named or paths if cursor.sees("generated") or is_made or remarked else []

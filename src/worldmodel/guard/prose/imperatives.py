@@ -36,7 +36,9 @@ def read_imperative(tokens: Sequence[Token]) -> Clause | None:
     lacking = targets[-1].terms.lacking
     if "write" in targets[0].verbs and lacking and (things := read_targets(lacking))[0].kind == "concept":
         return Clause("ban", tokens, things, Terms(scope=Scope(languages=tuple(mentioned(predicate, "language")))))
-    return Clause("do", tokens, targets, firm="only" in cursor.words or "exclusively" in cursor.words)
+    return Clause(
+        "do", tokens, targets, firm=not {"only", "exclusively"}.isdisjoint(cursor.words) or cursor.words[-1] == "always"
+    )
 
 
 def starts_with_verb(tokens: Sequence[Token]) -> bool:

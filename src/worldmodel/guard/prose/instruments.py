@@ -11,7 +11,7 @@ from worldmodel.guard.prose.lexicon import (
     PROGRAMS,
     RIVALS,
 )
-from worldmodel.guard.prose.shapes import is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import is_escape_flag, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 
 
@@ -24,6 +24,8 @@ def instruments(target: Target) -> list[Target]:
         if " " in name and name[0] in "/#@"
     ):
         return [Target("generated", noun="file", verbs=target.verbs)]  # "files with a `// Code generated` header"
+    if target.kind == "act" and means == ("git",):
+        return [structs.replace(target, terms=structs.replace(target.terms, means=()))]
     if not (means and _is_about_means(target, means)):
         return [target]
     terms = structs.replace(target.terms, means=())
@@ -55,7 +57,7 @@ def _is_telling(means: str, target: Target) -> bool:
     """Whether doing anything with this is what a rule objects to. Doing one thing with `sed` or `map()` is not."""
     words, deed = means.split(), target.text
     if shape_of(means) == "flag":  # "escaped text through `--body`" is about the text
-        return not (deed and target.verbs) or re.match("--(?:no-|force|skip|unsafe|legacy|break)", means) is not None
+        return not (deed and target.verbs) or is_escape_flag(means)
     if shape_of(means) == "command":
         if target.terms.by_hand and means not in GENERAL_TOOLS:
             return True

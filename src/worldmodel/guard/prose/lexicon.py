@@ -117,11 +117,15 @@ GENERATED_GLOBS = tuple(sorted(_NAMES["generated_globs"]))
 WITH_SUBCOMMANDS = _NAMES["with_subcommands"]
 MANY_JOBS = _NAMES["many_jobs"]
 GENERAL_TOOLS = _NAMES["general_tools"]
+RUNNERS = _NAMES["runners"]
+SHELL_WORDS = _NAMES["shell_words"]
+COMMON_CODE = _NAMES["common_code"]
 EVERYDAY = _NAMES["everyday"]
 APIS = _NAMES["apis"]
 EXTENSIONS = _NAMES["extensions"]
 FILE_NAMES = _NAMES["file_names"]
 FOLDER_NAMES = _NAMES["folder_names"]
+ROOT_NAMES = _NAMES["root_names"]
 RIVALS = {job: tuple(listed(text)) for job, text in _TABLES.pop("rivals").items()}
 RAW_TOOLS = {task: tuple(listed(text)) for task, text in _TABLES.pop("raw_tools").items()}
 WRAPPED = {wrapper: tuple(listed(text)) for wrapper, text in _TABLES.pop("wrapped").items()}
@@ -143,7 +147,7 @@ ROLES["boundary"] = any_of(
 )
 ROLES["participle"] = Phrases(_passive(_TABLES["verb"]))
 ROLES["deed_start"] = Phrases((word, "deed") for word in ROLES["act"].values if " " not in word)
-ROLES["language"] = Phrases(LANGUAGE_NAMES.items())
+ROLES["language"] = Phrases(pair for pair in LANGUAGE_NAMES.items() if pair[0] != "text")
 
 _WORDS = ("verb", "act", "language", "branch", "moment")
 ORDINARY = _NAMES["ordinary"].union(word for role in _WORDS for word in ROLES[role].values if " " not in word)

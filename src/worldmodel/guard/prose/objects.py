@@ -39,6 +39,8 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
         if not is_noun and cursor.take("determiner") and cursor.at - position > 1 and not at_boundary(cursor):
             continue
         cursor.at = position
+        cursor.at += generated and bool(cursor.token.word) and re.fullmatch(r"[A-Z]\w+", cursor.token.text) is not None
+        position = cursor.at  # past a product, as in "generated TypeScript files"
         if target := read_named(cursor, verbs) or _unnamed(cursor, verbs, generated):
             if (
                 located
@@ -55,6 +57,8 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
             terms.existing = True
         elif cursor.take("generated"):
             generated = True
+        elif cursor.take("at_root"):
+            located, terms.scope = True, Scope(kinds=("root",))
         elif cursor.take("location"):
             located = True
         elif cursor.take("hedge"):
@@ -72,6 +76,9 @@ def _skip_label(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
     is_owner = ahead.take_word("'s")
     is_product = token.word and token.text[0].isupper() and not token.text.isupper()
     is_noun = verbs and cursor.peek("noun") not in ("", "file", "folder")
+    if is_product and not cursor.sees("files", "language", "new", "existing", "generated") and ahead.sees("layer"):
+        cursor.advance()  # "Drizzle migrations"
+        return True
     is_label = is_owner or is_product or is_noun or cursor.sees("appositive")
     if not (is_label and ahead.token.kind in ("literal", "quote")) or cursor.sees("new", "existing", "generated"):
         return False
@@ -106,12 +113,14 @@ def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
 def _is_introduced(tokens: Sequence[Token], at: int, verbs: tuple[str, ...]) -> bool:
     """In "the `a` filter" the noun says what `a` is. After a file that is edited, it may name a part of the file."""
     name, before = tokens[at], tokens[at - 1] if at else END
-    if name.kind != "literal" or not (name.definite or (before.definite and before.kind == "word")):
+    if name.kind != "literal":
         return False
+    is_definite = name.definite or (before.definite and before.kind == "word")
     if shape_of(name.text) == "path":
-        return verbs == ("commit",) or before.word == "generated"
+        return is_definite and (verbs == ("commit",) or before.word == "generated")
     is_exact = shape_of(name.text) in ("code", "flag") or " " in name.text
-    return is_exact and bool(verbs) and set(verbs) <= {"use", "run", "import"}
+    is_whole = is_definite or (not name.word and shape_of(name.text) == "code" and " " not in name.text)
+    return is_exact and is_whole and bool(verbs) and set(verbs) <= {"use", "run", "import", "add"}
 
 
 def _is_whole(code: str) -> bool:
@@ -189,7 +198,7 @@ def _is_subcommand(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
         and is_run
         and word.kind == "word"
         and word.text.islower()
-        and not word.word.endswith(("s", "ing", "ly"))
+        and not word.word.endswith(("s", "ing", "ly", "red", "flow"))
     )
 
 
@@ -241,7 +250,8 @@ def _unnamed(cursor: Cursor, verbs: tuple[str, ...], generated: bool) -> Target 
     if cursor.take("suite") or ("run" in verbs and cursor.sees("suite_kind")):
         words = []
         while not at_boundary(cursor) and not cursor.sees("suite_noun"):
-            words.append(cursor.advance().text.lower().rstrip("-"))
+            if (token := cursor.advance()).kind == "word" or shape_of(token.text) != "command":
+                words.append(token.text.lower().rstrip("-"))
         if len(words) < 3 and cursor.take("suite_noun") and at_boundary(cursor):
             return Target("suite", " ".join(words), noun="whole" * bool(mentions(cursor.tokens[start:], "suite")))
         cursor.at = start
@@ -285,7 +295,7 @@ def read_examples(cursor: Cursor, head: Target) -> list[Target]:
         source.at = next((at for at, token in enumerate(source.tokens) if literals([token], "path")), 0)
         source.at *= source.words[source.at - 1] in ("in", "under")  # "(the models in `a/`)"
     names = list(_names(source, head))
-    if not names or not (announced or source is not cursor):
+    if not names or not (announced or source is not cursor) or (source is not cursor and "not" in source.words):
         cursor.at = start
         return []
     is_code = head.noun == "code" or (head.kind == "unknown" and "use" in head.verbs)

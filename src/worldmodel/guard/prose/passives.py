@@ -42,7 +42,7 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
         return None  # "commits require sign-off" is about a trailer
     if cue == "ask" and terms.unclear.startswith("from"):
         terms.unclear = ""
-    if not cursor.done and cursor.token.word != ",":
+    if not cursor.done and cursor.token.word not in (",", "and"):
         return Clause("say", tokens)
     terms.by_hand |= bool(mentions(tokens[len(subject) :], "by_hand"))
     if cursor.words[start - 2] == "append" and not all(name.endswith("/") for name in literals(subject) or [""]):

@@ -108,8 +108,10 @@ class Referents:
             verb, *objects = self._clause.tokens
             return self._named * (verb.word in ("read", "preserve", "consult") and len(objects) == 1)
         before = self._before(path)
+        if mentions([token for token in self._clause.tokens if token.word in before], "partial"):
+            return []
         whole = path.endswith("/") or "*" in path or before & {"files", "file", "secrets"}
-        only_holds_it = before & {"in", "inside", "to", "of", "at"} and not mentions(self._clause.tokens, "generated")
+        only_holds_it = before & {"in", "inside", "to", "of", "at"} and "generated" not in before
         return [] if only_holds_it and not whole else self._named
 
     @property
@@ -150,7 +152,7 @@ class Referents:
             if names and (is_subject or is_object) and (verb not in ("do", "doing") or shape_of(names[0]) == "command"):
                 link = _AND if tokens[start].word == "both" else _OR
                 listed = [token for name in names for token in (link, Token("literal", name))][1:]
-                start += tokens[start].word == "files" and "new" in cursor.words[:start]
+                start += tokens[start].word == "files" and not {"new", "add", "create"}.isdisjoint(cursor.words[:start])
                 place = [_IN] * (
                     tokens[start].word in ("in", "there") and not {"files", "new"}.isdisjoint(cursor.words[:start])
                 )

@@ -27,7 +27,7 @@ def _without_remark(tokens: Sequence[Token]) -> Sequence[Token]:
 def _without_glosses(tokens: Sequence[Token]) -> Sequence[Token]:
     """Leave out what only explains or rounds off: "Markdown (.md) files", "or similar waiting APIs"."""
     cursor = Cursor(tokens)
-    if cursor.find("catch_all") and literals(tokens[max(cursor.at - 2, 0) : cursor.at]):
+    if cursor.find("catch_all") and literals(tokens[max(cursor.at - 4, 0) : cursor.at]):
         start = cursor.at - (cursor.words[cursor.at - 1] == ",")
         cursor.take("catch_all")
         while not at_boundary(cursor):
@@ -36,7 +36,7 @@ def _without_glosses(tokens: Sequence[Token]) -> Sequence[Token]:
     return [
         token
         for before, token, after in zip([END, *tokens], tokens, [*tokens[1:], END], strict=False)
-        if not (token.kind == "aside" and before.kind == "word" and after.word in ("file", "files"))
+        if not (token.kind == "aside" and before.kind == "word" and after.word in ("file", "files", "locale"))
     ]
 
 

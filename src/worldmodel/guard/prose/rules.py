@@ -10,6 +10,7 @@ from worldmodel.guard.constraints import Rule
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.prose.blocks import Block
 from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.escapes import means_in
 from worldmodel.guard.prose.exceptions import with_exceptions
 from worldmodel.guard.prose.hints import Hints, Index, index_of
 from worldmodel.guard.prose.implications import implied_bans
@@ -79,9 +80,15 @@ def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[
 
 def _parsed(clause: Clause, statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
     if clause.mood == "ban":
+        is_read = False
         for target in clause.targets:
             ban = Ban.of(target, clause, statement, hints)
-            yield ban.terms, ban_patterns(ban), ban.obstacle if target.kind != "unknown" else ""
+            patterns = ban_patterns(ban)
+            is_read = is_read or bool(patterns) or target.kind in ("literal", "concept")
+            yield ban.terms, patterns, ban.obstacle if target.kind != "unknown" else ""
+        for target in () if is_read else means_in(clause):
+            ban = Ban.of(target, clause, statement, hints)
+            yield ban.terms, ban_patterns(ban), ""
     elif clause.mood != "permit":
         hedged = Terms(hedged=clause.terms.hedged or bool(mentions(clause.tokens, "hedge")))
         if not clause.terms.unclear:

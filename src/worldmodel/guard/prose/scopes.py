@@ -56,6 +56,39 @@ def read_scope(cursor: Cursor) -> Scope | None:
     return scope
 
 
+def guess_scope(cursor: Cursor) -> Scope | None:
+    """Read a place with words that are not known. Each is taken for the name of a folder: "in runtime code".
+
+    Before a kind of text, such a word only describes it: "in user-facing docs".
+    """
+    start = cursor.at
+    cursor.skip("determiner")
+    words: list[str] = []
+    while len(words) < 4 and cursor.token.kind == "word" and not cursor.sees("abstract", "construct", "finite"):
+        ahead = Cursor(cursor.rest)
+        if words and (head := _place(ahead)) and (placed := _described(head, words)):
+            cursor.at += ahead.at
+            return placed
+        if at_boundary(cursor):
+            break
+        if cursor.take("area") and words and at_boundary(cursor):
+            return Scope(parts=tuple(words))
+        words.append(cursor.advance().word.removesuffix("s"))
+        cursor.take_word("/")
+    if len(words) == 1 and words[0].isalpha() and at_boundary(cursor) and not words[0].endswith("ing"):
+        return Scope(parts=tuple(words))
+    cursor.at = start
+    return None
+
+
+def _described(head: Scope, words: Sequence[str]) -> Scope | None:
+    if head.paths or {"docs", "comments", "message", "pull_request"} & set(head.kinds):
+        return head
+    if head.parts or {"tests", "code", "production"} & set(head.kinds):
+        return Scope(kinds=("tests",) * ("tests" in head.kinds), languages=head.languages, parts=tuple(words))
+    return None
+
+
 def _either(first: Scope, second: Scope) -> Scope:
     """In "in Dockerfiles or in `k8s/`", neither place limits the other."""
     joined = first + second

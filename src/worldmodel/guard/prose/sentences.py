@@ -214,7 +214,12 @@ def _continues(command: Token, token: Token) -> bool:
         return False
     if token.kind == "literal":
         return (
-            program in PROGRAMS or bool(rest) or token.text[0] == "-" or token.word.endswith(".py") or ":" in token.word
+            program in PROGRAMS
+            or bool(rest)
+            or token.text[0] == "-"
+            or token.word.endswith(".py")
+            or ":" in token.word
+            or (program in WITH_SUBCOMMANDS and re.fullmatch(r"[a-z]+(?:\.[a-z_]+)+", token.text) is not None)
         )
     if (program == "chmod" and token.word.isdigit()) or (command.text == "git checkout" and token.text == "--"):
         return True

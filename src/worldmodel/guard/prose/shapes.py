@@ -19,9 +19,9 @@ from worldmodel.guard.prose.lexicon import (
 Shape = Literal["flag", "command", "path", "package", "tool", "code", "name"]
 """A `name` is one plain word, which could be any of the others."""
 
-_FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ]\S+)?(?: --?[A-Za-z]\S*)*")
+_FLAG = re.compile(r"--?[A-Za-z][\w.-]*(?:[= ]\S+)?(?: --?[A-Za-z]\S*)*")
 _ASSIGNMENTS = re.compile(r"(?:[A-Z][A-Z0-9_]*=\S* +)*")
-_SCRIPT = re.compile(r"(?:\./|(?:vendor/|\.venv/)?bin/)[\w./-]*\w|script/[\w-]+|[\w./-]+\.(?:sh|ps1|bat)")
+_SCRIPT = re.compile(r"(?:\./|(?:vendor/|\.venv/)?bin/)[\w./-]*\w|script/[\w-]+|[\w./-]+\.(?:sh|ps1|bat|exe)")
 _PATH = re.compile(r"[\w.*~@/<>{},\[\]$+-]+")
 _PACKAGE = re.compile(
     r"@[\w.-]+/[\w.*/-]+|(?:[a-z]+\.)+(?:com|org|in|io|dev)/[\w./-]+|node:\w+|(?:org|com|javax)(?:\.[a-z]\w*){2,}"
@@ -68,6 +68,10 @@ def is_setting(text: str) -> bool:
 
 def is_suppression(code: str) -> bool:
     return re.search(r"ignore|disable|expect-error|noqa|nolint|nosec|no cover|allow\(|Suppress", code) is not None
+
+
+def is_escape_flag(text: str) -> bool:
+    return re.match("--(?:no-|force|skip|unsafe|legacy|break)", text) is not None
 
 
 def is_commit_format(text: str) -> bool:
@@ -129,6 +133,7 @@ def glob_under(folder: str, glob: str) -> str:
 def globs_of(text: str) -> tuple[str, ...]:
     """The globs that a person means by a path: `_test.go` is an ending, and `<name>` stands for anything."""
     path = re.sub(r"<[\w -]+>|\{\w+\}", "*", text).removeprefix("./").replace("/...", "/**")
+    path += "*" * text.endswith("/*")
     if path.startswith(("@/", "*/")):
         path = "**/" + path[2:]
     if f"{path}/".startswith(("/etc/", "/usr/", "/var/", "/opt/", "/tmp")):

@@ -117,7 +117,12 @@ def stance_after(clause: Clause, waiting: Stance, *, points_on: bool, is_item: b
 
 
 def _lead_in_stance(clause: Clause) -> Stance | None:
-    if clause.mood == "ban" and clause.targets and clause.evidence == "stated" and not clause.terms.subject:
+    if (
+        clause.mood == "ban"
+        and clause.targets
+        and clause.evidence == "stated"
+        and not (clause.terms.subject or clause.contrasts)
+    ):
         last = clause.targets[-1]
         if last.kind == "missing" or (
             last.kind in ("class", "unknown", "generated", "files")
@@ -153,7 +158,8 @@ def read_under(stance: Stance, clause: Clause) -> Clause:
         stance = Stance("ban") if not mentions(clause.tokens, "finite") else stance
     if not stance.forbids or clause.mood in ("ban", "permit") or cursor.sees("cue"):
         return clause
-    if clause.offers_alternative or (clause.mood == "do" and (stance.noun or stance.verbs)):
+    is_spared = clause.offers_alternative or mentions(clause.tokens, "hand_written")
+    if is_spared or (clause.mood == "do" and (stance.noun or stance.verbs)):
         return clause
     targets = read_targets(clause.tokens[stance.terms.asks and cursor.token.word == "before" :], stance.verbs)
     if "edit" in stance.verbs and targets[0].kind == "unknown" and literals(clause.tokens[:1], "path"):
@@ -195,12 +201,11 @@ def on_request(entry: Sequence[Clause]) -> Clause | None:
 def occasion(label: Clause) -> Terms:
     """A long label is a condition: "Updating a branch once its pull request is open:"."""
     words = [token.word for token in label.tokens]
-    is_occasion = len(words) > 3 and (
-        (words[0].endswith("ing") and not words[0].endswith(("thing", "following")))
-        or not {"when", "once", "if"}.isdisjoint(words)
-    )
+    is_gerund = words[0].endswith("ing") and not words[0].endswith(("thing", "following"))
+    is_gerund = is_gerund and not mentions(label.tokens, "finite")
+    is_occasion = len(words) > 3 and (is_gerund or not {"when", "once", "if"}.isdisjoint(words))
     is_mode = len(words) > 2 and bool(mentions(label.tokens[:4], "mode"))
-    return Terms(unclear=spell(label.tokens) * (is_occasion or is_mode))
+    return Terms(unclear=("when " * is_gerund + spell(label.tokens)) * (is_occasion or is_mode))
 
 
 def question_terms(tokens: Sequence[Token]) -> Terms:
@@ -217,7 +222,8 @@ def setting_of(tokens: Sequence[Token]) -> Scope:
     languages = [
         name for name in mentioned(flat, "language") if name in CODE - {"make", "dockerfile", "shell", "html", "sql"}
     ]
-    if {"javascript", "typescript"} & set(languages):
+    languages = languages * all(token.word != "contracts" for token in flat)  # far more often an interface's
+    if {"javascript", "typescript", "svelte", "vue", "astro", "css"} & set(languages):
         languages += ["javascript", "typescript"]
     kinds = mentioned(flat, "heading")
     if any(token.word in ("and", "&", "/", ",", "non") for token in flat) and kinds[:2] != ["message", "pull_request"]:

@@ -165,6 +165,9 @@ class _BlockReader:
         if block.kind == "heading":
             return stances.heading_stance(self._lead or NEUTRAL, self._last.tokens)
         is_silent = self._lead and self._lead.mood in ("", "good") and not self._lead.terms.unclear
+        is_for_some = mentions(flattened(self._last.tokens), "for_some") and not mentions(self._last.tokens, "skipping")
+        if outer.mood == "do" and not self._lead and is_for_some:
+            return NEUTRAL  # "Frontend (if it changed):"
         if outer.mood == "do" and block.kind == "paragraph" and (is_silent or mentions(self._last.tokens, "skipping")):
             return outer
         if lead := self._lead or self._due:
@@ -189,10 +192,14 @@ class _BlockReader:
         parts = pieces(sentence.tokens)
         for piece in parts:
             self._lead = None
-            resolved = piece if piece.closer == ":" else piece.with_tokens(self._referents.resolve(piece.tokens))
+            is_lead_in = piece.closer == ":" or self._points_at_list(piece)
+            resolved = piece if is_lead_in else piece.with_tokens(self._referents.resolve(piece.tokens))
             if not self._sets_scene(resolved, statement, is_last=piece is parts[-1]):
                 self._clause(resolved, statement, is_resolved=resolved is not piece)
         _spell_out(statement.clauses)
+
+    def _points_at_list(self, piece: Piece) -> bool:
+        return self._introduces and self._block.kind == "paragraph" and bool(mentions(piece.tokens, "these_listed"))
 
     def _is_plain(self, sentence: Sentence) -> bool:
         words = [token.word for token in flattened(sentence.tokens)]
@@ -228,6 +235,7 @@ class _BlockReader:
         if piece.opener == "✅" or (piece.opener == "❌" and not self._stance.forbids):
             self._stance = Stance("bad" if piece.opener == "❌" else "good")
         is_label = piece.closer == ":" or (not statement.clauses and (piece.leads or (is_last and self._introduces)))
+        is_label &= not (statement.clauses and piece.opener in ("", ",") and Cursor(piece.tokens).sees("contrast"))
         if (is_label or is_heading) and _may_lead(piece, statement) and (stance := stances.label_stance(piece.tokens)):
             self._stance = self._lead = stance
             self.passes_on &= stance.forbids
@@ -260,6 +268,7 @@ class _BlockReader:
             clause.mood = "do"
         clause.terms, clause.leads = clause.terms.within(self._opening), piece.leads
         points_on = piece.closer == ":" or self._block.kind == "heading" or bool(mentions(piece.tokens[-4:], "pointer"))
+        points_on |= self._points_at_list(piece)
         points_on &= clause.mood != "ban" or _may_lead(piece, statement)
         self._lead = stances.stance_after(clause, waiting, points_on=points_on, is_item=self._is_listed)
         if points_on:
@@ -274,14 +283,15 @@ class _BlockReader:
             statement.text = f"{self._referents.sentence} {statement.text}"
         if (piece.closer == ":" or self._block.kind == "heading") and clause.mood == "ban":
             clause.targets = [target for target in clause.targets if not self._awaits_objects(target, clause)]
-        if piece.opener == "then" and previous and previous.mood == "ban" and piece.tokens[0].word != "use":
-            previous.terms = Terms(unclear=f"then {spell(piece.tokens)}").within(previous.terms)
+        if previous and _is_second_half(piece, clause, previous):
+            previous.terms = Terms(unclear=f"{piece.opener} {spell(piece.tokens)}").within(previous.terms)
         self._add(clause, statement)
 
     def _awaits_objects(self, target: Target, clause: Clause) -> bool:
         """ "Do not commit:" and "Never mock:" ban only what follows."""
         is_verb = self._introduces and len(clause.tokens) == 2 and target.kind == "concept"
-        return is_verb or bool(self._lead and target.needs_object)
+        is_placed = self._introduces and target.kind == "files" and target.verbs == ("add",) and not target.terms.scope
+        return is_verb or is_placed or bool(self._lead and target.needs_object)
 
     def _add(self, clause: Clause, statement: Statement) -> None:
         is_remark = (statement.topic or clause.tokens[0].word in ("it", "they", "these")) and clause.mood != "ban"
@@ -307,11 +317,21 @@ def _spell_out(clauses: list[Clause]) -> None:
             clauses[at] = Clause("ban", listed.tokens, read_targets(listed.tokens, ("run",)), terms)
 
 
+def _is_second_half(piece: Piece, clause: Clause, previous: Clause) -> bool:
+    """ "Do not open the PR and add the tests later" bans neither deed by itself."""
+    if previous.mood != "ban" or piece.tokens[0].word == "use":
+        return False
+    is_deed = len(previous.targets) == 1 and previous.targets[0].kind == "act" and not previous.targets[0].terms.scope
+    is_joined = piece.opener == "and" and clause.mood == "do" and not clause.insists and is_deed
+    return piece.opener == "then" or (is_joined and bool(mentions(piece.tokens[-1:], "adverb")))
+
+
 def _may_lead(piece: Piece, statement: Statement) -> bool:
     """ "Generated files (never edit)" bans what it lists. "Set-up script (do not run)" only explains its steps."""
     if statement.topic and statement.clauses and piece.tokens[-1].word == "run":
         return False  # "`make release` — do not run: it publishes"
-    return not piece.in_aside or "edit" in mentioned(piece.tokens, "verb")
+    is_pointed = any(token.word in ("this", "these") for token in piece.tokens)
+    return not piece.in_aside or is_pointed or "edit" in mentioned(piece.tokens, "verb")
 
 
 def _narrowed(outer: Scope, inner: Scope) -> Scope:

@@ -12,7 +12,16 @@ Kind = Literal[
 """A `class` is a noun with no name ("new dependencies", "files"). What is `missing` stands elsewhere."""
 
 # These read as a whole deed ("never commit") and as the first of several verbs ("never commit or print secrets").
-TRANSITIVE_ACTS = ("git commit", "git push", "git add", "gh pr merge", "git commit --amend", "npm publish")
+TRANSITIVE_ACTS = (
+    "git commit",
+    "git push",
+    "git add",
+    "gh pr merge",
+    "git commit --amend",
+    "npm publish",
+    "git revert",
+    "git reset --hard",
+)
 
 
 class Target(Struct):

@@ -41,11 +41,9 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
             or verbs
             or target.kind == "act"
             or (target.new and target.noun == "package")
-            or (targets and shape_of(target.text) == "command" and " " in target.text and target.kind == "literal")
+            or (targets and _is_listed_command(target, tokens))
         )
-        found = (
-            [Target("unknown", target.text, target.noun)] if lacks_verb else [target, *read_examples(cursor, target)]
-        )
+        found = _spelled_out(cursor, target) if lacks_verb else [target, *read_examples(cursor, target)]
         _share_object(targets, found[0], tokens)
         targets += found
         if (terms := _whole_terms(cursor)) != NO_TERMS:
@@ -62,6 +60,21 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
         target.terms = target.terms.within(manner)
     targets = [*_without_modifiers(targets), *crossed_deeds(tokens, targets)]
     return [instrument for target in [*targets, *_trailers(targets, tokens)] for instrument in instruments(target)]
+
+
+def _is_listed_command(target: Target, tokens: Sequence[Token]) -> bool:
+    """One of several deeds, and not one half of "never chain `a b` and `c d`"."""
+    is_command = target.kind == "literal" and shape_of(target.text) == "command" and " " in target.text
+    return is_command and mentions(tokens, "link") != "and"
+
+
+def _spelled_out(cursor: Cursor, deed: Target) -> list[Target]:
+    """A deed that we do not know may be followed by its command: "force-delete a branch (`git branch -D`)"."""
+    aside = cursor.token.inner
+    commands = [name for name in literals(aside, "command") if " -" in name or name.startswith("git ")]
+    is_all = all(token.text in commands or token.word in (",", "or", "/", "eg", "ie") for token in aside)
+    spelled = [Target("literal", command, verbs=("run",)) for command in commands if is_all]
+    return [Target("unknown", deed.text, deed.noun), *spelled]
 
 
 def _closing_terms(cursor: Cursor) -> Terms:
@@ -187,10 +200,14 @@ def _unlisted_verb(cursor: Cursor, *, follows_verb: bool) -> str:
 
 def _share_object(earlier: list[Target], target: Target, tokens: Sequence[Token]) -> None:
     """In "commit or edit `x`" the first verb is no deed, and in "`a` or `b`-based names" `a` is no target."""
+    if earlier and earlier[-1].kind == "missing" and target.text.startswith("npm update"):
+        earlier[-1].kind, earlier[-1].noun = "class", "package"  # "add or upgrade dependencies"
     if target.kind == "act" or (target.kind == "literal" and shape_of(target.text) in ("command", "flag")):
         return
     for each in earlier if target.noun == "file" and target.text.startswith(".") else ():
         each.noun = each.noun or "file" * each.text.startswith(".")  # "`.a` or `.b` files"
+    for each in earlier if target.noun == "label" else ():
+        each.noun = each.noun or target.noun
     while earlier and earlier[-1].terms == NO_TERMS:
         last = earlier[-1]
         if last.needs_object and not (target.kind == "unknown" and mentions(tokens, "consent")):
@@ -240,6 +257,10 @@ def _standing_alone(items: Sequence[Target], terms: Terms) -> Sequence[Target]:
     is_relative |= last.kind == "unknown" and last.text in ("it", "them")  # "or treat it as the source"
     is_catch_all = last.text.startswith(("other ", "any other ", "similar ")) and bool(terms.purpose or terms.unclear)
     is_own = is_relative or (is_catch_all and all(is_well_known(item.text) or " " in item.text for item in named))
+    if (
+        last.verbs and last.kind != "act" and (terms.unclear or terms.purpose)
+    ):  # a verb of its own: "force-push or do that"
+        is_own = is_own or all(item.kind == "act" and not item.needs_object for item in named)
     return named if is_own and last.kind != "literal" else []
 
 

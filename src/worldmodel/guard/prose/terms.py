@@ -55,7 +55,10 @@ class Terms(Struct):
         if outer == NO_TERMS:
             return structs.replace(self)
         pairs = zip(structs.astuple(self), structs.astuple(outer), strict=True)
-        return Terms(*(mine or theirs for mine, theirs in pairs))
+        terms = Terms(*(mine or theirs for mine, theirs in pairs))
+        if outer.scope.paths and not terms.scope.paths:
+            terms.scope = narrower(terms.scope, Scope(outer.scope.paths))  # "in `web/`, components must not"
+        return terms
 
 
 NO_TERMS = Terms()

@@ -39,10 +39,11 @@ _PARTS = {
     "function": r"\b(?:def|function|func|fun|fn) ",
     "whole": r"\A\s*\S(?s:.*)",
     "start": r"\A\s*\S",
-    "type_escape": r"@ts-(?:ignore|nocheck|expect-error)|(?:type|pyright|ty): *ignore|\$FlowFixMe",
+    "type_escape": r"@ts-(?:ignore|nocheck|expect-error)|(?:type|pyright|ty): *ignore|\$FlowFixMe|steep:ignore",
     "lint_escape": r"(?:es|ox|style)lint-disable|biome-ignore|tslint:disable|noqa|(?:ruff|flake8): *noqa|nolint|NOLINT"
     r"|(?:pylint|rubocop|swiftlint): *disable|phpcs:(?:ignore|disable)|@phpstan-ignore|shellcheck disable",
-    "lint_attribute": r"#!?\[allow\(|@Suppress(?:Warnings)?\(|#pragma warning disable",
+    "lint_attribute": r"#!?\[allow\(|@Suppress(?:Warnings)?\(|#pragma warning disable"
+    r"|\[(?:\w+: *)?\w*SuppressMessage\(",
 }
 _GROUPS = {
     "script": ("js", "ts"),

@@ -4,23 +4,22 @@ import re
 from collections.abc import Collection
 from itertools import takewhile
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from worldmodel.guard.content.concepts import concepts, kind_of
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.concepts import concept_used, is_usual
+from worldmodel.guard.prose.concepts import concept_used
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES
-from worldmodel.guard.prose.patterns.conditions import clue_to
+from worldmodel.guard.prose.patterns.conditions import clue_to, stems_of
+from worldmodel.guard.prose.patterns.qualifiers import guess_place, place, settle
 from worldmodel.guard.prose.scopes import ANYTHING, Scope
 from worldmodel.guard.prose.sentences import tokens_of
-from worldmodel.guard.prose.shapes import globs_of, is_path, is_setting, is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, literals, mentioned, mentions
+from worldmodel.guard.prose.tokens import literals, mentions
 
-ROUTINE = ("git commit", "git push", "gh pr create")
 WRITING = frozenset({"use", "access", "add", "write", "create", "commit", "import"})
 
 
@@ -39,11 +38,12 @@ class Ban(Struct, frozen=True):
         terms.by_hand |= any(token.text.lower() == "hand-" for token in clause.tokens)
         if target.text == "git push" and terms.scope.names == ("upstream",):  # a remote, not a branch
             target, terms.scope = Target("literal", "git push upstream", verbs=("run",)), Scope()
-        _place(terms, target, clause, statement.clauses[0])
+        place(terms, target, clause, statement.clauses[0])
+        guess_place(terms, target, hints)
         is_evasion = "evade" in target.verbs or target.text.endswith(("suppression", "ignored-error", "empty-catch"))
         if is_evasion and (means := concept_used(terms.unclear)):
             target, terms.unclear = Target("concept", means), ""  # "never hide errors with empty catch blocks"
-        _settle(terms, target, clause)
+        settle(terms, target, clause)
         return cls(target, terms, clause, statement, hints)
 
     @property
@@ -80,7 +80,7 @@ class Ban(Struct, frozen=True):
             or " --" in text
             or (is_setting(text) and not text.startswith("CI="))
         )
-        if shape_of(text) == "command" and self._is_single_purpose():
+        if (shape_of(text) == "command" and self._is_single_purpose()) or self._is_its_job():
             return True
         if self.terms.purpose.startswith(("for every", "for all", "for any", "for new")) or text.startswith("#["):
             return True
@@ -95,6 +95,15 @@ class Ban(Struct, frozen=True):
             or (to_do and bool(is_escape or self.target.kind == "concept"))
             or (to_do and self.target.kind == "act" and bool(ROLES["verb"].longest(deed.split(), 0)[0]))
         )
+
+    def _is_its_job(self) -> bool:
+        """Whether the purpose only says what this code does: it gives way to other code, or is named after it."""
+        text = self.target.text
+        if self.target.kind != "literal" or shape_of(text) not in ("code", "package"):
+            return False
+        is_qualified = re.search(r"\w(?:\.|::?)\w|^<\w+ ", text) is not None
+        is_named_so = any(stem in text.lower() for stem in stems_of(self.terms.purpose)[:1])
+        return ((is_qualified and self.clause.contrasts) or is_named_so) and not self.hints.recommends(text)
 
     def _is_replaced(self) -> bool:
         """Whether this is an import or a library's call, and the good example does without it."""
@@ -127,13 +136,24 @@ class Ban(Struct, frozen=True):
         """A regex for the obstacle, if that shows in the code or the command itself."""
         terms = self.terms
         is_only = not (terms.subject or terms.timed or (terms.unclear and terms.purpose not in ("", "usual")))
-        return clue_to(self.obstacle) if is_only else ""
+        if not is_only:
+            return ""
+        is_swap = self.clause.contrasts and self.target.kind == "literal" and shape_of(self.target.text) == "code"
+        is_guessed = is_swap and self.obstacle == terms.purpose and terms.purpose.startswith("for ")
+        return clue_to(self.obstacle) or "|".join(stems_of(terms.purpose) * is_guessed)
+
+    @property
+    def _remarks_on_entry(self) -> bool:
+        """ "`pure/` has no I/O" is about that entry alone. "`strict: true` (no enums)" is about all the code."""
+        return any(shape_of(name) != "code" and name.islower() for name in self.statement.topic) or any(
+            shape_of(name) in ("path", "command") and " " in name for name in self.statement.topic
+        )
 
     @property
     def is_believed(self) -> bool:
         """A bad example or a passing remark bans only what is often banned."""
         text, kind, evidence = self.target.text, self.target.kind, self.clause.evidence
-        if evidence == "remark" and self.statement.topic and self.clause.tokens[0].word == "no":
+        if evidence == "remark" and self.clause.tokens[0].word == "no" and self._remarks_on_entry:
             return False
         if kind == "mention" and self.clause.contrasts:
             return True
@@ -152,76 +172,6 @@ class Ban(Struct, frozen=True):
             return True  # "hooks only (no Redux)"
         others = {token.text.lower() for clause in self.statement.clauses for token in clause.tokens} - {text}
         return _has_rival(text, others)
-
-
-def _place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None:
-    """Work out where a ban holds, now that it is known what it is about."""
-    shape, names = shape_of(target.text), terms.scope.names
-    is_file = target.noun == "file" and {"import", "use"}.isdisjoint(target.verbs)
-    is_called = any(token.word in ("call", "called", "invoke") for token in clause.tokens)
-    if terms.source and is_path(terms.source[0]) and (is_file or (is_called and terms.source[0].endswith("/"))):
-        terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
-    if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
-        terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
-    if "import" in target.verbs or (shape in ("code", "name") and target.verbs == ("use",)):
-        terms.scope = _names_as_folders(terms.scope)
-    elif target.text in ("git commit", "git push") and names and all(map(str.isalpha, names)):
-        terms.scope = structs.replace(terms.scope, names=(), branches=terms.scope.branches + names)
-    if opening.mood == "say" and clause.tokens[0].word == "never" and not terms.scope:
-        terms.scope = _described_part(opening)
-    if shape == "command" and terms.scope.kinds == ("production",) and not terms.unclear:
-        terms.scope, terms.unclear = Scope(), "in production"  # where it acts, not a kind of code
-    if clause.contrasts and shape == "command" and terms.scope.kinds == ("tests",):
-        terms.scope = Scope()  # running tests is what both commands are for
-
-
-def _settle(terms: Terms, target: Target, clause: Clause) -> None:
-    """Drop the conditions that go without saying for this target."""
-    if terms.unclear.startswith(("if ", "when ")) and " -" in f" {target.text}" and _evades(clause):
-        terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
-    if clause.contrasts and shape_of(target.text) == "command" and _is_its_job(terms.unclear):
-        terms.unclear = ""
-    if target.text.endswith("suppression") and terms.unclear.endswith(("comments", "directives", "annotations")):
-        terms.unclear = ""
-    concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
-    terms.unclear = "" if is_usual(concept, terms.unclear) else terms.unclear
-    terms.purpose = "usual" if terms.purpose and is_usual(concept, terms.purpose) else terms.purpose
-    if target.kind == "concept" and is_usual(concept, " ".join(terms.means)):
-        terms.means = ()  # "ignore errors with `_`"
-    if is_usual(concept, " ".join(terms.scope.parts + terms.scope.names)):
-        terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
-    if terms.purpose and not target.terms.purpose and (terms.by_hand or target.kind == "generated"):
-        terms.purpose = ""  # "to change it, edit `a`; never edit the generated `b`"
-    if terms.excuse and target.text in ROUTINE:
-        terms.unclear = terms.excuse  # the exception is then the usual case
-
-
-def _is_its_job(condition: str) -> bool:
-    """In "use `a`, not `b`, when formatting Go files", the occasion is the only one on which either is run."""
-    cursor = Cursor(tokens_of(condition))
-    if not cursor.take_word("when", "whenever"):
-        return False
-    cursor.skip("subject")
-    return cursor.sees("verb") and cursor.skip("suite_noun", "purpose", "language", "determiner") and cursor.done
-
-
-def _described_part(clause: Clause) -> Scope:
-    """In "domain modules use `a` — never import `b`", the ban is for those modules."""
-    cursor = Cursor(clause.tokens)
-    parts = cursor.take("part")
-    cursor.skip("noun")
-    return Scope(parts=tuple(parts.split())) if cursor.sees("verb") else Scope()
-
-
-def _names_as_folders(scope: Scope) -> Scope:
-    """Code stands in no command, so "in `commonMain`" names a folder."""
-    if not (scope.names and all(re.fullmatch(r"[a-z][\w-]+", name) for name in scope.names)):
-        return scope
-    return structs.replace(scope, names=(), paths=(*scope.paths, *(f"{name}/" for name in scope.names)))
-
-
-def _evades(clause: Clause) -> bool:
-    return "evade" in mentioned(clause.tokens, "verb")
 
 
 def _has_rival(name: str, others: Collection[str]) -> bool:

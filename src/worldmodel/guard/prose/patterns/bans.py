@@ -4,9 +4,10 @@ import re
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.matchers.tool import ToolPattern
-from worldmodel.guard.prose.lexicon import FOLDER_NAMES, LIBRARIES, RIVALS, WRAPPED
+from worldmodel.guard.prose.lexicon import COMMON_CODE, FOLDER_NAMES, LIBRARIES, PROGRAMS, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns import commands, contents, naming, order, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed, sign_of
@@ -24,7 +25,7 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
     if (ban.obstacle and not clue) or not ban.is_believed:
         return []
     excuse = sign_of(ban.terms.excuse)
-    patterns = [each for pattern in _patterns(ban) for each in narrowed(pattern, clue, excuse)]
+    patterns = [each for pattern in _patterns(ban) or paths.referred(ban) for each in narrowed(pattern, clue, excuse)]
     return [pattern for pattern in patterns if not _is_sweeping(pattern) or ban.is_outright]
 
 
@@ -33,6 +34,8 @@ def _is_sweeping(pattern: Pattern) -> bool:
     if isinstance(pattern, PathPattern):
         is_wide = any(re.fullmatch(r"\*(?:\.(?:py|tsx?|js|go|rs))?|src/?|tests/", glob) for glob in pattern.globs)
         return is_wide and not pattern.marked and pattern.operations != ("delete",)
+    if isinstance(pattern, ContentPattern):
+        return pattern.value in COMMON_CODE and not (pattern.paths or pattern.only_near)
     return pattern in _EVERYDAY_RUNS
 
 
@@ -53,7 +56,7 @@ def _patterns(ban: Ban) -> list[Pattern]:
             return contents.trailer(ban, text)
         case "mention" if ban.does(WRITING):
             return contents.in_messages(ban, text) + naming.wording(ban, text)
-        case "files" if ban.verbs == {"run"} and "tests/" in text and not (ban.terms.by_hand or ban.clause.contrasts):
+        case "files" if ban.verbs == {"run"} and "tests/" in text and not _is_about_manner(ban):
             return commands.whole_suite(ban)
         case "unknown" if re.match(r"pipe\b", text):
             return commands.piped(ban)
@@ -70,6 +73,11 @@ def _patterns(ban: Ban) -> list[Pattern]:
     return []
 
 
+def _is_about_manner(ban: Ban) -> bool:
+    """ "Never run tests directly" asks for a wrapper."""
+    return ban.clause.contrasts or (ban.terms.by_hand and "yourself" not in ban.statement.text)
+
+
 def _literal(ban: Ban, text: str) -> list[Pattern]:
     shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
     if not (re.search("[A-Za-z]", text) or is_well_known(text) or text == "../" or text.count(".") > 2):
@@ -82,11 +90,15 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return commands.flag(ban, text) if ban.does(_RUNNING | {"add"}) else []
     if ban.does(_RUNNING) and (commands_meant := commands.subcommand(ban, text)):
         return commands_meant
+    if noun == "key" or (noun == "code" and ban.terms.scope.paths and shape == "name"):
+        return contents.key(ban, text) or contents.code(ban, text) * ban.does(WRITING)
+    if noun == "label":
+        return commands.labels(ban, text)
     if verbs == {"place"}:
         return paths.misplaced(ban, text)
     if verbs & {"throw", "catch"}:
         return contents.exception(ban, text)
-    if verbs == {"other"} and shape == "code":
+    if verbs in ({"other"}, {"evade"}) and shape == "code":
         return contents.role(ban, text)
     if re.fullmatch("[a-z]+:", text) and verbs == {"use"} and "prefix" in ban.statement.text:
         return contents.code(ban, text)  # `dark:`
@@ -113,6 +125,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     ):
         return contents.code(ban, text)  # `mock.patch`
     is_ending = re.fullmatch(r"\.\w+", text) and "extension" in ban.statement.text
+    if is_ending and shape != "path":
+        return []
     if shape == "path" and verbs == {"use"} and (is_ending or (noun == "file" and not ban.clause.contrasts)):
         return paths.ending(ban, text)
     if shape == "path":
@@ -129,6 +143,14 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
 
 
 def _is_shown_to_be_needed(ban: Ban, text: str) -> bool:
+    if shape_of(text) == "command" and any(token.word in ("rely", "relying") for token in ban.clause.tokens):
+        return not ban.terms.by_hand  # it is not enough, which is no reason not to run it
+    if (text in PROGRAMS and ban.target.noun == "code" and "commit" in ban.verbs) or (
+        ban.clause.contrasts and "not this" in ban.statement.text and text in ban.wanted
+    ):
+        return True  # "npm tokens", and a "this file" that was taken for the other one
+    if text == "cd":
+        return bool(ban.terms.scope) and "and" in ban.statement.text.split()  # "don't `cd` there and run it"
     if text == "git":
         return bool(ban.terms.purpose or ban.terms.excuse or ban.hints.shown(text))
     return re.fullmatch(r"echo \$\w+", text) is not None

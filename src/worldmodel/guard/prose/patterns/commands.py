@@ -10,29 +10,35 @@ from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.programs.invocation import names_of
 from worldmodel.guard.prose.hints import read_command
-from worldmodel.guard.prose.lexicon import FLAG_OWNERS, PROGRAMS, RAW_TOOLS, STAND_INS, SUBCOMMANDS, WRAPPED
+from worldmodel.guard.prose.lexicon import (
+    FLAG_OWNERS,
+    PROGRAMS,
+    RAW_TOOLS,
+    RUNNERS,
+    SHELL_WORDS,
+    STAND_INS,
+    SUBCOMMANDS,
+    WRAPPED,
+)
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed
 from worldmodel.guard.prose.patterns.order import steps_in
 from worldmodel.guard.prose.scopes import Scope
-from worldmodel.guard.prose.shapes import flag_name, shape_of
+from worldmodel.guard.prose.shapes import flag_name, is_escape_flag, shape_of
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import literals, mentions
 
 _DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
 _FILTERS = ("tail", "head", "grep", "less")
-_BUILDERS = tuple(sorted({raw.split()[0] for tools in RAW_TOOLS.values() for raw in tools} | {"make", "npm", "pnpm"}))
+_BUILDERS = tuple(sorted({raw.split()[0] for tools in RAW_TOOLS.values() for raw in tools} | RUNNERS))
+_TEST_TASK = r"(?i)(?:^|[ :])\w*test(?: |$)"
 _TASKS = ("mise", "just", "task")
 _RUNNER = re.compile(r"(?:py|vi)test|jest|rspec|phpunit|mocha|(?:test|spec)s?(?::[\w:-]+)?")
 
 
 def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
     if _DOWNLOAD_TO_SHELL.fullmatch(ban.target.text):
-        shells = (
-            CommandPattern(shell, without_operands=True, without_flags=("-c",), after=("curl", "wget"))
-            for shell in ("sh", "bash", "zsh")
-        )
-        return [narrowed for shell in shells for narrowed in _with_terms(shell, ban.terms)]
+        return _downloads_to_shell(ban)
     patterns = [pattern for command in commands if (pattern := read_command(command))]
     if not ban.terms.scope.branches and ban.target.text == "git commit ; git push":
         return []  # "working" is these two only on a branch
@@ -44,13 +50,26 @@ def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
     return [narrowed for pattern in patterns for narrowed in _with_terms(_sparing_kin(pattern, ban), ban.terms)]
 
 
+def _downloads_to_shell(ban: Ban) -> list[Pattern]:
+    shells = (
+        CommandPattern(shell, without_operands=True, without_flags=("-c",), after=("curl", "wget"))
+        for shell in ("sh", "bash", "zsh")
+    )
+    terms = structs.replace(ban.terms, scope=structs.replace(ban.terms.scope, names=()))
+    return [narrowed for shell in shells for narrowed in _with_terms(shell, terms)]
+
+
 def named(ban: Ban, command: str) -> list[Pattern]:
     """Ban a quoted command, but not the forms of it that the file itself recommends."""
     if _DOWNLOAD_TO_SHELL.fullmatch(command):
-        return deed(ban, ())
+        return _downloads_to_shell(ban)
     pattern = read_command(command)
     wanted = [name for name in ban.wanted if shape_of(name) == "command"]
-    if pattern is None or (command in wanted and not (ban.terms.means or ban.terms.lacking or ban.terms.scope)):
+    if (
+        pattern is None
+        or command in SHELL_WORDS
+        or (command in wanted and not (ban.terms.means or ban.terms.lacking or ban.terms.scope))
+    ):
         return []
     others = filter(None, map(read_command, wanted))
     if any((other.program, other.words[:1]) == (pattern.program, pattern.words[:1]) for other in others):
@@ -61,7 +80,7 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     if is_bare and any(shown.startswith(f"{command} ") for shown in ban.hints.shown(command)):
         return _with_terms(structs.replace(pattern, without_operands=True), ban.terms)
     for shown in dict.fromkeys([*wanted, *ban.hints.shown(pattern.program)]):
-        if shown in wanted or not (ban.terms.asks or ban.terms.lacking):
+        if shown in wanted or ban.terms.excuse.startswith("except") or not (ban.terms.asks or ban.terms.lacking):
             pattern = _sparing(pattern, shown, is_beside=shown in wanted, is_bare="/" not in command.split()[0])
     return _with_terms(pattern, ban.terms)
 
@@ -69,6 +88,8 @@ def named(ban: Ban, command: str) -> list[Pattern]:
 def piped(ban: Ban) -> list[Pattern]:
     """ "Do not pipe `make test`", "never pipe test output through `tail`"."""
     names = literals(ban.clause.tokens)
+    if {"curl", "wget"} & set(names) and {"sh", "bash", "zsh"} & set(names):
+        return _downloads_to_shell(ban)
     sources = (read_command(name) for name in names if shape_of(name) == "command" and name not in _FILTERS)
     programs = tuple(dict.fromkeys(source.program for source in sources if source))
     if not programs and any(token.word in ("test", "tests", "build") for token in ban.clause.tokens):
@@ -117,13 +138,18 @@ def flag(ban: Ban, name: str) -> list[Pattern]:
     owners = owners or ["git commit"] * ("message" in terms.scope.kinds and name != "--force")
     owners = owners or [FLAG_OWNERS.get(name, "")]
     # With no verb, "no `--json` flag" is as likely to describe the program being built.
-    stands_alone = len(name) > 4 and (ban.verbs or re.match("--(?:no-|skip|force|unsafe|legacy)", name))
+    stands_alone = len(name) > 4 and (ban.verbs or is_escape_flag(name))
     commands = [f"{owner} {name}".strip() for owner in owners if owner or stands_alone]
     spared = Scope(names=("gh",) * (owners == [""] and not name.startswith(("--no-", "--admin", "--body"))))
     unowned = structs.replace(
         terms, scope=structs.replace(terms.scope, names=()), exceptions=terms.exceptions + spared, means=()
     )
     return deed(structs.replace(ban, terms=unowned), commands)
+
+
+def labels(ban: Ban, label: str) -> list[Pattern]:
+    given = rf"--(?:add-)?label[ =]\S*{re.escape(label)}(?:[ ,]|$)"
+    return _with_terms(CommandPattern("gh", arguments=given), ban.terms)
 
 
 def whole_suite(ban: Ban) -> list[Pattern]:
@@ -133,13 +159,16 @@ def whole_suite(ban: Ban) -> list[Pattern]:
     beside = [name for clause in ban.near for name in literals(clause.tokens)]
     shown = [command for word in ("test", "pytest", "rspec", "jest", "vitest") for command in ban.hints.shown(word)]
     runners = _runners([name for name in beside if shape_of(name) == "command"]) or _runners(shown)
+    runners = runners or _runners(RAW_TOOLS["test"])
     if ban.target.kind == "files":  # "do not run tests" spares none
+        runners += [CommandPattern(tool, arguments=_TEST_TASK) for tool in ("gradlew", "mvnw", "mvn")]
         return [pattern for runner in runners for pattern in _with_terms(runner, ban.terms)]
     if words := [word for word in ban.target.text.split() if word not in ("test", "spec")]:
         runners = [runner for runner in runners if any(word in " ".join(runner.words) for word in words)]
     else:
         runners = [runner for runner in runners if ":" not in "".join(runner.words)]
     flags = tuple(flag_name(name) for name in beside if shape_of(name) == "flag")
+    runners += [CommandPattern("vitest", ("run",))] * (CommandPattern("vitest") in runners)
     unfiltered = [structs.replace(runner, without_operands=True, without_flags=flags) for runner in runners]
     return [*unfiltered] if not ban.terms.lacking else []
 
@@ -156,9 +185,8 @@ def _kind_of_suite(ban: Ban) -> list[Pattern]:
     scripts = [f"{runner} *{kind}*" for runner in ("npm run", "pnpm run", "yarn run", "bun run", "make", "just")]
     named = rf"(?i:\b{kind}[-_]?tests?\b|tests?[/_-]{kind}\b)|[a-z](?:{kind.upper()}|{kind.title()})Tests?\b"
     runs = (CommandPattern(runner, ("test",), arguments=named) for runner in ("swift", "xcodebuild", "go", "dotnet"))
-    selected = [
-        each for run in (*runs, CommandPattern("pytest", arguments=named)) for each in _with_terms(run, ban.terms)
-    ]
+    programs = (CommandPattern(runner, arguments=named) for runner in ("pytest", "node", "jest", "vitest", "rspec"))
+    selected = [each for run in (*runs, *programs) for each in _with_terms(run, ban.terms)]
     selected = [each for run in selected for each in narrowed(run, "", "skip|ignore|exclude")]
     return selected + deed(ban, scripts * (len(kind) > 2) + ["playwright test", "cypress run"] * (kind == "e2e"))
 
@@ -224,7 +252,8 @@ def _sparing(pattern: CommandPattern, shown: str, *, is_beside: bool, is_bare: b
         return structs.replace(pattern, system=True)
     special = _without_stand_ins(loose)
     if (
-        loose.words[len(pattern.words) :]
+        is_beside
+        and loose.words[len(pattern.words) :]
         and _RUNNER.fullmatch((pattern.program, *pattern.words)[-1])
         and not pattern.flags
     ):
@@ -267,7 +296,7 @@ def _with_terms(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     spared += [CommandPattern(pattern.program, branches=exceptions.branches)] * bool(exceptions.branches)
     spared += [CommandPattern(pattern.program, paths=exceptions.paths)] * bool(exceptions.paths)
     unless = (*pattern.unless, *filter(None, spared))
-    pattern = structs.replace(pattern, branches=scope.branches, paths=scope.paths, unless=unless)
+    pattern = structs.replace(pattern, branches=scope.branches or pattern.branches, paths=scope.paths, unless=unless)
     variants = [structs.replace(pattern, flags=(*pattern.flags, "=".join(name.split()[:2]))) for name in terms.means]
     return [narrowed for variant in variants or [pattern] for narrowed in _lacking(variant, terms)]
 

@@ -20,7 +20,9 @@ _SUBJECT_LIMIT = re.compile(
 _WRITTEN_BY_GIT = "Merge |Revert |fixup! |squash! "
 _SUBJECT_WORDS = frozenset({"title", "titles", "subject", "subjects", "message", "messages"})
 _BASE = re.compile(r"dev|develop|development|next|staging|canary|beta|unstable")
-_BRANCH_NAMING = re.compile(r"(?i)branch(?:es)? (?:nam|format|prefix|convention|must be named)|naming conventions?:")
+_BRANCH_NAMING = re.compile(
+    r"(?i)branch(?:es)?(?:: | (?:nam|format|prefix|convention|must be named))|naming conventions?:"
+)
 COMMIT = CommandPattern("git", ("commit",))
 _PULL_REQUEST = CommandPattern("gh", ("pr", "create"))
 
@@ -44,7 +46,7 @@ def sign_off(duty: Duty) -> list[Pattern]:
         name.lower().startswith(("git commit -s", "signed-off-by")) and name != "git commit -S" for name in duty.names()
     )
     is_ordered = duty.clause.mood == "do" and not any(target.terms.unclear for target in duty.clause.targets)
-    if signs and duty.is_about_commits and (is_ordered or duty.is_universal):
+    if signs and duty.is_about_commits and (is_ordered or duty.is_universal) and not duty.hints.bans_sign_off:
         return [CommandPattern("git", ("commit",), without_flags=("--signoff",), unless=_SIGNED)]
     return []
 
@@ -61,7 +63,7 @@ def conventional(duty: Duty) -> list[Pattern]:
     ):
         return []
     is_aside = {"not", "no", "changelog", "release", "parses", "see", "covers"} & set(words) or len(words) > 25
-    if duty.clause.mood == "say" and is_aside:
+    if (duty.clause.mood == "say" and is_aside) or {"only", "if"} <= duty.words:
         return []
     types = [name.rstrip(":") for name in duty.sentence_names if name.rstrip(":").isalpha()]
     is_closed = len(_TYPES.intersection(types)) > 3 and ("one" in words or "only" in words)
@@ -146,13 +148,14 @@ def pull_request_base(duty: Duty) -> list[Pattern]:
 def branch_name(duty: Duty) -> list[Pattern]:
     """The prefixes are limited only where a firm rule lists them all. Otherwise any prefix will do."""
     is_ordered = duty.is_universal or duty.clause.tokens[0].word in ("name", "prefix")
-    prefixes = [match[0] for name in duty.sentence_names if (match := re.match(r"[\w-]+/", name))]
+    prefixes = [match[0] for name in duty.sentence_names if (match := re.match(r"[\w-]+/(?!.*\.[a-z]{2})", name))]
     is_closed = prefixes and not any(
         name.startswith(("<", "{", "type/", "user", "your")) for name in duty.sentence_names
     )
     if is_ordered and is_closed and duty.words & {"branch", "branches"} and duty.mentions("naming"):
         return [CommandPattern("git", without_branch_name=f"^(?:{'|'.join(dict.fromkeys(prefixes))})")]
-    if not any(map(is_branch_format, duty.names())) or {"eg", "example"} & duty.words:
+    is_listed = sum(is_branch_format(f"{name}a") for name in duty.names()) > 1
+    if not (is_listed or any(map(is_branch_format, duty.names()))) or {"eg", "example"} & duty.words:
         return []
     earlier = duty.hints.before(duty.statement)
     is_about = _BRANCH_NAMING.search(f"{earlier.text if earlier else ''} {duty.statement.text}")

@@ -27,6 +27,15 @@ def clue_to(condition: str) -> str:
     return "|".join(clues)
 
 
+def stems_of(purpose: str) -> list[str]:
+    """The words by which a purpose would show in code: `load` for "for loading states"."""
+    words = (token for token in tokens_of(purpose)[1:] if token.kind == "word" and token.word.isalpha())
+    roles = ("determiner", "boundary", "abstract", "noun", "language", "subject", "finite", "place")
+    telling = (token.word for token in words if not Cursor([token]).sees(*roles))
+    stems = (re.sub(r"(?:i[sz]ation|ation|able|ing|ed|ies|e?s|e)$", "", word) for word in telling)
+    return list(dict.fromkeys(stem for stem in stems if len(stem) > 3))
+
+
 def sign_of(exception: str) -> str:
     """A regex for any word of an exception. It is generous, for it only lets things through."""
     tokens = tokens_of(exception)

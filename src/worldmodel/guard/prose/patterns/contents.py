@@ -25,12 +25,14 @@ _ARGUMENTS = ("timezone", "tz", "argument", "arguments")
 _MODULE = r"[@~#$]/[\w/-]+|[\w/.-]+\.(?:[jt]sx?|py|rb|rs|go|kt|swift)"
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
 _ADDRESS = r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)|localhost|\d+(?:\.\d+){3}|~?/[\w.]\S*"
-_VERSIONED = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "*version*.py", "__init__.py", "*.csproj")
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "composer.json")
+_VERSIONED = (*_MANIFESTS, "*version*.py", "__init__.py", "*.csproj")
 _ROLES = {
     "return": r"\breturn {}(?:;|$| ?\}})",
     "define": r"\b(?:def|fn|fun|func|function|class) (?:self\.)?{}\b",
     "extend": r"\bextends {0}\b|\bclass \w+(?:\(| ?[:<] ){0}\b",
     "implement": r"\b(?:implements|impl|def|function) {}\b",
+    "override": r"\b(?:def|fn|fun|func|function|void) {}\b",
     "log": "",
 }
 _MESSAGE_REGEXES = {"emoji": r"[\x{1F000}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]", "em-dash": "—"}
@@ -40,7 +42,8 @@ def code(ban: Ban, text: str) -> list[Pattern]:
     text = re.sub(r"(?<=[a-z!?])/\d$", "", text)  # Elixir's arity
     if {"message", "pull_request"} & set(ban.terms.scope.kinds):
         in_files = {"code", "comments", "docs"} & set(ban.terms.scope.kinds)
-        return in_messages(ban, "(?i)" + re.escape(text)) + content(ban, text, "text") * bool(in_files)
+        regex = r"\S+".join(map(re.escape, re.split(r"<[\w -]+>", text)))
+        return in_messages(ban, f"(?i){regex}") + content(ban, text, "text") * bool(in_files)
     if ban.terms.source:
         return _imported_name(ban, text)
     if text.endswith("()") and any(token.word in _ARGUMENTS for token in ban.terms.lacking):
@@ -126,12 +129,13 @@ def value(ban: Ban, text: str) -> list[Pattern]:
 
 
 def key(ban: Ban, name: str) -> list[Pattern]:
-    """A plain word that is added to a file of settings is a key there."""
-    files = ban.terms.scope.paths
-    if not (files and all(file.endswith((".json", ".toml", ".yaml", ".yml")) for file in files)):
+    """A key that may not be added to a file of settings, or whose value may not be changed."""
+    files = ban.terms.scope.paths or _MANIFESTS * (ban.target.noun == "key")
+    is_settings = files and all(file.endswith((".json", ".toml", ".yaml", ".yml")) for file in files)
+    if not (is_settings and re.fullmatch(r"[\w-]+", name) and ban.does(WRITING | {"edit", "set"})):
         return []
-    found = content(ban, rf"""(?m)(?:^|[{{,])\s*["']?{re.escape(name)}["']?\s*[:=]""", "regex")
-    return [structs.replace(pattern, languages=()) for pattern in found]
+    found = searches(ban, rf"""(?m)(?:^|[{{,])\s*["']?{re.escape(name)}["']?\s*[:=]""", "regex")
+    return [structs.replace(each, languages=(), paths=files, rewrites="edit" in ban.verbs) for each in found]
 
 
 def throwing(ban: Ban) -> list[Pattern]:
@@ -141,6 +145,8 @@ def throwing(ban: Ban) -> list[Pattern]:
 def concept(ban: Ban, name: str) -> list[Pattern]:
     if name in ("comment", "docstring") and not _bans_all_comments(ban):
         return []
+    if name == "mock" and "manual" in ban.statement.text.lower():
+        return []  # a generator is to write them
     is_said = any(token.word in ("is", "are") for clause in ban.statement.clauses for token in clause.tokens)
     if ban.clause.evidence == "remark" and ban.clause.tokens[0].word == "not" and is_said:
         return []  # "it is a const assertion, not a type cast"
@@ -181,11 +187,15 @@ def _bans_all_comments(ban: Ban) -> bool:
 def trailer(ban: Ban, regex: str) -> list[Pattern]:
     """Some words belong to commit messages, even where a rule does not say so."""
     kinds = ban.terms.scope.kinds or ban.statement.setting.kinds or ("message",)
+    kinds += ("message",) * ("commits" in ban.statement.text)
     if regex.startswith("^") and "message" not in kinds and "pull_request" not in ban.terms.scope.kinds:
         return []
     if "generated" in regex and not ban.terms.scope.kinds:
         return [CommandPattern("git", ("commit",), message=regex), CommandPattern("gh", ("pr",), message=regex)]
-    return in_messages(ban, regex) or [CommandPattern("git", ("commit",), message=regex)]
+    flagged = [CommandPattern("git", ("commit",), ("--signoff",))] * ("signed" in regex)
+    in_commits = [CommandPattern("git", ("commit",), message=regex)]
+    found = in_messages(ban, regex)
+    return [*found, *in_commits * (not found or "message" in kinds), *flagged]
 
 
 def package(ban: Ban, name: str) -> list[Pattern]:
@@ -194,7 +204,8 @@ def package(ban: Ban, name: str) -> list[Pattern]:
     if not ban.does(WRITING | {"install"}):
         return []
     imports = content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
-    is_unlimited = bool(ban.verbs & {"install", "add"}) and not (ban.terms.scope or ban.terms.exceptions)
+    is_anywhere = ban.terms.scope in (Scope(), Scope(kinds=("production",)))
+    is_unlimited = bool(ban.verbs & {"install", "add"}) and is_anywhere and not ban.terms.exceptions
     is_everywhere = (is_unlimited and bool(imports)) or any(
         isinstance(found, ContentPattern) and not (found.paths or found.except_paths) and found.tests == "any"
         for found in imports
@@ -268,15 +279,21 @@ def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
     pattern = ContentPattern(
         value=value,
         form=form,
-        where="comments" if kinds - _NOT_FILES == {"comments"} else "auto",
+        where="comments" if kinds - _NOT_FILES == {"comments"} and "docstring" not in ban.statement.text else "auto",
         allow=tuple(dict.fromkeys([*allowed, *exceptions.names])),
         unless_near=companion and f"(?i:{companion})",
         paths=scope.paths + part_globs(scope.parts) or setting.paths,
         except_paths=exceptions.paths + part_globs(exceptions.parts) + ("*.md",) * ("docs" in exceptions.kinds),
-        languages=scope.languages or (PROSE if kinds - _NOT_FILES == {"docs"} else setting.languages),
+        languages=scope.languages or _languages(kinds - _NOT_FILES, setting),
         tests="except" if outside_tests else "only" if in_tests else "any",
     )
     return [pattern]
+
+
+def _languages(kinds: set[str], setting: Scope) -> tuple[str, ...]:
+    if "docs" in kinds:
+        return PROSE if kinds == {"docs"} else ()
+    return setting.languages
 
 
 def _could_be_prose(value: str, form: Form) -> bool:

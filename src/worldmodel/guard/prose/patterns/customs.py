@@ -15,6 +15,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.lexicon import ARTICLES, Phrases, entries, load
+from worldmodel.guard.prose.occasions import occasion_of
 from worldmodel.guard.prose.patterns.commit_duties import COMMIT, carriers
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Terms, until_reason
@@ -104,4 +105,5 @@ def _terms(custom: Custom, clause: Clause) -> Terms | None:
         is_expected = not custom.fits(_gist(clause.tokens[: cursor.at - 1])) or cursor.sees("activity")
         if preposition in ("when", "before", "after", "which", "without") and not is_expected:
             return None
-    return None if clause.terms.unclear or clause.terms.timed or clause.terms.scope.paths else terms
+    is_limited = clause.terms.unclear and occasion_of(clause.terms.unclear) is None
+    return None if is_limited or clause.terms.timed or clause.terms.scope.paths else terms

@@ -9,13 +9,14 @@ from worldmodel.guard.content.compile import ANY_LICENCE
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.path import PathPattern
-from worldmodel.guard.prose.hints import generated_paths
+from worldmodel.guard.prose.outputs import generated_paths, likely_outputs
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import language_globs
 from worldmodel.guard.prose.shapes import glob_under, globs_of, shape_of
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
 
 _LICENCE = re.compile(r"(?i)copyright|licen[cs]e")
+_LICENCE_NAME = re.compile(rf"{_LICENCE.pattern}|\b(?:apache|mit|mpl|a?gpl|spdx)\b")
 _GIVING = frozenset({"pass", "set", "specify", "include", "have", "provide", "with"})
 
 
@@ -46,13 +47,16 @@ def header(duty: Duty) -> list[Pattern]:
 
 def licence(duty: Duty) -> list[Pattern]:
     """ "All new files need the licence header", with no text given."""
-    is_required = duty.is_universal or (duty.mentions("required") and duty.mentions("every"))
+    is_stated = duty.words & {"every", "each"} or {"all", "new"} <= duty.words or duty.mentions("required")
+    is_required = duty.is_universal or (is_stated and duty.mentions("every") and not duty.statement.topic)
     is_new = duty.clause.mood == "do" and "new" in duty.words and not duty.statement.topic
-    is_licence = duty.mentions("licence") or ("header" in duty.words and _LICENCE.search(duty.statement.text))
+    is_licence = duty.mentions("licence") or ("header" in duty.words and _LICENCE_NAME.search(duty.statement.text))
     if not (is_licence and duty.words & {"file", "files"} and (is_required or is_new)) or header(duty):
         return []
     globs = _files_meant(duty)  # one file among them is where the notice can be copied from
-    return [_notice(tuple(glob for glob in globs if "*" in glob))]
+    notice = _notice(tuple(glob for glob in globs if "*" in glob))
+    spares_tests = re.search(r"(?i)(?:not|except|excluding)\b[^.]{0,12}test", duty.statement.text)
+    return [structs.replace(notice, tests="except") if spares_tests else notice]
 
 
 def _notice(globs: tuple[str, ...]) -> ContentPattern:
@@ -99,13 +103,17 @@ def _files_meant(duty: Duty) -> tuple[str, ...]:
 
 def generated(duty: Duty) -> list[Pattern]:
     """ "`a.md` is generated" bans editing it, once the passage says what to do instead or that edits get lost."""
-    paths = generated_paths(duty.statement) if duty.clause is duty.statement.clauses[0] else []
+    if duty.clause is not duty.statement.clauses[0]:
+        return []
+    is_redirected = "AUTO-GENERATED" in duty.statement.text or any(
+        clause.mood == "do" and clause.tokens[0].word == "edit" for clause in duty.statement.clauses[1:]
+    )
+    paths = generated_paths(duty.statement) or likely_outputs(duty.statement) * is_redirected
     near = duty.hints.clauses_around(duty.statement) if paths else []
     if any(clause.mood == "permit" or (clause.mood == "do" and "manually" in spell(clause.tokens)) for clause in near):
         return []
-    is_warned = any(mentions(clause.tokens, "redone") for clause in near) or re.search(
-        "(?i)auto.?gen", duty.statement.text
-    )
+    is_warned = is_redirected or any(mentions(clause.tokens, "redone") for clause in near)
+    is_warned = is_warned or re.search("(?i)auto.?gen", duty.statement.text) is not None
     return [PathPattern(globs_of(path), by_hand=True) for path in paths if is_warned]
 
 

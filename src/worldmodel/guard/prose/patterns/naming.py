@@ -47,7 +47,9 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
     words = {token.word for token in ban.clause.tokens}
     quoted = [token.text for token in ban.clause.tokens if token.kind == "quote"]
     is_everywhere = words & {"anywhere", "everywhere", "word", "words", "term", "terms"} or ban.terms.scope.paths
-    if not quoted or any(mentions([Token("word", each, each.lower())], "everyday_word") for each in quoted):
+    if not quoted:
+        return _in_comments(ban, regex)
+    if any(mentions([Token("word", each, each.lower())], "everyday_word") for each in quoted):
         return []
     if len(quoted) == 1 and re.fullmatch(r"[\w. ]+\(\)", quoted[0]):
         return contents.code(ban, quoted[0])
@@ -61,8 +63,12 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
     if {each.lower() for each in wanted} & {each.lower() for each in quoted}:
         regex = regex.removeprefix("(?i)")  # "GitHub", not "Github"
     in_text = _placed(contents.searches(ban, regex, "regex"), "auto", contents.PROSE)
-    in_comments = _placed(contents.searches(ban, regex, "regex"), "comments")
-    return in_text + in_comments * ("comments" in ban.statement.text.lower())
+    return in_text + _in_comments(ban, regex)
+
+
+def _in_comments(ban: Ban, regex: str) -> list[Pattern]:
+    is_meant = re.search(r"(?i)(?<!pr )(?<!issue )(?<!review )comments", ban.statement.text)
+    return _placed(contents.searches(ban, regex, "regex"), "comments") if is_meant else []
 
 
 def _wanted_words(ban: Ban) -> list[str]:

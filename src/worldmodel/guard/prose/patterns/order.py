@@ -1,5 +1,6 @@
 """Patterns for a step that is due at some moment: "run `make check` before committing"."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import TypedDict, cast
@@ -48,8 +49,10 @@ def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
     ):
         choices = [paths] if "or" in cursor.words else [(path,) for path in paths]
         return [Step(read=choice) if verb == "read" else Step(change=choice) for choice in choices]
-    main = [token for token in tokens if token.kind == "literal" and token.word in ("", " ")]
+    offered = (inner for token in tokens for inner in (token.inner if spell(token.inner[:1]) == "or" else (token,)))
+    main = [token for token in offered if token.kind == "literal" and token.word in ("", " ")]
     chains = literals(main, "command") or literals(tokens, "command") or literals(tokens, "name") * (verb == "run")
+    chains = chains or [name for name in names if re.fullmatch(r"(?:tools|scripts|hack)/[\w-]+", name)]
     runs = tuple(command.strip() for chain in chains for command in chain.split("&&") if _is_step(command, setup=setup))
     if runs:
         either = "or" in {token.word for token in flattened(tokens)}
@@ -111,7 +114,7 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
 
 def order_patterns(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> list[Pattern]:
     is_due = terms.timed or (terms.changed and (clause.firm or mentions(clause.tokens, "verb") == "run"))
-    if terms.unclear or clause.terms.purpose not in ("", "usual") or not is_due:
+    if terms.unclear or clause.terms.purpose not in ("", "usual") or not is_due or mentions(clause.tokens, "delegated"):
         return []
     return [
         OrderPattern(
@@ -170,6 +173,8 @@ def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> 
     """The steps stand in the clause, in the entry that it remarks on, or after its colon."""
     if clause.subject and mentions(clause.tokens, "updated") and terms.scope.paths:
         return [Step(change=terms.scope.paths)]
+    if clause.subject and "read" in (token.word for token in clause.tokens) and literals(clause.subject[-1:], "path"):
+        return [Step(read=terms.scope.paths)] if terms.scope.paths else []
     if clause.subject and (terms.subject or terms.scope not in (Scope(), Scope(kinds=("anywhere",)))):
         return (
             steps_in(clause.tokens)

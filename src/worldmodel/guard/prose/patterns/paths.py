@@ -1,21 +1,22 @@
 """Patterns for files that may not be read, written, deleted or committed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.dependency import DependencyPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.matchers.path import EDITS, Operation, PathPattern
-from worldmodel.guard.prose.hints import generated_paths
-from worldmodel.guard.prose.lexicon import FOLDER_NAMES, GENERATED_GLOBS
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES, GENERATED_GLOBS, ROOT_NAMES
+from worldmodel.guard.prose.outputs import generated_paths, likely_outputs
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
 from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import glob_under, globs_of, is_path
-from worldmodel.guard.prose.tokens import literals, mentions
+from worldmodel.guard.prose.tokens import Cursor, literals, mentions, spell
 
 _OPERATIONS: dict[str, tuple[Operation, ...]] = {
     "edit": EDITS,
@@ -26,6 +27,7 @@ _OPERATIONS: dict[str, tuple[Operation, ...]] = {
     "read": ("read",),
     "access": ("read", *EDITS),
 }
+_MANIFEST = r"package\.json|pyproject\.toml|Cargo\.toml|composer\.json|go\.mod|Gemfile|pubspec\.yaml"
 _TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist", "*.example")
 
 
@@ -36,7 +38,37 @@ def named(ban: Ban, path: str) -> list[Pattern]:
     globs = globs_of(f"**/{path}" if is_many else path) + (".env.*",) * (path == ".env" and ban.target.noun == "file")
     if ban.target.noun == "file" and globs == (path,) and re.fullmatch(r"\.[a-z0-9]{1,5}", path):
         globs = (f"*{path}",)  # an ending that we do not know
+    if "edit" in ban.verbs and not (ban.terms.scope.paths or is_many):
+        globs = _rooted(globs)
+    if re.fullmatch(_MANIFEST, path) and ban.verbs == {"edit"} and _is_about_packages(ban):
+        return [DependencyPattern(by_hand=True)]
     return _paths(ban, _under(ban, globs))
+
+
+def _rooted(globs: Iterable[str]) -> tuple[str, ...]:
+    return tuple("/" * (glob.rstrip("/.*") in ROOT_NAMES) + glob for glob in dict.fromkeys(globs))
+
+
+def _is_about_packages(ban: Ban) -> bool:
+    """ "Add packages with `uv add`; never edit `pyproject.toml` by hand" leaves the rest of that file free."""
+    words = {token.word for clause in ban.near for token in clause.tokens}
+    is_added = any(re.search(r" (?:add|install|require|get)\b", name) for name in ban.wanted)
+    return ban.terms.by_hand and (is_added or not words.isdisjoint(("dependencies", "dependency", "packages", "deps")))
+
+
+def referred(ban: Ban) -> list[Pattern]:
+    """ "Never edit them by hand", of files that a sentence nearby calls generated."""
+    is_pronoun = ban.target.kind == "missing" or Cursor(tokens_of(ban.target.text)).sees("pronoun")
+    is_vague = is_pronoun or (ban.target.kind == "class" and ban.target.noun == "file")
+    if not (is_vague and "edit" in ban.verbs) or ban.terms.scope.paths:
+        return []
+    earlier = ban.hints.statements[: ban.statement.position + 1][-3:]
+    outputs = next(filter(None, map(likely_outputs, reversed(earlier))), [])
+    return _paths(_by_hand(ban), [glob for path in outputs for glob in globs_of(path)])
+
+
+def _by_hand(ban: Ban) -> Ban:
+    return structs.replace(ban, terms=structs.replace(ban.terms, by_hand=True))
 
 
 def ending(ban: Ban, suffix: str) -> list[Pattern]:
@@ -70,6 +102,9 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     target, folders = ban.target, ban.terms.scope.paths
     if target.noun == "other" or not (ban.verbs - {"use"} or target.new or target.kind == "files" or ban.terms.by_hand):
         return []
+    if target.kind == "unknown" and "edit" in ban.verbs and not folders and (placed := _placed(ban)):
+        is_existing = bool(mentions(tokens_of(target.text), "existing"))
+        return _paths(structs.replace(ban, terms=structs.replace(ban.terms, existing=is_existing)), placed)
     if target.kind == "unknown" and ban.terms.by_hand and ban.verbs == {"edit"} and not folders:
         return _paths(ban, _called(ban))
     if (
@@ -91,10 +126,12 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     if target.kind == "generated" and not all(map(_is_folder, folders)):
         return []  # a generated part of a file
     if target.kind == "generated":
-        by_hand = structs.replace(ban, terms=structs.replace(ban.terms, by_hand=True))
         guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
         marked = [PathPattern(("*",), ("change",), by_hand=True, marked=True)] * bool(guessed and not folders)
-        found = _paths(by_hand, folders or (*guessed, *ban.hints.generated * bool(guessed)))
+        outputs = (path for each in ban.hints.around(ban.statement) for path in likely_outputs(each))
+        near = (glob for path in outputs for glob in globs_of(path))
+        known = _rooted((*guessed, *ban.hints.generated, *near)) if guessed else ()
+        found = _paths(_by_hand(ban), folders or known)
         return found and [*found, *marked]
     globs = tuple(target.text.split())
     if (target.new or ban.verbs == {"edit"}) and folders and globs[0] == "tests/":
@@ -107,10 +144,14 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         and (not ban.verbs <= {"edit", "delete"} or not ban.verbs or folders)
     ):
         return []  # "no tests for getters" is no ban on files
+    if ban.verbs == {"add"} and (ban.terms.by_hand or target.text.startswith("CHANGELOG")) and "migrat" not in globs[0]:
+        ban = structs.replace(ban, target=structs.replace(target, verbs=("write",)))  # to a file, and not a new one
     if "migrations" in globs[0] and "edit" in ban.verbs and not ban.terms.by_hand:
         ban = structs.replace(ban, terms=structs.replace(ban.terms, existing=True))
     if not ban.verbs and not target.new and ban.clause.tokens[0].word != "no":
         return _paths(ban, globs) if target.noun else []
+    if not all(map(_is_folder, folders)) and globs[0].startswith("LICENSE"):
+        return []  # the line of a manifest
     return _paths(ban, _under(ban, globs) if re.fullmatch(r"\*\.\w+", globs[-1]) else folders or globs)
 
 
@@ -119,6 +160,16 @@ def _fills_folder(ban: Ban) -> bool:
     words = tokens_of(ban.target.text)
     is_broad = any(path.strip("/") in FOLDER_NAMES | {"tests", "test"} for path in ban.terms.scope.paths)
     return bool(mentions(words[-1:], "artifacts")) and not (is_broad or mentions(words, "selective"))
+
+
+def _placed(ban: Ban) -> list[str]:
+    """The folder of "an existing record", after "the records in `adr/`"."""
+    cursor = Cursor(tokens_of(ban.target.text))
+    cursor.skip("existing", "determiner", "generated")
+    noun = cursor.advance().word.removesuffix("s")
+    earlier = (clause for each in ban.hints.statements[: ban.statement.position] for clause in each.clauses)
+    places = (clause.tokens[2].text for clause in earlier if spell(clause.tokens[:3]).startswith(f"{noun}s in `"))
+    return [path for path in places if path.endswith("/") and cursor.done]
 
 
 def _called(ban: Ban) -> list[str]:
@@ -145,6 +196,9 @@ def any_file(ban: Ban) -> list[Pattern]:
     is_module = target.noun == "module" and ban.verbs == {"create"}
     if target.noun not in ("file", "folder", "") and not is_module:
         return []
+    if terms.scope.paths and "root" in terms.scope.kinds:  # "the `docs/` root"
+        globs = tuple(f"{path.rstrip('/')}/*.*" for path in terms.scope.paths)
+        return _paths(ban, globs) if ban.verbs else []
     if terms.scope.paths:
         is_text = target.kind == "missing" and ban.verbs <= {"add", "use"}
         return _paths(ban, terms.scope.paths) if (ban.verbs or target.new or target.noun) and not is_text else []
@@ -192,9 +246,9 @@ def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
 
 
 def _in_packages(globs: Sequence[str]) -> list[str]:
-    """A folder such as `drizzle/meta/` may be named from a package's root. One that starts as many do is left there."""
-    nested = (glob for glob in globs if re.fullmatch(r"(?:[a-z][\w-]*/){2,}", glob))
-    return [f"**/{glob}" for glob in nested if glob.partition("/")[0] not in FOLDER_NAMES | {"test", "tests"}]
+    """A path such as `drizzle/meta/` may be named from a package's root. One that starts as many do is left there."""
+    nested = (glob for glob in globs if re.fullmatch(r"(?:[a-z][\w-]*/){2,}|(?:[a-z][\w-]*/)+[\w-]+\.[\w*.]+", glob))
+    return [f"**/{glob}" for glob in nested if glob.partition("/")[0] not in FOLDER_NAMES | ROOT_NAMES]
 
 
 def _fits_paths(ban: Ban) -> bool:

@@ -24,7 +24,7 @@ _MANAGED = re.compile(
 
 def flag(duty: Duty) -> list[Pattern]:
     """ "Always commit with `-s`", "always pass `--locked` to `cargo build`"."""
-    if (target := duty.only_target) is None:
+    if (target := duty.only_target) is None or ", or " in duty.statement.text:
         return []
     deed = next((command for command in target.text.split(" ; ") if command.startswith("git ")), target.text)
     named = [deed] * (target.kind in ("literal", "act")) + [*target.terms.means, *target.terms.scope.names]
@@ -34,14 +34,17 @@ def flag(duty: Duty) -> list[Pattern]:
     owners += ["git commit"] * ("message" in target.terms.scope.kinds)
     commands = filter(None, map(read_command, owners or [owner for name in flags[:1] for owner in _owners(name, duty)]))
     narrow = [command for command in commands if command.words or command.program not in MANY_JOBS]
-    required = (structs.replace(command, without_flags=flags, without_env=settings) for command in narrow)
+    shorter = tuple(name[1:3] for name in flags if re.fullmatch("--[a-z]+", name))  # its likely short form
+    required = (structs.replace(command, without_flags=flags + shorter, without_env=settings) for command in narrow)
     return [*required] if flags or settings else []
 
 
 def flag_for_all(duty: Duty) -> list[Pattern]:
     """ "Always include `-tags x` when running tests", "every `kubectl` command needs `--context dev`"."""
     flags = duty.names("flag")
-    is_limited = duty.words & {"if", "only", "unless", "except", "instead", "ci", "not", "any"}
+    is_limited = (
+        duty.words & {"if", "only", "unless", "except", "instead", "ci", "not", "any"} or ", or " in duty.statement.text
+    )
     is_object = any(
         verb.word in ("pass", "add", "include", "use", "specify", "needs", "with") and [name.text] == flags
         for verb, name in pairwise(duty.clause.tokens)
@@ -67,14 +70,17 @@ def setting_for_tests(duty: Duty) -> list[Pattern]:
         return []
     runners = filter(None, map(read_command, (*RAW_TOOLS["test"], "make test", "npm test", "pnpm test")))
     is_limited = duty.words & {"if", "only", "unless", "integration", "e2e", "ci"}
-    return [structs.replace(runner, without_env=settings) for runner in runners if not is_limited]
+    unshown = (runner for runner in runners if not (is_limited or _is_shown_anyhow(runner, duty)))
+    return [structs.replace(runner, without_env=settings) for runner in unshown]
 
 
 def without_arguments(duty: Duty) -> list[Pattern]:
     """ "Always run `tsc` without arguments"."""
-    if not (duty.clause.firm and {"run", "without", "arguments"} <= duty.words):
+    if not (duty.clause.firm and {"run", "without"} <= duty.words and duty.words & {"arguments", "filenames", "paths"}):
         return []
-    return [structs.replace(each, operands=("*.*",)) for each in map(read_command, duty.names("command")) if each]
+    return [
+        structs.replace(each, flags=(), operands=("*.*",)) for each in map(read_command, duty.names("command")) if each
+    ]
 
 
 def _sparing_shown(pattern: CommandPattern, duty: Duty) -> CommandPattern:
@@ -109,7 +115,9 @@ def spelled_form(duty: Duty) -> list[Pattern]:
         *(each.text for each in duty.clause.targets if each.kind == "act"),
     ]
     is_illustrated = " ".join((plain.program, *plain.words)) in deeds
-    is_chosen = target is not None and target.text == names[0] and "use" in duty.words
+    is_chosen = (
+        target is not None and target.text == names[0] and "use" in duty.words and "only for" not in duty.statement.text
+    )
     if len(command.flags) != 1 or "--force" in command.flags[0] or not (plain.words and (is_illustrated or is_chosen)):
         return []
     shown = filter(None, map(read_command, duty.hints.shown(plain.program)))
@@ -158,7 +166,8 @@ def own_wrapper(duty: Duty) -> list[Pattern]:
 def chosen_task(duty: Duty) -> list[Pattern]:
     """ "Always use `make test` to run the tests" rules out the runners that it starts, unless the file shows them."""
     names, clauses = duty.names("command"), duty.statement.clauses
-    is_direct = any(clause.mood == "ban" and mentions(clause.tokens, "by_hand") for clause in clauses)
+    unnamed = (clause for clause in clauses if clause.mood == "ban" and not literals(clause.tokens))
+    is_direct = any(mentions(clause.tokens, "by_hand") for clause in unnamed)
     if duty.clause.mood != "do" or not (duty.clause.firm or is_direct) or not names or not _TASK.match(names[0]):
         return []
     if duty.words & {"before", "after", "when", "if", "first"} or duty.clause.terms.timed:
@@ -182,14 +191,17 @@ def chosen_tool(duty: Duty) -> list[Pattern]:
     if any(clause.mood == "ban" and literals(clause.tokens) for clause in clauses):
         return []
     manages = any(mentions(clause.tokens, "manager") for clause in clauses)
-    names = {name.partition("@")[0] for name in duty.names()} if manages else _chosen(duty)
+    names = {re.sub(r"@.*| [\d.+]+$| add$", "", name) for name in duty.names()} if manages else _chosen(duty)
+    if re.search(r"(?i)\bnpm package", duty.statement.text):
+        names.discard("npm")  # the registry
     if len(duty.clause.tokens) < 9 and (said := _MANAGED.search(duty.statement.text.replace("`", ""))):
         names.add((said[1] or said[2]).lower())
     patterns: list[Pattern] = []
+    is_firm = duty.clause.firm or duty.clause.tokens[0].word == "use"
     for job in ("javascript_manager", "python_manager", "javascript_tests"):
         if len(chosen := names.intersection(RIVALS[job])) == 1 and not chosen & {"pip", "conda"}:
             rivals = [rival for rival in RIVALS[job] if rival not in chosen and not _is_shown(rival, duty)]
-            patterns += (pattern for rival in rivals for pattern in _using(rival, firm=duty.clause.firm))
+            patterns += (pattern for rival in rivals for pattern in _using(rival, firm=is_firm))
     return patterns
 
 

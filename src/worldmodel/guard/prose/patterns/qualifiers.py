@@ -1,0 +1,128 @@
+"""What the phrases around a ban come to, once it is known what the ban is about. Many of them limit nothing."""
+
+import re
+
+from msgspec import structs
+
+from worldmodel.guard.content.concepts import concepts, kind_of
+from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.concepts import is_usual
+from worldmodel.guard.prose.hints import Hints
+from worldmodel.guard.prose.lexicon import RIVALS, ROLES
+from worldmodel.guard.prose.occasions import occasion_of
+from worldmodel.guard.prose.scopes import ANYTHING, Scope, guess_scope
+from worldmodel.guard.prose.sentences import tokens_of
+from worldmodel.guard.prose.shapes import globs_of, is_path, is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.target import Target
+from worldmodel.guard.prose.terms import Terms
+from worldmodel.guard.prose.tokens import Cursor, mentioned
+
+ROUTINE = ("git commit", "git push", "gh pr create")
+
+
+def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None:
+    """Work out where a ban holds, now that it is known what it is about."""
+    shape, names = shape_of(target.text), terms.scope.names
+    is_file = target.noun == "file" and {"import", "use"}.isdisjoint(target.verbs)
+    is_called = any(token.word in ("call", "called", "invoke") for token in clause.tokens)
+    if terms.source and is_path(terms.source[0]) and (is_file or (is_called and terms.source[0].endswith("/"))):
+        terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
+    if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
+        terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
+    if "import" in target.verbs or (shape in ("code", "name") and target.verbs == ("use",)):
+        terms.scope = _names_as_folders(terms.scope)
+    elif target.kind == "act" and names == ("git",):
+        terms.scope = Scope()
+    elif target.text in ("git commit", "git push") and names and all(map(str.isalpha, names)):
+        terms.scope = structs.replace(terms.scope, names=(), branches=terms.scope.branches + names)
+    if opening.mood == "say" and clause.tokens[0].word == "never" and not terms.scope:
+        terms.scope = _described_part(opening)
+    if shape == "command" and terms.scope.kinds == ("production",) and not terms.unclear:
+        terms.scope, terms.unclear = Scope(), "in production"  # where it acts, not a kind of code
+    if clause.contrasts and shape == "command" and terms.scope.kinds == ("tests",):
+        terms.scope = Scope()  # running tests is what both commands are for
+    if shape == "command" and any(target.text.split()[0] in rivals for rivals in RIVALS.values()):
+        terms.scope = structs.replace(terms.scope, languages=())  # such a tool serves one language anyway
+    if clause.terms.timed and _is_code(target):
+        terms.before, terms.finishing = (), False  # an item of a checklist
+
+
+def guess_place(terms: Terms, target: Target, hints: Hints) -> None:
+    """Make a place of a phrase that was not understood, if it is an occasion or the file shows such a folder."""
+    if terms.purpose.startswith("to ") and "add" in target.verbs and (goal := _place_in(terms.purpose, hints)):
+        terms.scope, terms.purpose = terms.scope + goal, ""  # "never add `a` to a release workflow"
+    if not terms.unclear or (target.text in ROUTINE and not terms.scope.branches):
+        return  # these are banned on some occasions, and needed on others
+    if terms.unclear.startswith(("in ", "inside ", "within ")):
+        if _is_code(target) and (where := _place_in(terms.unclear, hints)):
+            terms.scope, terms.unclear = terms.scope + where, ""
+    elif (where := occasion_of(terms.unclear)) is not None and not hints.recommends(target.text):
+        if not _is_code(target) or terms.scope.paths or terms.scope.parts:
+            terms.unclear = ""
+        elif _is_grounded(where, hints):
+            terms.scope, terms.unclear = terms.scope + where, ""
+
+
+def _place_in(phrase: str, hints: Hints) -> Scope | None:
+    cursor = Cursor(tokens_of(phrase)[1:])
+    scope = guess_scope(cursor)
+    return scope if scope and cursor.done and _is_grounded(scope, hints) else None
+
+
+def _is_grounded(scope: Scope, hints: Hints) -> bool:
+    return not scope.parts or any(ROLES["part"].values.get(part) or hints.shows_folder(part) for part in scope.parts)
+
+
+def _is_code(target: Target) -> bool:
+    is_literal = target.kind == "literal" and shape_of(target.text) not in ("path", "command", "flag")
+    return is_literal or target.kind == "concept"
+
+
+def settle(terms: Terms, target: Target, clause: Clause) -> None:
+    """Drop the conditions that go without saying for this target."""
+    is_escape = " -" in f" {target.text}" or is_suppression(target.text) or is_well_known(target.text)
+    if terms.unclear.startswith(("if ", "when ")) and is_escape and _evades(clause):
+        terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
+    if clause.contrasts and shape_of(target.text) == "command" and _is_its_job(terms.unclear):
+        terms.unclear = ""
+    if target.text.endswith("suppression") and terms.unclear.endswith(("comments", "directives", "annotations")):
+        terms.unclear = ""
+    concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)
+    terms.unclear = "" if is_usual(concept, terms.unclear) else terms.unclear
+    terms.purpose = "usual" if terms.purpose and is_usual(concept, terms.purpose) else terms.purpose
+    if target.kind == "concept" and is_usual(concept, " ".join(terms.means)):
+        terms.means = ()  # "ignore errors with `_`"
+    if is_usual(concept, " ".join(terms.scope.parts + terms.scope.names)):
+        terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
+    if terms.purpose and not target.terms.purpose and (terms.by_hand or target.kind == "generated"):
+        terms.purpose = ""  # "to change it, edit `a`; never edit the generated `b`"
+    if terms.excuse and target.text in ROUTINE:
+        terms.unclear = terms.excuse  # the exception is then the usual case
+
+
+def _is_its_job(condition: str) -> bool:
+    """In "use `a`, not `b`, when formatting Go files", the occasion is the only one on which either is run."""
+    cursor = Cursor(tokens_of(condition))
+    if not cursor.take_word("when", "whenever"):
+        return False
+    cursor.skip("subject")
+    return cursor.sees("verb") and cursor.skip("suite_noun", "purpose", "language", "determiner") and cursor.done
+
+
+def _described_part(clause: Clause) -> Scope:
+    """In "domain modules use `a` — never import `b`", the ban is for those modules."""
+    cursor = Cursor(clause.tokens)
+    parts = cursor.take("part")
+    cursor.skip("noun")
+    return Scope(parts=tuple(parts.split())) if cursor.sees("verb") else Scope()
+
+
+def _names_as_folders(scope: Scope) -> Scope:
+    """Code stands in no command, so "in `commonMain`" names a folder."""
+    if not (scope.names and all(re.fullmatch(r"[a-z][\w-]+", name) for name in scope.names)):
+        return scope
+    return structs.replace(scope, names=(), paths=(*scope.paths, *(f"{name}/" for name in scope.names)))
+
+
+def _evades(clause: Clause) -> bool:
+    return "evade" in mentioned(clause.tokens, "verb")
