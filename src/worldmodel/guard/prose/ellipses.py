@@ -58,7 +58,7 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
     elif verbs == ("run",) and literals(cursor.rest[1:2], "command"):
         cursor.take_word("with", "via", "through")
     terms = _shared_terms(chosen, verbs).within(previous.terms)
-    terms.hedged |= soft and not previous.firm
+    terms.hedged = (terms.hedged or (soft and not previous.firm)) and not is_absolute
     writes = chosen.kind == "literal" and bool({"write", "add"} & set(chosen.verbs))
     has_verb = bool(verbs) or writes or (cursor.sees("verb") and len(cursor.rest) > 1)
     names = literals(cursor.rest[:2], "command", "code")
@@ -93,7 +93,7 @@ def _shared_verbs(chosen: Target) -> tuple[str, ...]:
         return ("run",)
     if chosen.kind == "missing" and chosen.terms.means:
         return ("use",)  # "log with `a`, not `b`"
-    return tuple(verb for verb in chosen.verbs if verb in ("use", "run", "import", "install", "edit"))
+    return tuple(verb for verb in chosen.verbs if verb in ("use", "run", "import", "install", "edit", "throw"))
 
 
 def _shared_terms(chosen: Target, verbs: tuple[str, ...]) -> Terms:

@@ -1,5 +1,6 @@
 """Duties that rule something out: "always use absolute imports" is "never use relative imports"."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -8,11 +9,15 @@ from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.targets import read_targets
-from worldmodel.guard.prose.terms import read_terms
-from worldmodel.guard.prose.tokens import Cursor, Token, mentions
+from worldmodel.guard.prose.terms import Terms, read_terms
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
+
+_SOURCE_LOCALE = re.compile(r"(?:^|[/_.])en(?:[-_](?:US|GB))?(?:\.\w+$|/)|values/strings\.xml")
 
 
 def implied_bans(clause: Clause) -> Iterator[Clause]:
+    if clause.mood == "do" and _names_source_locale(clause):
+        yield _ban("edit translations", clause.terms)
     tokens = [token for token in clause.tokens if token.kind != "aside" or mentions(token.inner, "preposition")]
     cursor = Cursor([_as_word(token) for token in tokens])
     if clause.mood != "ban":
@@ -33,7 +38,17 @@ def implied_bans(clause: Clause) -> Iterator[Clause]:
     terms.means = ()
     terms.hedged |= bool(mentions(clause.tokens, "hedge"))
     for deed in deeds if rest.done or rest.sees("link") else ():
-        yield Clause("ban", tokens_of(f"never {deed}"), read_targets(tokens_of(deed)), terms)
+        yield _ban(deed, terms)
+
+
+def _ban(deed: str, terms: Terms) -> Clause:
+    return Clause("ban", tokens_of(f"never {deed}"), read_targets(tokens_of(deed)), terms)
+
+
+def _names_source_locale(clause: Clause) -> bool:
+    """ "Add strings to `locales/en.json` only" leaves the other languages to translators."""
+    is_only = any(token.word == "only" for token in clause.tokens)
+    return is_only and any(map(_SOURCE_LOCALE.search, literals(clause.tokens, "path")))
 
 
 def _as_word(token: Token) -> Token:

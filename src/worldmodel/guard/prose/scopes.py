@@ -215,7 +215,9 @@ def part_globs(parts: Sequence[str]) -> tuple[str, ...]:
 
 def read_changes(cursor: Cursor) -> tuple[str, ...]:
     """Read "changing files in `src/`" or "`a.proto` changes". The glob is `*` for a change to anything."""
-    cursor.skip("subject", "determiner")
+    if cursor.words[cursor.at : cursor.at + 2] == ["your", "changes"]:
+        cursor.advance()
+    cursor.skip("subject", "determiner", "about_to")
     verb = "edit" if cursor.take_word("working", "work") else cursor.take("change") or cursor.take("verb")
     if verb and cursor.token.word == "or" and Cursor(cursor.rest[1:]).sees("verb"):
         cursor.advance()

@@ -45,6 +45,7 @@ def shape_of(text: str) -> Shape:
         or text in _MEMBERS
         or (text[:1].isdigit() and kind_of(text) is not None)
         or is_utility_class(text)
+        or re.match(r"\w+(?:lint-disable|-ignore)\b", text)
         or (text.startswith("<") and text.endswith(">"))
         or re.fullmatch(r"[\w.]+/\d", text)
     ):

@@ -117,6 +117,8 @@ def _phrase(cursor: Cursor, terms: Terms) -> bool:
     if not preposition:
         return False
     after = cursor.at
+    if cursor.words[start] == "as" and mentions(cursor.rest[:6], "finite"):
+        preposition = "reason"  # "as its type is unclear"
     if not _READERS[preposition](cursor, terms):
         cursor.at = after
         while cursor.find("preposition") not in ("", "unless", "without", "except", "reason", "before"):
@@ -283,7 +285,7 @@ def _before(cursor: Cursor, terms: Terms) -> bool:
     while True:
         start = cursor.at
         cursor.take_word(",")
-        cursor.skip("link", "subject", "determiner")
+        cursor.skip("link", "subject", "determiner", "about_to")
         if not _moment(cursor, terms):
             cursor.at = start
             return understood

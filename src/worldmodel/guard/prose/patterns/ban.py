@@ -162,6 +162,10 @@ class Ban(Struct, frozen=True):
         if evidence == "example":
             is_call = re.fullmatch(r"\w+(?:\.\w+)+\(\)", text) and is_well_known(text.partition(".")[2])
             return kind == "act" or shape_of(text) in ("command", "flag") or bool(is_call) or self._is_replaced()
+        label = self.statement.clauses[0]
+        is_rule = label.leads and mentions(label.tokens, "rule_label") and shape_of(text) == "code"
+        if is_rule or (self.clause.contrasts and re.fullmatch(r"\.\w+", text) and "extension" in self.statement.text):
+            return True
         near = self.near
         if shape_of(text) == "command" and mentions(self.clause.tokens, "predicate"):
             orders = (clause for clause in near if clause.mood == "do" and literals(clause.tokens, "command"))

@@ -106,6 +106,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return contents.code(ban, text) if text.endswith("()") else contents.value(ban, text)
     if "set" in verbs and re.search("=|: ", text) and not is_setting(text):
         return contents.code(ban, text)
+    if verbs == {"set"} and re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+", text):
+        return commands.setting(ban, text)
     if is_setting(text) and ban.does(_RUNNING | {"set"}):
         return commands.setting(ban, text) + contents.code(ban, text)
     is_api = shape == "code" and (is_well_known(text) or re.fullmatch(r"[A-Z]\w+\.[A-Z]\w+", text))

@@ -63,6 +63,8 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     """Ban a quoted command, but not the forms of it that the file itself recommends."""
     if _DOWNLOAD_TO_SHELL.fullmatch(command):
         return _downloads_to_shell(ban)
+    if command == "git checkout" and re.search("revert|discard|undo|restor", ban.statement.text):
+        return deed(ban, ("git checkout -- *", "git checkout ."))  # and not a change of branch
     pattern = read_command(command)
     wanted = [name for name in ban.wanted if shape_of(name) == "command"]
     if (

@@ -92,11 +92,11 @@ def subject_line(duty: Duty) -> list[Pattern]:
             else limit[1]
         )
         return _message_like(rf"^(?:[^\n]{{0,{most}}}(?:\n|$)|{_WRITTEN_BY_GIT})")
-    if not (duty.clause.mood == "do" or duty.is_universal):
-        return []
     keys = [name for name in duty.sentence_names if re.match(r"\[?[A-Z]{2,}-[\dXN<#]", name)]
-    is_ticket = keys and duty.is_universal and duty.words & {"ticket", "issue", "jira", "start", "begin"}
-    return _message_like(rf"[A-Z]{{2,}}-\d+|^(?:{_WRITTEN_BY_GIT})") if is_ticket else []
+    is_required = duty.is_universal or (duty.mentions("start") and duty.words & _SUBJECT_WORDS)
+    is_ticket = keys and is_required and duty.words & {"ticket", "issue", "jira", "start", "begin"}
+    about = carriers(duty.statement) or [COMMIT]
+    return _message_like(rf"[A-Z]{{2,}}-\d+|^(?:{_WRITTEN_BY_GIT})", about) if is_ticket else []
 
 
 def subject_prefix(duty: Duty) -> list[Pattern]:

@@ -235,9 +235,11 @@ def any_package(ban: Ban) -> list[Pattern]:
         re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths
     )
     names = [name for name in terms.scope.names if not name.lower().endswith("dependencies")]
-    if terms.lacking or terms.means or names or not in_manifest or (terms.by_hand and not terms.asks):
+    by_hand = (terms.by_hand and not terms.asks) or (bool(terms.means) and set(terms.means) <= set(_MANIFESTS))
+    if terms.lacking or (terms.means and not by_hand) or names or not in_manifest:
         return []
-    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=target.noun == "runtime_package")]
+    is_runtime = target.noun == "runtime_package"
+    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=is_runtime, by_hand=by_hand)]
 
 
 def _sourced(ban: Ban) -> Ban:

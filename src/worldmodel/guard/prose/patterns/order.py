@@ -15,6 +15,7 @@ from worldmodel.guard.prose.lexicon import MANY_JOBS
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import ANYTHING, Scope, changes_in
+from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Terms, moment_of, read_terms, until_moment
@@ -113,6 +114,8 @@ def due_terms(clause: Clause, statement: Statement) -> Terms:
 
 
 def order_patterns(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> list[Pattern]:
+    if terms.timed and (changed := _files_called(terms.unclear, statement, hints)):
+        terms = structs.replace(terms, unclear="", changed=changed)
     is_due = terms.timed or (terms.changed and (clause.firm or mentions(clause.tokens, "verb") == "run"))
     if terms.unclear or clause.terms.purpose not in ("", "usual") or not is_due or mentions(clause.tokens, "delegated"):
         return []
@@ -127,6 +130,16 @@ def order_patterns(clause: Clause, statement: Statement, terms: Terms, hints: Hi
         for step in _steps(clause, statement, terms, hints)
         if _is_sound(step, terms)
     ]
+
+
+def _files_called(occasion: str, statement: Statement, hints: Hints) -> tuple[str, ...]:
+    """In "whenever you edit the schema", the file nearby that has the noun in its name."""
+    cursor = Cursor(tokens_of(occasion)[1:])
+    cursor.skip("subject")
+    if not (cursor.take("verb") == "edit" and len(cursor.rest) == 1):
+        return ()
+    paths = (path for clause in hints.clauses_around(statement) for path in literals(clause.tokens, "path"))
+    return tuple(glob for path in paths if cursor.token.word in path.lower() for glob in globs_of(path))
 
 
 def gate_patterns(clause: Clause, statement: Statement, hints: Hints) -> list[Pattern]:
@@ -196,9 +209,10 @@ def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> 
             words = [Token("literal", name) for name in statement.topic]
         elif clause.leads and clause is not last and literals(last.tokens, "command"):
             words = last.tokens
-        elif statement.position and spell(words).removeprefix("you ").removeprefix("must ") in _DOING_IT:
-            earlier = cast(Statement, hints.before(statement))
-            named = [name for each in earlier.clauses for name in literals(each.tokens, "command")]
+        elif spell(words).removeprefix("you ").removeprefix("must ") in _DOING_IT:
+            earlier = statement.clauses[: statement.clauses.index(clause)]
+            earlier += cast(Statement, hints.before(statement)).clauses if statement.position else []
+            named = [name for each in earlier for name in literals(each.tokens, "command")]
             words = [Token("literal", name) for name in named if len(named) == 1]
     is_insisted = (clause.firm or bool(mentions(clause.tokens, "every"))) and "git " in "".join(literals(words))
     steps = steps_in(words, setup=is_insisted or terms.changed not in ((), ANYTHING))

@@ -136,6 +136,8 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     globs = tuple(target.text.split())
     if (target.new or ban.verbs == {"edit"}) and folders and globs[0] == "tests/":
         return _paths(ban, folders)
+    if globs[0] == "tests/" and ban.verbs <= {"add", "create", "write"} and ban.terms.asks and not ban.terms.scope:
+        return _paths(ban, globs) if ban.verbs and not ban.terms.purpose else []
     if globs[0] == "tests/" and folders and ban.verbs == {"add"}:
         return _paths(ban, _under(ban, [glob for glob in globs if not glob.endswith("/")]))
     if (

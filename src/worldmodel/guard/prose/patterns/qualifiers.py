@@ -15,7 +15,7 @@ from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import globs_of, is_path, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, mentioned
+from worldmodel.guard.prose.tokens import Cursor, literals, mentioned
 
 ROUTINE = ("git commit", "git push", "gh pr create")
 
@@ -96,6 +96,8 @@ def settle(terms: Terms, target: Target, clause: Clause) -> None:
         terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
     if terms.purpose and not target.terms.purpose and (terms.by_hand or target.kind == "generated"):
         terms.purpose = ""  # "to change it, edit `a`; never edit the generated `b`"
+    if target.noun in ("package", "runtime_package") and terms.lacking and not literals(terms.lacking):
+        terms.asks, terms.lacking = True, ()  # only a person can tell that it was thought over
     if terms.excuse and target.text in ROUTINE:
         terms.unclear = terms.excuse  # the exception is then the usual case
 
