@@ -174,7 +174,7 @@ def _ban(
             previous.mood == "say"
             and piece.opener == ","
             and literals(previous.tokens[-1:])
-            and literals(predicate[:1])
+            and literals(predicate[: 1 + Cursor(predicate).sees("determiner")])
         )
         if (previous.mood == "do" or is_swap) and cue == "ban" and predicate:
             return contrast(predicate, previous)
@@ -189,7 +189,11 @@ def _is_passing(clause: Clause, piece: Piece, previous: Clause) -> bool:
     """Whether a "no `x`" with no verb only describes: "`make quick`: fast, no `docker`"."""
     if piece.in_aside and any(token.word in ("commits", "pushes") for token in clause.tokens):
         return True
-    if previous.mood == "ban" or (piece.opener == "so" and clause.tokens[0].word != "no"):
+    if (
+        previous.mood == "ban"
+        or (piece.in_aside and clause.tokens[0].word == "do")
+        or (piece.opener == "so" and clause.tokens[0].word != "no")
+    ):
         return False
     if piece.opener == "(":
         return "import" not in spell(clause.tokens).split()

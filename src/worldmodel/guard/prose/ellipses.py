@@ -93,7 +93,9 @@ def _shared_verbs(chosen: Target) -> tuple[str, ...]:
         return ("run",)
     if chosen.kind == "missing" and chosen.terms.means:
         return ("use",)  # "log with `a`, not `b`"
-    return tuple(verb for verb in chosen.verbs if verb in ("use", "run", "import", "install", "edit", "throw"))
+    return tuple(
+        verb for verb in chosen.verbs if verb in ("use", "run", "import", "install", "edit", "throw", "commit")
+    )
 
 
 def _shared_terms(chosen: Target, verbs: tuple[str, ...]) -> Terms:
@@ -112,7 +114,9 @@ def _states_choice(clause: Clause, rejected: Sequence[Token], is_absolute: bool)
     words = [token for token in clause.tokens if token.kind != "aside"]
     is_bare = len(words) == 1 and words[0].kind == "literal"
     is_means = is_absolute and len(words) > 1 and words[-2].word in ("with", "via", "through", "using")
-    if (is_bare or is_means) and (names := literals(rejected[:1], "code", "command")):
+    if (is_bare or is_means) and (
+        names := literals(rejected[: 1 + Cursor(rejected).sees("determiner")], "code", "command")
+    ):
         return shape_of(words[-1].text) in ("code", "command", "path") and not names[0].isupper()
     ways = (name for word, name in pairwise(clause.tokens) if word.word in ("through", "via", "with", "using"))
     return Cursor(clause.tokens).sees("routine") and bool(literals(list(ways), "command"))

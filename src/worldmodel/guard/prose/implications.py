@@ -17,7 +17,7 @@ _SOURCE_LOCALE = re.compile(r"(?:^|[/_.])en(?:[-_](?:US|GB))?(?:\.\w+$|/)|values
 
 def implied_bans(clause: Clause) -> Iterator[Clause]:
     if clause.mood == "do" and _names_source_locale(clause):
-        yield _ban("edit translations", clause.terms)
+        yield _ban("edit translations", Terms(hedged=clause.terms.hedged))
     tokens = [token for token in clause.tokens if token.kind != "aside" or mentions(token.inner, "preposition")]
     cursor = Cursor([_as_word(token) for token in tokens])
     if clause.mood != "ban":

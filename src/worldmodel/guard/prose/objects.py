@@ -205,6 +205,8 @@ def _is_subcommand(cursor: Cursor, verbs: tuple[str, ...]) -> bool:
 def _trailer(text: str) -> str:
     text = "conventional commits" if re.fullmatch(r"(?:feat|fix|chore)(?:\(\w+\))?:", text) else text
     text = "ai attribution" if re.match(r"(?i)co-authored-by: *(?:claude|cursor|copilot|codex)", text) else text
+    if named := re.fullmatch(r"(?i)((?:assisted|co-developed|reviewed|generated)(?=-by|$))(?:-by)?:?", text):
+        return f"(?i){named[1]}-by:" * ("-" in text)
     words = text.lower().replace("-", " ").replace(":", " ").split()
     return Cursor([Token("word", word, word) for word in words]).take("trailer")
 
@@ -227,6 +229,8 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
     if noun == "folder" and (word in FOLDER_NAMES or (plain and not cursor.words[cursor.at + 1].endswith("s"))):
         return cursor.token.text + "/"
     if word in FOLDER_NAMES - {"config", "app"} and not noun and {"edit", "write"} & set(verbs):
+        return word + "/"
+    if re.fullmatch(r"v\d\w*", word) and not noun and verbs == ("edit",):
         return word + "/"
     if word in LIBRARIES - {"logging", "typing", "request", "threading"} and (
         "use" in verbs or not cursor.sees("verb")

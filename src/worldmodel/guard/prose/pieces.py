@@ -38,6 +38,8 @@ def plain_pieces(tokens: Sequence[Token]) -> Iterator[Piece]:
 
 
 def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
+    if len(tokens) > 2 and (tokens[0].text, tokens[1].word) == ("MUST", ":"):
+        tokens = [tokens[0], *tokens[2:]]
     found: list[Piece] = []
     cursor = Cursor(tokens)
     start = 0

@@ -91,7 +91,7 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     if ban.does(_RUNNING) and (commands_meant := commands.subcommand(ban, text)):
         return commands_meant
     if noun == "key" or (noun == "code" and ban.terms.scope.paths and shape == "name"):
-        return contents.key(ban, text) or contents.code(ban, text) * ban.does(WRITING)
+        return contents.key(ban, text) or contents.code(ban, text) * (ban.does(WRITING) and " " not in text)
     if noun == "label":
         return commands.labels(ban, text)
     if verbs == {"place"}:
@@ -118,7 +118,7 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     is_added = verbs == {"add"} and re.search(r"(?i)\bas (?:an? )?dep", ban.statement.text)
     if (noun in ("package", "module") or verbs & {"import", "install"} or is_added) and " " not in text:
         return contents.package(ban, text)
-    if "run" in verbs or noun == "command" or (shape == "command" and noun != "code"):
+    if "run" in verbs or noun == "command" or (shape == "command" and (noun != "code" or text in PROGRAMS - LIBRARIES)):
         return _program(ban, text)
     if (
         shape == "path"

@@ -67,11 +67,7 @@ def named(ban: Ban, command: str) -> list[Pattern]:
         return deed(ban, ("git checkout -- *", "git checkout ."))  # and not a change of branch
     pattern = read_command(command)
     wanted = [name for name in ban.wanted if shape_of(name) == "command"]
-    if (
-        pattern is None
-        or command in SHELL_WORDS
-        or (command in wanted and not (ban.terms.means or ban.terms.lacking or ban.terms.scope))
-    ):
+    if pattern is None or command in SHELL_WORDS or (command in wanted and not _is_qualified(ban.terms)):
         return []
     others = filter(None, map(read_command, wanted))
     if any((other.program, other.words[:1]) == (pattern.program, pattern.words[:1]) for other in others):
@@ -85,6 +81,10 @@ def named(ban: Ban, command: str) -> list[Pattern]:
         if shown in wanted or ban.terms.excuse.startswith("except") or not (ban.terms.asks or ban.terms.lacking):
             pattern = _sparing(pattern, shown, is_beside=shown in wanted, is_bare="/" not in command.split()[0])
     return _with_terms(pattern, ban.terms)
+
+
+def _is_qualified(terms: Terms) -> bool:
+    return bool(terms.means or terms.lacking or terms.scope or terms.by_hand)
 
 
 def piped(ban: Ban) -> list[Pattern]:
@@ -252,6 +252,8 @@ def _sparing(pattern: CommandPattern, shown: str, *, is_beside: bool, is_bare: b
         return structs.replace(pattern, without_wrappers=spared) if is_beside or not pattern.words else pattern
     if exact.folder and is_bare:
         return structs.replace(pattern, system=True)
+    if is_beside and loose.branches and not (pattern.branches or pattern.flags):
+        return structs.replace(pattern, without_operands=True)  # "`git push origin HEAD`, not just `git push`"
     special = _without_stand_ins(loose)
     if (
         is_beside

@@ -187,7 +187,7 @@ def _bans_all_comments(ban: Ban) -> bool:
 def trailer(ban: Ban, regex: str) -> list[Pattern]:
     """Some words belong to commit messages, even where a rule does not say so."""
     kinds = ban.terms.scope.kinds or ban.statement.setting.kinds or ("message",)
-    kinds += ("message",) * ("commits" in ban.statement.text)
+    kinds += ("message",) * ("commits" in ban.statement.text or not (ban.terms.scope.kinds or regex.startswith("^")))
     if regex.startswith("^") and "message" not in kinds and "pull_request" not in ban.terms.scope.kinds:
         return []
     if "generated" in regex and not ban.terms.scope.kinds:

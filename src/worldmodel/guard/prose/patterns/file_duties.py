@@ -122,5 +122,6 @@ def habit(duty: Duty) -> list[Pattern]:
     if duty.mentions("final_newline") and duty.clause.mood == "do" and duty.words & {"file", "files"}:
         return [ContentPattern(value="missing-final-newline", form="concept")]
     if duty.words & {"pin", "pinned"} and "actions" in duty.words and duty.mentions("pinned"):
-        return [ContentPattern(value="unpinned-third-party-action", form="concept")]
+        is_some = re.search("(?i)third|external|non-", duty.statement.text)
+        return [ContentPattern(value="unpinned-third-party-action" if is_some else "unpinned-action", form="concept")]
     return []

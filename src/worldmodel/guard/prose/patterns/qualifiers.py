@@ -43,7 +43,7 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
         terms.scope = Scope()  # running tests is what both commands are for
     if shape == "command" and any(target.text.split()[0] in rivals for rivals in RIVALS.values()):
         terms.scope = structs.replace(terms.scope, languages=())  # such a tool serves one language anyway
-    if clause.terms.timed and _is_code(target):
+    if clause.terms.timed and (_is_code(target) or terms.scope.branches):
         terms.before, terms.finishing = (), False  # an item of a checklist
 
 

@@ -53,8 +53,8 @@ def flag_for_all(duty: Duty) -> list[Pattern]:
         return []
     name = flag_name(flags[0])
     owners = duty.names("command") or ["gh pr create"] * bool(duty.words & {"pr", "prs"})
-    if not owners and duty.words & {"tests", "installing", "install"}:
-        word = "test" if "tests" in duty.words else "install"
+    if not owners and duty.words & {"test", "tests", "installing", "install"}:
+        word = "test" if duty.words & {"test", "tests"} else "install"
         shown = (command.split() for command in duty.hints.shown(word))
         owners = [" ".join(words[:2]) for words in shown if words[1] == word and words[0] not in ("make", "just")]
         owners = owners or ["go test"] * (name in ("-tags", "-race", "-modfile", "-count"))
