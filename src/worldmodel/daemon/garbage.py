@@ -1,27 +1,22 @@
 """Keeping Python's garbage collector from stalling checks, and freed memory from staying resident.
 
-A full collection walks every object that the daemon holds, and takes tens of milliseconds. So whatever survives a
-young collection is frozen, and no later one looks at it. It is still freed as soon as nothing refers to it; only a
-cycle has to wait for `collect`, which the upkeep actor calls when the agents are quiet.
+A full collection walks every object that the daemon holds, and takes tens of milliseconds. So none starts by itself.
+An old object is still freed as soon as nothing refers to it; only a cycle has to wait for the upkeep actor, which
+collects when the agents are quiet.
+
+Nothing may be added to `gc.callbacks`. Python 3.11 runs those inside an allocation, where a switch to another thread
+can corrupt the object under construction.
 """
 
 import ctypes
 import gc
 
+_NEVER = 2**31 - 1
+
 
 def keep_collections_short() -> None:
-    gc.freeze()
-    gc.callbacks.append(_freeze_survivors)
-
-
-def _freeze_survivors(phase: str, collection: dict[str, int]) -> None:
-    if phase == "stop" and collection["generation"]:
-        gc.freeze()
-
-
-def collect() -> None:
-    gc.unfreeze()
-    gc.collect()
+    young, middle, _ = gc.get_threshold()
+    gc.set_threshold(young, middle, _NEVER)
 
 
 def give_back_memory() -> None:

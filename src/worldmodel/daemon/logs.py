@@ -1,6 +1,9 @@
 """The daemon's own log: JSON lines in a rotated file, with secrets removed."""
 
+import faulthandler
 import logging
+import os
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -10,12 +13,19 @@ from structlog.typing import EventDict
 from worldmodel.redaction import redact
 
 LOG = "daemon.log"
+CRASH_LOG = "crash.log"
 ROTATE_BYTES = 2 * 1024 * 1024
 VALUE_LIMIT = 8000
 
 
 def _clean(_logger: object, _level: str, line: EventDict) -> EventDict:
     return {key: redact(value)[-VALUE_LIMIT:] if isinstance(value, str) else value for key, value in line.items()}
+
+
+def record_crashes(folder: Path) -> None:
+    """A fault in the interpreter or an extension ends the daemon at once, and would otherwise leave no trace."""
+    with suppress(OSError):  # It runs on a full or read-only disk too.
+        faulthandler.enable(os.open(folder / CRASH_LOG, os.O_WRONLY | os.O_CREAT | os.O_APPEND))
 
 
 def configure(folder: Path) -> None:

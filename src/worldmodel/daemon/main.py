@@ -48,6 +48,7 @@ def run(state_folder: Path, lock: int, sock: socket.socket) -> None:
     os.chdir(folder)  # Never a repository: worker processes import from their working directory.
     os.environ["WORLDMODEL_HOME"] = str(state_folder)
     logs.configure(folder)
+    logs.record_crashes(folder)
     lean_sdk.defer()
     modules("worldmodel.daemon.features")
     launch.note_newest(str(folder), __version__, BUILD, sys.executable)

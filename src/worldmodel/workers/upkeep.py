@@ -3,6 +3,7 @@
 It works in short steps, so that no write waits long behind it. A round that fails is made again in the next.
 """
 
+import gc
 import time
 from contextlib import suppress
 from functools import partial
@@ -66,7 +67,7 @@ class Upkeep:
         now, used_at = time.monotonic(), self._daemon.projects.used_at
         may_stall = now - used_at > quiet_seconds or now - self._collected_at > COLLECT_SECONDS
         if may_stall and (self._collected_at < used_at or held != self._held):
-            garbage.collect()
+            gc.collect()
             self._collected_at, self._held = now, held
 
     async def _prune(self) -> None:
