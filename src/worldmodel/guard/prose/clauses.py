@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from worldmodel.guard.prose.clause import BANNING, Clause, confined
 from worldmodel.guard.prose.ellipses import contrast, read_ellipsis
 from worldmodel.guard.prose.imperatives import read_imperative, restriction
+from worldmodel.guard.prose.lexicon import ROLES
 from worldmodel.guard.prose.passives import read_passive, read_reserved
 from worldmodel.guard.prose.pieces import Piece
 from worldmodel.guard.prose.referents import leading_names
@@ -90,7 +91,8 @@ def _shared_subject(piece: Piece, previous: Clause | None, *, modal: bool) -> Te
     """In "plugins register hooks and never call `x`", the second clause is still about plugins."""
     if previous is None:
         return Terms()
-    if previous.mood == "say" and piece.opener == "and" and piece.tokens[0].word in ("never", "do", "can"):
+    is_described = previous.mood == "say" or previous.evidence == "remark"
+    if is_described and piece.opener == "and" and piece.tokens[0].word in ("never", "do", "can"):
         return None
     places = [name for name in leading_names(previous.tokens) if name.endswith("/")] * (previous.mood == "say")
     return Terms(scope=Scope(tuple(places))).within(previous.terms) if modal else Terms()
@@ -126,6 +128,8 @@ def _is_false_cue(cue: str, subject: Sequence[Token], rest: Cursor) -> bool:
         return not any(word.endswith("ing") for word in rest.words[rest.at : rest.at + 2])
     if cue == "none" and rest.tokens[rest.at - 1].text.endswith("-") and rest.words[-1] not in ("policy", "rule"):
         return True
+    if cue == "ban" and rest.token.word.endswith("s") and ROLES["verb"].values.get(rest.token.word[:-1]):
+        return len(rest.rest) > 1 and not rest.sees("verb", "act")  # "never imports from `a/`" describes something
     words = [token.word for token in rest.tokens if token.kind != "aside"]
     if cue == "none" and words[-1] in ("needed", "required", "necessary", "configured", "installed", "available"):
         return True

@@ -59,9 +59,9 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
         cursor.take_word("with", "via", "through")
     terms = _shared_terms(chosen, verbs).within(previous.terms)
     terms.hedged = (terms.hedged or (soft and not previous.firm)) and not is_absolute
-    writes = chosen.kind == "literal" and bool({"write", "add"} & set(chosen.verbs))
+    writes = chosen.kind == "literal" and (bool({"write", "add"} & set(chosen.verbs)) or previous.firm)
     has_verb = bool(verbs) or writes or (cursor.sees("verb") and len(cursor.rest) > 1)
-    names = literals(cursor.rest[:2], "command", "code")
+    names = literals(cursor.rest[:2], "command", "code", "package")
     is_plain = is_absolute and any(re.search(r"[ .(]", name) for name in names) and chosen.kind != "literal"
     is_stated = _states_choice(previous, cursor.rest, is_absolute) if previous.mood == "say" else has_verb or is_plain
     targets = read_targets(cursor.rest, verbs or ("use",))

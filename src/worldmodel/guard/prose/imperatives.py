@@ -83,6 +83,8 @@ def restriction(tokens: Sequence[Token], predicate: Sequence[Token]) -> Clause |
     if cursor.token.word in ("after", "once", "when", "if") and (
         mentions(cursor.rest, "succeed") or mentions(cursor.rest, "verb") == "run"
     ):
+        if len(literals(words[: cursor.at])) > 1 and mentions(words[: cursor.at], "preposition"):
+            return None  # "use `a` to look, `b` only after that" limits the last alone
         return Clause("ban", tokens, read_targets(words[: cursor.at]), Terms(lacking=cursor.rest[1:]))
     targets = read_targets(words)
     terms = targets[-1].terms

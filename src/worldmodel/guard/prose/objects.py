@@ -289,7 +289,8 @@ def _unknown(cursor: Cursor) -> Target:
 def read_examples(cursor: Cursor, head: Target) -> list[Target]:
     """The names given for a class: "destructive commands like `a` or `b`", "generated files (`c`)"."""
     is_class = head.noun and cursor.sees("examples") and shape_of(head.text) == "code"  # "`A` subclasses such as"
-    if head.kind == "literal" and not (is_class or (head.text in LIBRARIES and cursor.token.kind == "aside")):
+    is_kind = cursor.token.kind == "aside" and (head.text in LIBRARIES or head.text[:-1] in FOLDER_NAMES)
+    if head.kind == "literal" and not (is_class or is_kind):
         return []
     start = cursor.at
     source = Cursor(cursor.token.inner) if cursor.token.kind == "aside" else cursor

@@ -28,6 +28,8 @@ def read_passive(tokens: Sequence[Token], previous: Clause | None) -> Clause | N
     start = cursor.at
     terms = read_terms(cursor)
     terms.existing |= cursor.words[start - 2] == "append"
+    if cue == "ban" and not verbs and cursor.words[start : start + 1] == ["via"]:
+        terms.means = ()  # "is disallowed via `clippy.toml`"
     if cue == "confined" and terms.means:
         return None
     if cue == "confined":

@@ -46,7 +46,7 @@ _TOKEN = re.compile(
     | "(?P<quote>[^"]{{1,400}}+)" | (?<!\w)'(?P<short_quote>[^'\n]{{1,200}}+)'(?!\w)
     | (?P<abbreviation>(?i:e\.g|i\.e|etc(?=\.[^ ]|\.\ [a-z])|vs|incl)\b\.?)
     | (?P<comment>(?:\#|//)[ ]?(?:type:[ ]?ignore|noqa|nolint|TODO|FIXME|pragma:[ ]no[ ]cover)|</?[a-zA-Z]\w*+[ ]?/?>
-        |\btype:[ ]?ignore\b|(?:e?println|panic|todo|dbg|unimplemented|unreachable)!(?!\())
+        |\btype:[ ]?ignore\b|(?:e?println|panic|todo|dbg|unimplemented|unreachable)!(?!\()|(?<=[ ])!!(?=[ .,]|$))
     | (?<=[`@)])-(?P<suffix>[a-z]++)
     | (?P<cjk>[{_CJK}]++)
     | (?P<chunk>(?:--?|[@!$]|\#(?=\w)|[.~*/_]{{1,6}}+)?{_LETTER}
@@ -226,7 +226,7 @@ def _continues(command: Token, token: Token) -> bool:
     if rest == "run" and token.kind == "word":
         return not any(token.word in ROLES[role].values for role in ("preposition", "emphasis", "by_hand", "link"))
     has_subcommands = program in PROGRAMS or program in WITH_SUBCOMMANDS or command.kind == "literal"
-    has_subcommands &= (program, token.word) != ("make", "up")
+    has_subcommands &= program != "make" or token.word not in ("up", "commit", "release", "branch", "tag", "pr")
     subcommand = has_subcommands and token.word in SUBCOMMANDS and token.word not in ("i", "all", "package", "ci")
     return token.word == "." or (rest.count(" ") < 2 and (subcommand or (program, token.word) == ("npm", "ci")))
 

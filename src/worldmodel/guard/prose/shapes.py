@@ -19,7 +19,7 @@ from worldmodel.guard.prose.lexicon import (
 Shape = Literal["flag", "command", "path", "package", "tool", "code", "name"]
 """A `name` is one plain word, which could be any of the others."""
 
-_FLAG = re.compile(r"--?[A-Za-z][\w.-]*(?:[= ]\S+)?(?: --?[A-Za-z]\S*)*")
+_FLAG = re.compile(r"--?[A-Za-z][\w.-]*(?:[= ](?:\"[^\"]*\"|\S+))?(?: --?[A-Za-z]\S*)*")
 _ASSIGNMENTS = re.compile(r"(?:[A-Z][A-Z0-9_]*=\S* +)*")
 _SCRIPT = re.compile(r"(?:\./|(?:vendor/|\.venv/)?bin/)[\w./-]*\w|script/[\w-]+|[\w./-]+\.(?:sh|ps1|bat|exe)")
 _PATH = re.compile(r"[\w.*~@/<>{},\[\]$+-]+")
@@ -95,6 +95,7 @@ def is_utility_class(text: str) -> bool:
 
 
 def is_well_known(code: str) -> bool:
+    code = code.removesuffix(" ...")
     return (
         code in APIS
         or code.removesuffix("()") in APIS

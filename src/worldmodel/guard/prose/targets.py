@@ -89,11 +89,15 @@ def _without_modifiers(targets: list[Target]) -> list[Target]:
     """In "destructive cluster or git operations" and "long `if` / `else` chains", the first words limit the last."""
     return [
         Target("unknown", terms=target.terms)
-        if (target.text in EVERYDAY or target.text in KEYWORDS - BARE_KEYWORDS or targets[0].text == "other ")
+        if (_is_everyday(target) or target.text in KEYWORDS - BARE_KEYWORDS or targets[0].text == "other ")
         and any(other.kind == "unknown" for other in targets[:at])
         else target
         for at, target in enumerate(targets)
     ]
+
+
+def _is_everyday(target: Target) -> bool:
+    return target.text in EVERYDAY or (target.kind == "files" and target.verbs == ("run",))
 
 
 def _whole_terms(cursor: Cursor) -> Terms:
@@ -225,7 +229,8 @@ def _modifies(target: Target, tokens: Sequence[Token]) -> bool:
     """Whether the name is linked to a second that stands before an unknown noun."""
     at = next((at for at, token in enumerate(tokens) if token.text == target.text), len(tokens))
     following = tokens[at + 1 : at + 3]
-    return shape_of(target.text) != "command" and len(literals(following)) == 1 and following[0].word != ","
+    is_whole = shape_of(target.text) == "command" or target.text in BARE_KEYWORDS
+    return not is_whole and len(literals(following)) == 1 and following[0].word != ","
 
 
 def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:

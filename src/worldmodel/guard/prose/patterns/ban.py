@@ -82,6 +82,8 @@ class Ban(Struct, frozen=True):
         )
         if (shape_of(text) == "command" and self._is_single_purpose()) or self._is_its_job():
             return True
+        if any(token.word == "deprecated" for token in self.clause.tokens):
+            return True
         if self.terms.purpose.startswith(("for every", "for all", "for any", "for new")) or text.startswith("#["):
             return True
         preposition, _, deed = self.terms.purpose.removeprefix("just ").partition(" ")

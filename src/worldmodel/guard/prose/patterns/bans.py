@@ -7,7 +7,7 @@ from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.matchers.tool import ToolPattern
-from worldmodel.guard.prose.lexicon import COMMON_CODE, FOLDER_NAMES, LIBRARIES, PROGRAMS, RIVALS, WRAPPED
+from worldmodel.guard.prose.lexicon import AGENT_TOOLS, COMMON_CODE, FOLDER_NAMES, LIBRARIES, PROGRAMS, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns import commands, contents, naming, order, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed, sign_of
@@ -79,11 +79,23 @@ def _is_about_manner(ban: Ban) -> bool:
 
 
 def _literal(ban: Ban, text: str) -> list[Pattern]:
-    shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
-    if not (re.search("[A-Za-z]", text) or is_well_known(text) or text == "../" or text.count(".") > 2):
+    """Each reading gives None unless it applies. The first that does decides, even if nothing comes of it."""
+    if _names_nothing(text) or _is_shown_to_be_needed(ban, text):
         return []
-    if re.fullmatch(r"(?:[\w@-]+/)?no(?:-[a-z]+)+", text) or _is_shown_to_be_needed(ban, text):
-        return []  # the name of a linter's rule, or a command without which no work gets done
+    readings = (read(ban, text) for read in (_by_noun, _by_verb, _as_file_or_program))
+    patterns = next((each for each in readings if each is not None), None)
+    return _by_shape(ban, text) if patterns is None else patterns
+
+
+def _names_nothing(text: str) -> bool:
+    """It is punctuation, one letter, a linter's rule or one of an agent's own tools."""
+    is_word = re.search("[A-Za-z]", text) and len(text) > 1
+    is_name = is_word or is_well_known(text) or text == "../" or text.count(".") > 2
+    return not is_name or text in AGENT_TOOLS or re.fullmatch(r"(?:[\w@-]+/)?no(?:-[a-z]+)+", text) is not None
+
+
+def _by_noun(ban: Ban, text: str) -> list[Pattern] | None:
+    shape, noun = shape_of(text), ban.target.noun
     if shape == "tool" or noun in ("tool", "server"):
         return [_tool(text, noun)]
     if shape == "flag":
@@ -92,8 +104,11 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
         return commands_meant
     if noun == "key" or (noun == "code" and ban.terms.scope.paths and shape == "name"):
         return contents.key(ban, text) or contents.code(ban, text) * (ban.does(WRITING) and " " not in text)
-    if noun == "label":
-        return commands.labels(ban, text)
+    return commands.labels(ban, text) if noun == "label" else None
+
+
+def _by_verb(ban: Ban, text: str) -> list[Pattern] | None:
+    shape, verbs = shape_of(text), ban.verbs
     if verbs == {"place"}:
         return paths.misplaced(ban, text)
     if verbs & {"throw", "catch"}:
@@ -111,15 +126,24 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     if is_setting(text) and ban.does(_RUNNING | {"set"}):
         return commands.setting(ban, text) + contents.code(ban, text)
     is_api = shape == "code" and (is_well_known(text) or re.fullmatch(r"[A-Z]\w+\.[A-Z]\w+", text))
-    if is_api and verbs & {"read", "access"}:
-        return contents.code(ban, text)
+    return contents.code(ban, text) if is_api and verbs & {"read", "access"} else None
+
+
+def _as_file_or_program(ban: Ban, text: str) -> list[Pattern] | None:
+    shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
     if "run" not in verbs and _is_file(ban, text):
         return paths.named(ban, text)
     is_added = verbs == {"add"} and re.search(r"(?i)\bas (?:an? )?dep", ban.statement.text)
     if (noun in ("package", "module") or verbs & {"import", "install"} or is_added) and " " not in text:
-        return contents.package(ban, text)
+        is_module = re.fullmatch(r"[A-Z][a-z]+\w*", text) and verbs == {"use"}  # as in Elixir, with no import
+        return contents.package(ban, text) + contents.code(ban, f"{text}.*") * bool(is_module)
     if "run" in verbs or noun == "command" or (shape == "command" and (noun != "code" or text in PROGRAMS - LIBRARIES)):
         return _program(ban, text)
+    return None
+
+
+def _by_shape(ban: Ban, text: str) -> list[Pattern]:
+    shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
     if (
         shape == "path"
         and verbs <= {"use"}

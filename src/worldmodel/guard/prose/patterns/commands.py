@@ -42,6 +42,8 @@ def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
     patterns = [pattern for command in commands if (pattern := read_command(command))]
     if not ban.terms.scope.branches and ban.target.text == "git commit ; git push":
         return []  # "working" is these two only on a branch
+    if ban.clause.tokens[0].word == "no" and not ban.terms.scope and ban.target.text in ban.hints.shown("git"):
+        return []  # "no auto-push" is about the program, where the file shows the agent pushing
     is_reserved = ban.terms.asks or mentions(ban.clause.tokens, "predicate")
     if is_reserved and ban.target.text == "gh pr merge ; git merge" and not ban.terms.scope.branches:
         patterns.pop()  # what waits for approval is a pull request
@@ -284,6 +286,13 @@ def _letters(flags: Sequence[str]) -> set[str]:
 def _with_terms(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     """Narrow a ban as the terms say. Nothing comes of terms that a command cannot show."""
     scope, exceptions = terms.scope, terms.exceptions
+    if (
+        scope == Scope(kinds=("root",))
+        and not terms.lacking
+        and _RUNNER.fullmatch((pattern.program, *pattern.words)[-1])
+    ):
+        below = CommandPattern(pattern.program, pattern.words, paths=("/*/",))
+        return [structs.replace(pattern, without_operands=True, unless=(*pattern.unless, below))]
     if set(scope.kinds) - {"anywhere", "message", "code", "reply"} or scope.languages or scope.names or terms.source:
         return []
     if scope.parts or exceptions.parts:

@@ -75,6 +75,8 @@ def trailer(duty: Duty) -> list[Pattern]:
     quoted = (token.text for token in flattened(duty.clause.tokens) if token.kind in ("literal", "quote"))
     found = [match[0] for text in quoted if (match := re.match(r"(?i)(?!signed)[a-z-]+-(?:by|id)(?=:|$)", text))]
     is_required = duty.is_about_commits and duty.is_universal and duty.words.isdisjoint(("no", "without"))
+    is_plain = duty.clause.mood == "do" and "trailer" in duty.words and duty.clause.tokens[0].word in ("use", "add")
+    is_required |= is_plain and not duty.mentions("optional") and "co-authored" not in "".join(found).lower()
     if found and len(duty.clause.tokens) == 1 and (lead_in := duty.hints.before(duty.statement)):
         is_firm = all(clause.mood != "ban" for clause in lead_in.clauses) and lead_in.clauses[-1:]
         is_required = bool(is_firm) and lead_in.clauses[-1].firm and COMMIT in carriers(lead_in)
@@ -113,6 +115,8 @@ def subject_prefix(duty: Duty) -> list[Pattern]:
 
 
 def _opening_of(form: str) -> str:
+    if re.match(r"[A-Z]{2,}-[\dXN<#]", form):
+        return r"[A-Z]{2,}-\d"
     if re.match(r"\[[^\]]+\]", form):
         return r"\[[^\]\n]+\]"
     return r"[^:\n]{1,40}: " if re.match(r"[^:]{1,30}:(?: |$)", form) else ""

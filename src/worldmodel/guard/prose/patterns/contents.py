@@ -9,10 +9,10 @@ from worldmodel.guard.content.compile import probes_of
 from worldmodel.guard.content.concepts import Concept, concepts, kind_of, meaning_of
 from worldmodel.guard.content.meant import meant_by
 from worldmodel.guard.matchers import Pattern
-from worldmodel.guard.matchers.command import CommandPattern
+from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.matchers.content import ContentPattern, Form
 from worldmodel.guard.matchers.dependency import DependencyPattern
-from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS
+from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS, REMOVALS
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import accompaniment
 from worldmodel.guard.prose.scopes import Scope, part_globs
@@ -224,6 +224,7 @@ def any_package(ban: Ban) -> list[Pattern]:
     adding = ban.does({"add", "install"}) and (
         ban.verbs or target.new or terms.asks or target.noun == "runtime_package"
     )
+    adding = adding or _bans_outside_code(ban)
     adding = adding or (terms.asks and not terms.existing and ban.verbs & {"add", "install", "edit"})
     if (
         target.kind != "class"
@@ -239,7 +240,15 @@ def any_package(ban: Ban) -> list[Pattern]:
     if terms.lacking or (terms.means and not by_hand) or names or not in_manifest:
         return []
     is_runtime = target.noun == "runtime_package"
-    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=is_runtime, by_hand=by_hand)]
+    removals = [command_pattern(command) for command in REMOVALS if ban.verbs & {"edit", "delete"} and terms.asks]
+    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=is_runtime, by_hand=by_hand), *removals]
+
+
+def _bans_outside_code(ban: Ban) -> bool:
+    """ "No external dependencies" is a rule where it stands by itself, and is not about what tests may reach."""
+    words = [token.word for token in ban.clause.tokens[:2]]
+    is_alone = ban.clause is ban.statement.clauses[0] and not (ban.statement.setting.kinds or ban.terms.scope)
+    return is_alone and words in (["no", "external"], ["no", "third"])
 
 
 def _sourced(ban: Ban) -> Ban:

@@ -16,6 +16,7 @@ from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
 from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import glob_under, globs_of, is_path
+from worldmodel.guard.prose.terms import until_reason
 from worldmodel.guard.prose.tokens import Cursor, literals, mentions, spell
 
 _OPERATIONS: dict[str, tuple[Operation, ...]] = {
@@ -134,6 +135,8 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         found = _paths(_by_hand(ban), folders or known)
         return found and [*found, *marked]
     globs = tuple(target.text.split())
+    if globs[0] == "TODO.md" and ban.verbs == {"use"}:
+        return [PathPattern(globs, ("create",))]
     if (target.new or ban.verbs == {"edit"}) and folders and globs[0] == "tests/":
         return _paths(ban, folders)
     if globs[0] == "tests/" and ban.verbs <= {"add", "create", "write"} and ban.terms.asks and not ban.terms.scope:
@@ -250,7 +253,11 @@ def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
 def _in_packages(globs: Sequence[str]) -> list[str]:
     """A path such as `drizzle/meta/` may be named from a package's root. One that starts as many do is left there."""
     nested = (glob for glob in globs if re.fullmatch(r"(?:[a-z][\w-]*/){2,}|(?:[a-z][\w-]*/)+[\w-]+\.[\w*.]+", glob))
-    return [f"**/{glob}" for glob in nested if glob.partition("/")[0] not in FOLDER_NAMES | ROOT_NAMES]
+    return [
+        f"**/{glob}"
+        for glob in nested
+        if glob.partition("/")[0] not in FOLDER_NAMES | ROOT_NAMES or "generated/" in glob
+    ]
 
 
 def _fits_paths(ban: Ban) -> bool:
@@ -258,10 +265,16 @@ def _fits_paths(ban: Ban) -> bool:
     terms = ban.terms
     if terms.means or terms.lacking or terms.scope.names or terms.scope.branches or terms.exceptions.kinds:
         return False
-    if terms.scope.parts or terms.exceptions.parts:
+    if terms.scope.parts or terms.exceptions.parts or _is_about_sections(ban):
         return False
     plain = all(re.fullmatch(r"[\w.*-]+", name) for name in terms.exceptions.names)
     return plain and set(terms.scope.kinds) <= {"anywhere", "new", "root", "message", "code", "pull_request"}
+
+
+def _is_about_sections(ban: Ban) -> bool:
+    """ "Never edit the generated sections in `docs/`" leaves the rest of each file free."""
+    words = {token.word for token in until_reason(ban.clause.tokens)}
+    return ban.target.kind != "literal" and not words.isdisjoint(("section", "sections"))
 
 
 def _operations(ban: Ban) -> tuple[Operation, ...]:

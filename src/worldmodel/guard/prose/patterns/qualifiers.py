@@ -43,7 +43,7 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
         terms.scope = Scope()  # running tests is what both commands are for
     if shape == "command" and any(target.text.split()[0] in rivals for rivals in RIVALS.values()):
         terms.scope = structs.replace(terms.scope, languages=())  # such a tool serves one language anyway
-    if clause.terms.timed and (_is_code(target) or terms.scope.branches):
+    if clause.terms.timed and (_is_code(target) or terms.scope.branches or "create" in target.verbs):
         terms.before, terms.finishing = (), False  # an item of a checklist
 
 
@@ -85,6 +85,8 @@ def settle(terms: Terms, target: Target, clause: Clause) -> None:
         terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
     if clause.contrasts and shape_of(target.text) == "command" and _is_its_job(terms.unclear):
         terms.unclear = ""
+    if ROLES["examples"].values.get(terms.unclear) or ROLES["definition_of_done"].first(terms.unclear.split(), 0)[0]:
+        terms.unclear = ""  # a lead-in that limits nothing
     if target.text.endswith("suppression") and terms.unclear.endswith(("comments", "directives", "annotations")):
         terms.unclear = ""
     concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)

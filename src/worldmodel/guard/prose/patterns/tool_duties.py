@@ -18,7 +18,8 @@ _TASK = re.compile(r"(?:make|just|task|mage|mise|nox|tox|rake|nx)\b|\S*/[\w.-]+(
 _CONTAINER = re.compile(r"docker(?:[ -]compose)? (?:exec|run)|ddev|lando|(?:\./)?(?:vendor/bin/)?sail\b")
 _TOOLCHAINS = {"php": ("php", "composer"), "artisan": ("artisan",), "rails": ("rails",), "python": ("python", "pytest")}
 _MANAGED = re.compile(
-    r"(?i)\b(pnpm|yarn|bun|uv|poetry)(?:@[\d.]+| \d+)? (?:workspaces?|monorepo|only)\b|managed (?:with|by) (\w+)"
+    r"(?i)\b(pnpm|yarn|bun|uv|poetry)(?:@[\d.]+| \d+)? (?:workspaces?|monorepo|only(?! for))\b"
+    r"|managed (?:with|by) (\w+)"
 )
 
 
@@ -46,7 +47,8 @@ def flag_for_all(duty: Duty) -> list[Pattern]:
         duty.words & {"if", "only", "unless", "except", "instead", "ci", "not", "any"} or ", or " in duty.statement.text
     )
     is_object = any(
-        verb.word in ("pass", "add", "include", "use", "specify", "needs", "with") and [name.text] == flags
+        verb.word in ("pass", "add", "include", "use", "specify", "need", "needs", "require", "requires", "with")
+        and [name.text] == flags
         for verb, name in pairwise(duty.clause.tokens)
     )
     if not (is_object and duty.is_universal) or is_limited or flag(duty):
@@ -188,7 +190,7 @@ def _is_shown_anyhow(pattern: CommandPattern, duty: Duty) -> bool:
 def chosen_tool(duty: Duty) -> list[Pattern]:
     """ "Use `pnpm` as the package manager" rules out the others, unless the file shows them too."""
     clauses = duty.statement.clauses
-    if any(clause.mood == "ban" and literals(clause.tokens) for clause in clauses):
+    if any(clause.mood == "ban" and literals(clause.tokens, "command") for clause in clauses):
         return []
     manages = any(mentions(clause.tokens, "manager") for clause in clauses)
     names = {re.sub(r"@.*| [\d.+]+$| add$", "", name) for name in duty.names()} if manages else _chosen(duty)
