@@ -1,5 +1,6 @@
 """From a piece to a clause: who is addressed, and whether something is banned, required, permitted or only said."""
 
+import re
 from collections.abc import Sequence
 
 from worldmodel.guard.prose.clause import BANNING, Clause, confined
@@ -147,6 +148,8 @@ def _subject_terms(subject: Sequence[Token], *, modal: bool) -> Terms | None:
         return None
     if len(subject) == 2 and literals(subject[:1]) and subject[1].word == "calls":
         return Terms()  # "`subprocess` calls must not"
+    if len(subject) == 1 and (package := re.fullmatch(r"@[\w.-]+/([\w.-]+)", subject[0].text)):
+        return Terms(scope=Scope((f"{package[1]}/",)))  # a package of the workspace lives in a folder of its name
     cursor = Cursor(flattened(subject))
     if cursor.find("all_but") and cursor.take("all_but") and (spared := read_places(cursor)).paths and cursor.done:
         return Terms(exceptions=spared)

@@ -97,7 +97,7 @@ def _words_of(tokens: Sequence[Token], role: Role) -> list[tuple[str, int]]:
 
 def _is_code(token: Token) -> bool:
     """Banned code means only itself: `time.sleep` is not any sleep, nor `Any` the type `any`."""
-    if token.kind != "literal" or re.fullmatch(r"\w+/\w+", token.text):
+    if token.kind != "literal" or re.fullmatch(r"\w+/\w+|index\.[jt]s", token.text):
         return False
     return len(_stems(token.text)) > 1 or (not token.word and token.text[0].isupper())
 

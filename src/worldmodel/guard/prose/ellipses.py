@@ -48,7 +48,9 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
     link = cursor.take("contrast")
     soft, is_absolute = link == "soft", not link  # "never" is left out by the caller
     chosen = previous.targets[-1] if previous.targets else Target("unknown")
-    if misplaced := _misplaced(cursor.rest, previous):
+    if cursor.token.word in ("just", "only") and literals(cursor.rest[1:2], "code"):
+        return Clause("say", tokens)
+    if misplaced := _misplaced(cursor.rest, previous) or _other_source(cursor.rest, chosen):
         return Clause("ban", tokens, misplaced, Terms(hedged=soft or previous.terms.hedged), contrasts=True)
     verbs = _shared_verbs(chosen)
     if verbs == ("edit",):
@@ -72,6 +74,7 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
         terms = Terms(hedged=terms.hedged)  # "instead of editing `a` by hand" is a ban in its own right
     if is_absolute and all(target.terms.by_hand or is_well_known(target.text) for target in targets):
         terms.purpose = ""
+        terms.unclear = previous.terms.unclear if len(previous.targets) > 1 else terms.unclear
     return Clause("ban", tokens, targets, terms, evidence="stated" if is_stated else "remark", contrasts=True)
 
 
@@ -85,6 +88,14 @@ def _misplaced(tokens: Sequence[Token], previous: Clause) -> list[Target]:
     if not (chosen and is_placing) or previous.terms.unclear or mentions(previous.tokens, "verb") == "import":
         return []
     return targets if all(each.kind == "literal" and shape_of(each.text) == "path" for each in targets) else []
+
+
+def _other_source(tokens: Sequence[Token], chosen: Target) -> list[Target]:
+    """In "import `a` from `b`, never from `c`", the rest of `c` may still be imported."""
+    is_named = chosen.kind == "literal" and chosen.text.isidentifier() and chosen.terms.source
+    if not (is_named and spell(tokens[:1]) == "from" and (source := literals(tokens[1:2]))):
+        return []
+    return [structs.replace(chosen, terms=Terms(source=tuple(source)))]
 
 
 def _shared_verbs(chosen: Target) -> tuple[str, ...]:

@@ -119,6 +119,8 @@ def _is_introduced(tokens: Sequence[Token], at: int, verbs: tuple[str, ...]) -> 
     if shape_of(name.text) == "path":
         return is_definite and (verbs == ("commit",) or before.word == "generated")
     is_exact = shape_of(name.text) in ("code", "flag") or " " in name.text
+    if re.fullmatch("[a-z]+ [a-z]+", name.text) and name.text.split()[0] in KEYWORDS:
+        return True  # "`async void` handlers"
     is_whole = is_definite or (not name.word and shape_of(name.text) == "code" and " " not in name.text)
     return is_exact and is_whole and bool(verbs) and set(verbs) <= {"use", "run", "import", "add"}
 
@@ -238,7 +240,8 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
         return word if word != "requests" or {"use", "import", "install"} & set(verbs) or noun == "package" else ""
     if plain and cursor.words[cursor.at + 1 : cursor.at + 2] == ["cli"] and verbs in (("run",), ("use",)):
         return word
-    if "use" in verbs and word in BARE_KEYWORDS and (word != "any" or not noun):
+    is_modifier = (word == "any" and noun) or spell(cursor.rest[:2]) == "const function"
+    if "use" in verbs and word in BARE_KEYWORDS and not is_modifier:
         return word
     if not verbs and not noun and word in COMMON_PROGRAMS and any(word in rivals for rivals in RIVALS.values()):
         return word
@@ -265,7 +268,7 @@ def _unnamed(cursor: Cursor, verbs: tuple[str, ...], generated: bool) -> Target 
         while not at_boundary(cursor) and cursor.token.kind == "word" and cursor.at < start + 3:
             cursor.advance()
         return Target("generated", noun="file") if at_boundary(cursor) else None
-    if not at_boundary(cursor) or (not noun and cursor.sees("hedge")):
+    if not at_boundary(cursor) or (not noun and cursor.sees("hedge", "determiner")):
         return None
     return Target("class", noun=noun) if noun and not following else Target("missing", noun=noun)
 

@@ -14,6 +14,8 @@ def occasion_of(condition: str) -> Scope | None:
     if not cursor.take_word("when", "whenever", "while", "after", "if"):
         return None
     is_agents = cursor.take("agent_at_work") and cursor.sees("verb", "act", "working_on")
+    if cursor.words[0] == "if" and cursor.peek("verb") == "other" and not cursor.sees("working_on"):
+        return None  # "if you maintain a fork"
     is_gerund = cursor.token.word.endswith("ing") and not cursor.token.word.endswith("thing")
     is_work = is_agents or (is_gerund and cursor.words[0] != "if")
     if not is_work or mentions(cursor.rest, "finite") or mentions(cursor.rest, "special_work"):

@@ -244,6 +244,8 @@ def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
         and not targets[qualified].text.startswith(("git ", "-"))
     ):
         qualified += 1  # only git has branches
+    if targets[-1].kind == "unknown" and terms.scope.names:
+        qualified = len(targets) - 1  # "use `a()` or assign to `b`"
     for target in _standing_alone(targets[qualified:], terms):
         target.terms = target.terms.within(Terms(terms.scope, by_hand=terms.by_hand))
         qualified += 1

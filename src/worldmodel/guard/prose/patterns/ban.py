@@ -11,7 +11,7 @@ from worldmodel.guard.prose.concepts import concept_used
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES
 from worldmodel.guard.prose.patterns.conditions import clue_to, stems_of
-from worldmodel.guard.prose.patterns.qualifiers import guess_place, place, settle
+from worldmodel.guard.prose.patterns.qualifiers import guess_place, place, place_in_entry, settle
 from worldmodel.guard.prose.scopes import ANYTHING, Scope
 from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import is_setting, is_suppression, is_well_known, shape_of
@@ -39,6 +39,7 @@ class Ban(Struct, frozen=True):
         if target.text == "git push" and terms.scope.names == ("upstream",):  # a remote, not a branch
             target, terms.scope = Target("literal", "git push upstream", verbs=("run",)), Scope()
         place(terms, target, clause, statement.clauses[0])
+        place_in_entry(terms, target, hints)
         guess_place(terms, target, hints)
         is_evasion = "evade" in target.verbs or target.text.endswith(("suppression", "ignored-error", "empty-catch"))
         if is_evasion and (means := concept_used(terms.unclear)):

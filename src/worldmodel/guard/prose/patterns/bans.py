@@ -80,7 +80,7 @@ def _is_about_manner(ban: Ban) -> bool:
 
 def _literal(ban: Ban, text: str) -> list[Pattern]:
     """Each reading gives None unless it applies. The first that does decides, even if nothing comes of it."""
-    if _names_nothing(text) or _is_shown_to_be_needed(ban, text):
+    if (_names_nothing(text) and not ban.terms.source) or _is_shown_to_be_needed(ban, text):
         return []
     readings = (read(ban, text) for read in (_by_noun, _by_verb, _as_file_or_program))
     patterns = next((each for each in readings if each is not None), None)

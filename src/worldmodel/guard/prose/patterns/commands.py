@@ -26,7 +26,7 @@ from worldmodel.guard.prose.patterns.order import steps_in
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.shapes import flag_name, is_escape_flag, shape_of
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import literals, mentions
+from worldmodel.guard.prose.tokens import literals, mentions, spell
 
 _DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
 _FILTERS = ("tail", "head", "grep", "less")
@@ -42,7 +42,8 @@ def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
     patterns = [pattern for command in commands if (pattern := read_command(command))]
     if not ban.terms.scope.branches and ban.target.text == "git commit ; git push":
         return []  # "working" is these two only on a branch
-    if ban.clause.tokens[0].word == "no" and not ban.terms.scope and ban.target.text in ban.hints.shown("git"):
+    is_shown = any(shown.startswith(ban.target.text) for shown in ban.hints.shown("git"))
+    if is_shown and spell(ban.clause.tokens[:2]) == "no auto":
         return []  # "no auto-push" is about the program, where the file shows the agent pushing
     is_reserved = ban.terms.asks or mentions(ban.clause.tokens, "predicate")
     if is_reserved and ban.target.text == "gh pr merge ; git merge" and not ban.terms.scope.branches:

@@ -143,7 +143,8 @@ def pull_request_base(duty: Duty) -> list[Pattern]:
         return []
     near = (clause for clause in duty.hints.clauses_around(duty.statement) if clause.mood != "ban")
     others = (name for clause in near if clause.tokens[0].word != "only" for name in literals(clause.tokens))
-    allowed = {*bases, *others}
+    banned = (name for clause in duty.statement.clauses if clause.mood == "ban" for name in literals(clause.tokens))
+    allowed = {*bases, *others}.difference(banned)
     return [
         structs.replace(_PULL_REQUEST, flags=(f"--base={base}",)) for base in ("main", "master") if base not in allowed
     ]

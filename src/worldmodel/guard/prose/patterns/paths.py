@@ -33,6 +33,8 @@ _TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist", "*.ex
 
 
 def named(ban: Ban, path: str) -> list[Pattern]:
+    if not ban.verbs and any(target.kind == "concept" for target in ban.clause.targets):
+        return [] if _is_folder(path) else ending(ban, path)  # among kinds of code, a name is a kind of file
     is_many = re.search(rf"{re.escape(path)}`? files", ban.statement.text) and re.fullmatch(
         r"\w[\w/-]+/[\w.-]+\.\w+", path
     )
@@ -157,6 +159,7 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         return _paths(ban, globs) if target.noun else []
     if not all(map(_is_folder, folders)) and globs[0].startswith("LICENSE"):
         return []  # the line of a manifest
+    folders = tuple(glob for glob in folders if not glob.startswith("*."))  # "translations in `.json` files"
     return _paths(ban, _under(ban, globs) if re.fullmatch(r"\*\.\w+", globs[-1]) else folders or globs)
 
 
@@ -267,6 +270,8 @@ def _fits_paths(ban: Ban) -> bool:
         return False
     if terms.scope.parts or terms.exceptions.parts or _is_about_sections(ban):
         return False
+    if not ban.verbs and ban.clause.targets[0].kind == "unknown" and not ban.terms.by_hand:
+        return False  # "imports between `a/` and `b/` are forbidden" freezes neither
     plain = all(re.fullmatch(r"[\w.*-]+", name) for name in terms.exceptions.names)
     return plain and set(terms.scope.kinds) <= {"anywhere", "new", "root", "message", "code", "pull_request"}
 

@@ -15,7 +15,7 @@ from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import globs_of, is_path, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, literals, mentioned
+from worldmodel.guard.prose.tokens import Cursor, literals, mentioned, spell
 
 ROUTINE = ("git commit", "git push", "gh pr create")
 
@@ -45,6 +45,17 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
         terms.scope = structs.replace(terms.scope, languages=())  # such a tool serves one language anyway
     if clause.terms.timed and (_is_code(target) or terms.scope.branches or "create" in target.verbs):
         terms.before, terms.finishing = (), False  # an item of a checklist
+
+
+def place_in_entry(terms: Terms, target: Target, hints: Hints) -> None:
+    """In "`core/` — pure logic. Never import `db`", the ban is about what the entry is about."""
+    first, clauses = hints.statements[0], (clause for each in hints.statements for clause in each.clauses)
+    is_entry = first.topic and first.clauses[0].leads and spell(first.clauses[0].tokens) == f"`{first.topic[0]}`"
+    if not (is_entry and shape_of(first.topic[0]) == "path") or terms.scope or terms.exceptions:
+        return
+    is_offered = any("use" in mentioned(clause.tokens, "verb") for clause in clauses if clause.mood == "do")
+    if (_is_code(target) or "import" in target.verbs) and not is_offered:
+        terms.scope = Scope(globs_of(first.topic[0]))
 
 
 def guess_place(terms: Terms, target: Target, hints: Hints) -> None:
