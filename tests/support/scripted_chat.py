@@ -37,7 +37,7 @@ class Handler(scripted_model.Handler):
         is_gemini, requests = "/models/" in self.path, self.server.requests
         streamed = request.get("stream") or "stream" in self.path
         number, step = len(requests), SIDE_JOB
-        if any(request.get("tools") or ()):
+        if any(request.get("tools") or ()) and request.get("tool_choice") != "none":
             requests.append(request)
             self.server.times.append((arrived, time.perf_counter()))
             step = self.server.steps[number] if number < len(self.server.steps) else scripted_model.DONE
