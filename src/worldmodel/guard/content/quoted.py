@@ -175,6 +175,8 @@ def _piece_regex(previous: str, piece: str, following: str, spaced: str) -> str:
         return r"[^\s()]" + _ANYTHING
     if piece == "_" and previous in ("<", ",") and following in (",", ">"):
         return r"[^\n;=]+?"
+    if following == "=>" and previous in ("(", ",") and piece.isidentifier():
+        return r"\(?\w+\)?"
     if piece == "#" and following == "[":
         return "#!?"
     if previous == "dyn":

@@ -17,7 +17,8 @@ _MANIFEST = re.compile(
     r"/(?:(?P<json>package\.json|composer\.json)|(?P<toml>pyproject\.toml|Cargo\.toml|Pipfile|pixi\.toml)"
     r"|(?P<pip>(?:requirements/[^/]*|[^/]*requirements[^/]*)\.(?:txt|in))|(?P<go>go\.mod)|(?P<setup>setup\.py)"
     r"|(?P<gems>Gemfile|Podfile|[^/]*\.gemspec)|(?P<maven>pom\.xml)|(?P<gradle>build\.gradle(?:\.kts)?|libs\.versions\.toml)"
-    r"|(?P<nuget>[^/]*\.[cf]sproj|Directory\.\w+\.props)|(?P<pub>pubspec\.yaml)|(?P<mix>mix\.exs)|(?P<swift>Package\.swift))\Z"
+    r"|(?P<nuget>[^/]*\.[cf]sproj|Directory\.\w+\.props)|(?P<pub>pubspec\.yaml)|(?P<mix>mix\.exs)|(?P<swift>Package\.swift)"
+    r"|(?P<sbt>build\.sbt))\Z"
 )
 _USUAL_MANIFESTS = (
     *("package.json", "pyproject.toml", "requirements.txt", "requirements-dev.txt"),
@@ -43,6 +44,7 @@ _ENTRIES = {
     "nuget": r'<Package(?:Reference|Version)\s+Include="([^"]+)"',
     "pub": r"^  (?!sdk:|flutter:)(\w++):[ ]*+[\"']?(?:[\^>]=?\d|\d+\.|any\b)",
     "mix": r"""\{:(\w++),\s*(?:"[~>=\d]|git|path:)""",
+    "sbt": r'"([\w.-]++)" *%{1,3} *"([\w.-]++)" *% ',
     "swift": r'\.package\(\s*url:\s*"(?:\w+://)?([^"]+?)(?:\.git)?"',
 }
 _JSON_SECTIONS = (

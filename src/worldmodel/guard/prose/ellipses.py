@@ -70,6 +70,8 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
     if chosen.kind == "literal" and len(targets) == 1 and targets[0].kind == "missing" and targets[0].terms.scope.paths:
         targets = [structs.replace(chosen, terms=targets[0].terms)] * ("use" in verbs)  # "in `a/`, but never in `b/`"
         terms = Terms(hedged=terms.hedged)
+    if terms.unclear == chosen.terms.unclear and terms.unclear.startswith("at ") and targets[0].kind == "concept":
+        terms.unclear = ""  # where the chosen thing goes
     if cursor.sees("verb") and all(target.terms.by_hand for target in targets):
         terms = Terms(hedged=terms.hedged)  # "instead of editing `a` by hand" is a ban in its own right
     if is_absolute and all(target.terms.by_hand or is_well_known(target.text) for target in targets):

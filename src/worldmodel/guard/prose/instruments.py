@@ -68,5 +68,9 @@ def _is_telling(means: str, target: Target) -> bool:
         or means.removesuffix("()") in APIS
         or kind_of(means) is not None
         or is_suppression(means)
+        or (
+            shape_of(means) == "code"
+            and any(len(word) > 3 and means.lower().startswith(word) for word in deed.split()[1:])
+        )
         or re.fullmatch(r"[a-z]+(?:[A-Z][a-z]+){2,}\(\)", means) is not None
     )

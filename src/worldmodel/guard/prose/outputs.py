@@ -13,9 +13,8 @@ def generated_paths(statement: Statement) -> list[str]:
     tokens = [token for clause in statement.clauses[:2] if clause.mood == "say" for token in clause.tokens]
     if outputs := produced_paths(tokens):
         return outputs
-    if not ("generated" in statement.text.lower() or mentions(tokens, "produced")) or mentions(
-        flattened(tokens), "partial"
-    ):
+    is_made = "generated" in statement.text.lower() or mentions(tokens, "produced") or mentions(tokens, "generated")
+    if not is_made or mentions(flattened(tokens), "partial"):
         return []
     cursor = Cursor(tokens)
     if cursor.sees("generated"):
@@ -30,8 +29,8 @@ def generated_paths(statement: Statement) -> list[str]:
     cursor.skip("noun", "finite", "filler")
     remarked = any(Cursor(token.inner).sees("generated") and not mentions(token.inner, "link") for token in tokens)
     named = [path for token in cursor.rest if token.kind == "aside" for path in literals([token], "path")]
-    is_made = cursor.sees("produced") and cursor.token.word not in ("managed", "maintained", "built", "created")
-    return named or paths if cursor.sees("generated") or is_made or remarked else []
+    is_produced = cursor.sees("produced") and cursor.token.word not in ("managed", "maintained", "built", "created")
+    return named or paths if cursor.sees("generated") or is_produced or remarked else []
 
 
 def likely_outputs(statement: Statement) -> list[str]:

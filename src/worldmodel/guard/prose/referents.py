@@ -79,9 +79,8 @@ class Referents:
             return [target.text for target in self._clause.targets if target.kind == "literal"] or folders[:1] * (
                 len(folders) == 1
             )
-        if not tokens or (
-            tokens[0].kind == "literal" and tokens[0].word.isalpha() and not Cursor(tokens[1:]).sees("finite", "link")
-        ):
+        is_word = tokens and tokens[0].word.isalpha() and literals(tokens[:1]) and not literals(tokens[:1], "path")
+        if not tokens or (is_word and not Cursor(tokens[1:]).sees("finite", "link")):
             return []  # "Git hooks are slow" is not about Git.
         if names := produced_paths(tokens) or leading_names(tokens):
             return names

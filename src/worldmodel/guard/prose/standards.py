@@ -1,6 +1,7 @@
 """Duties that rule out a concept: "always use named exports" is "never use default exports"."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from msgspec import structs
 
@@ -45,6 +46,7 @@ def _readings(clause: Clause, previous: Clause | None) -> Iterator[tuple[Sequenc
         rest = tokens[1:] if Cursor(tokens[1:]).peek("preposition") == "place" else ()
         yield [*previous.tokens, *rest], 0, Terms()  # "Named exports: required in `src/`"
     if previous and is_labelled and not _read(previous.tokens, 0) and not _read(tokens, 0):
+        tokens = list(takewhile(lambda token: token.word != "," or not clause.leads, tokens))  # up to the next label
         yield [*previous.tokens, *tokens], len(previous.tokens), clause.terms  # "File names: kebab-case"
 
 

@@ -339,7 +339,7 @@ def _may_lead(piece: Piece, statement: Statement) -> bool:
     if statement.topic and statement.clauses and piece.tokens[-1].word == "run":
         return False  # "`make release` — do not run: it publishes"
     is_pointed = any(token.word in ("this", "these") for token in piece.tokens)
-    return not piece.in_aside or is_pointed or "edit" in mentioned(piece.tokens, "verb")
+    return not piece.in_aside or is_pointed or not {"edit", "commit"}.isdisjoint(mentioned(piece.tokens, "verb"))
 
 
 def _narrowed(outer: Scope, inner: Scope) -> Scope:

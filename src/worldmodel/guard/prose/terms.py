@@ -131,13 +131,18 @@ def _phrase(cursor: Cursor, terms: Terms) -> bool:
             pass
         elif preposition == "for":
             terms.purpose = "usual" if _is_usual(tokens[after - start :]) else words
-        elif tokens[0].word in ("unless", "except") and mentions(tokens, "necessity"):
+        elif tokens[0].word in ("unless", "except") and _is_by_need(tokens):
             terms.hedged = True
-        elif tokens[0].word in ("unless", "except"):
+        elif tokens[0].word in ("unless", "except", "outside"):
             terms.asks, terms.excuse = True, words
         else:
             terms.unclear = terms.unclear or words
     return True
+
+
+def _is_by_need(exception: Sequence[Token]) -> bool:
+    """ "Except where needed" is a hedge. "Except for handlers that the framework requires" names what is spared."""
+    return bool(mentions(exception, "necessity")) and spell(exception[:2]) != "except for"
 
 
 def _is_place(cursor: Cursor) -> bool:

@@ -158,7 +158,9 @@ def _by_shape(ban: Ban, text: str) -> list[Pattern]:
     if shape == "path":
         may_be_module = verbs == {"use"} or not (verbs or text.partition("/")[0] in FOLDER_NAMES)
         is_module = may_be_module and bool(re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text))
-        return contents.package(ban, text) * is_module + paths.named(ban, text) * ("use" not in verbs)
+        return contents.package(ban, text) * is_module + paths.named(ban, text) * (
+            "use" not in verbs or "create" in verbs
+        )
     if not ban.does(WRITING):
         return []
     if shape == "package" and noun != "code":

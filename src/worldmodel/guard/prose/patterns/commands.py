@@ -72,6 +72,8 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     wanted = [name for name in ban.wanted if shape_of(name) == "command"]
     if pattern is None or command in SHELL_WORDS or (command in wanted and not _is_qualified(ban.terms)):
         return []
+    if ban.clause.evidence == "example" and pattern in map(read_command, ban.hints.shown(pattern.program)):
+        return []  # the good example differs only in its quotes
     others = filter(None, map(read_command, wanted))
     if any((other.program, other.words[:1]) == (pattern.program, pattern.words[:1]) for other in others):
         pattern = read_command(command, exact=True) or pattern
@@ -287,6 +289,8 @@ def _letters(flags: Sequence[str]) -> set[str]:
 def _with_terms(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     """Narrow a ban as the terms say. Nothing comes of terms that a command cannot show."""
     scope, exceptions = terms.scope, terms.exceptions
+    if terms.source == ("PATH",):
+        return _with_terms(structs.replace(pattern, system=True), structs.replace(terms, source=()))
     if (
         scope == Scope(kinds=("root",))
         and not terms.lacking

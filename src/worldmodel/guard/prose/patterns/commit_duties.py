@@ -29,7 +29,7 @@ _PULL_REQUEST = CommandPattern("gh", ("pr", "create"))
 
 def carriers(statement: Statement) -> list[CommandPattern]:
     """The commands whose message a sentence is about, by its own words or else by its heading."""
-    text = re.sub(r"(?:pre|conventional|semantic)[ -]commits?", "", statement.text.lower())
+    text = re.sub(r"(?:pre|conventional|semantic)[ -]commits?|\bpr templates?", "", statement.text.lower())
     commits, pulls = re.search(r"\bcommit", text), re.search(r"\bprs?\b|pull.request", text)
     if re.match(r"(?:the )?(?:pr |pull request )?titles?\b(?! and)", text) and (pulls or "same" in text):
         return [_PULL_REQUEST]  # "Title: the same format as commits"

@@ -46,6 +46,12 @@ def sign_of(exception: str) -> str:
     return "|".join(dict.fromkeys([*mentioned(tokens, "clue"), *stems]))
 
 
+def named_for(exception: str) -> tuple[str, ...]:
+    """Globs for the files and folders that "outside the bridge code" may mean."""
+    stems = sign_of(exception).split("|") if exception.startswith("outside ") else ()
+    return tuple(f"*[{stem[0]}{stem[0].upper()}]{stem[1:]}*" for stem in stems if stem.isalpha())
+
+
 def accompaniment(lacking: Sequence[Token]) -> str:
     """A regex for what "without" names, or nothing if that cannot stand beside the code."""
     if names := literals(lacking):

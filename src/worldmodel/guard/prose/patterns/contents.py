@@ -14,7 +14,7 @@ from worldmodel.guard.matchers.content import ContentPattern, Form
 from worldmodel.guard.matchers.dependency import DependencyPattern
 from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS, REMOVALS
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
-from worldmodel.guard.prose.patterns.conditions import accompaniment
+from worldmodel.guard.prose.patterns.conditions import accompaniment, named_for
 from worldmodel.guard.prose.scopes import Scope, part_globs
 from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.tokens import Token, flattened, literals, mentions
@@ -72,7 +72,7 @@ def _is_no_code(ban: Ban, text: str) -> bool:
     is_prefix = re.fullmatch("[a-z]+:", text) and ban.verbs and ban.target.noun and not ban.statement.setting.kinds
     is_label = re.fullmatch(r"[\d.v]+|\w+(?:\(\w+\))?:", text) and not is_prefix
     is_name = text.isidentifier() and any(mentions(each.tokens, "names_of_things") for each in ban.statement.clauses)
-    return bool(is_label or is_name) and not (text in BARE_KEYWORDS or meaning_of(text) is not None)
+    return bool(is_label or is_name) and not is_well_known(text)
 
 
 def _quotation(ban: Ban, text: str) -> list[ContentPattern]:
@@ -287,6 +287,7 @@ def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
     stem = value.removesuffix("()").lstrip(".")
     special = (name for name in ban.hints.shown(stem) if name.startswith(f"{stem}."))
     allowed = [name for name in (*ban.wanted, *special) if stem in name and form == "code"]
+    spared = exceptions.paths + part_globs(exceptions.parts) + named_for(ban.terms.excuse)
     pattern = ContentPattern(
         value=value,
         form=form,
@@ -294,7 +295,7 @@ def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
         allow=tuple(dict.fromkeys([*allowed, *exceptions.names])),
         unless_near=companion and f"(?i:{companion})",
         paths=scope.paths + part_globs(scope.parts) or setting.paths,
-        except_paths=exceptions.paths + part_globs(exceptions.parts) + ("*.md",) * ("docs" in exceptions.kinds),
+        except_paths=spared + ("*.md",) * ("docs" in exceptions.kinds),
         languages=scope.languages or _languages(kinds - _NOT_FILES, setting),
         tests="except" if outside_tests else "only" if in_tests else "any",
     )

@@ -207,7 +207,9 @@ def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> 
     if not any(token.kind == "literal" and not token.word.strip() for token in flattened(words)):
         if statement.topic:
             words = [Token("literal", name) for name in statement.topic]
-        elif clause.leads and clause is not last and literals(last.tokens, "command"):
+        elif (
+            clause.leads and clause is not last and literals([each for each in last.tokens if not each.word], "command")
+        ):
             words = last.tokens
         elif spell(words).removeprefix("you ").removeprefix("must ") in _DOING_IT:
             earlier = statement.clauses[: statement.clauses.index(clause)]

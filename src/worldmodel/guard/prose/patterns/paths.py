@@ -207,6 +207,8 @@ def any_file(ban: Ban) -> list[Pattern]:
     if terms.scope.paths and "root" in terms.scope.kinds:  # "the `docs/` root"
         globs = tuple(f"{path.rstrip('/')}/*.*" for path in terms.scope.paths)
         return _paths(ban, globs) if ban.verbs else []
+    if spell(ban.clause.tokens).partition(" `")[0].endswith("add to") and not any(map(_is_folder, terms.scope.paths)):
+        return _paths(structs.replace(ban, target=structs.replace(target, verbs=("write",))), terms.scope.paths)
     if terms.scope.paths:
         is_text = target.kind == "missing" and ban.verbs <= {"add", "use"}
         return _paths(ban, terms.scope.paths) if (ban.verbs or target.new or target.noun) and not is_text else []

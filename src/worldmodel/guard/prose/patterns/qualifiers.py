@@ -12,7 +12,7 @@ from worldmodel.guard.prose.lexicon import RIVALS, ROLES
 from worldmodel.guard.prose.occasions import occasion_of
 from worldmodel.guard.prose.scopes import ANYTHING, Scope, guess_scope
 from worldmodel.guard.prose.sentences import tokens_of
-from worldmodel.guard.prose.shapes import globs_of, is_path, is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import glob_under, globs_of, is_path, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import Cursor, literals, mentioned, spell
@@ -25,10 +25,14 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
     shape, names = shape_of(target.text), terms.scope.names
     is_file = target.noun == "file" and {"import", "use"}.isdisjoint(target.verbs)
     is_called = any(token.word in ("call", "called", "invoke") for token in clause.tokens)
-    if terms.source and is_path(terms.source[0]) and (is_file or (is_called and terms.source[0].endswith("/"))):
+    is_called = is_called and "".join(terms.source[:1]).endswith("/")
+    is_run = shape == "command" and " " in target.text
+    if terms.source and is_path(terms.source[0]) and (is_file or is_run or is_called):
         terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
-    if terms.changed not in ((), ANYTHING) and not terms.scope.paths:
-        terms.scope, terms.changed = terms.scope + Scope(terms.changed), ()  # "when editing `db/`, never"
+    if terms.changed not in ((), ANYTHING) and (not terms.scope.paths or _is_code(target)):  # "when editing `db/`"
+        folders = [path for path in terms.scope.paths if path.endswith("/")]
+        globs = [glob_under(folder, glob) for folder in folders for glob in terms.changed] or terms.scope.paths
+        terms.scope, terms.changed = structs.replace(terms.scope, paths=tuple(globs or terms.changed)), ()
     if "import" in target.verbs or (shape in ("code", "name") and target.verbs == ("use",)):
         terms.scope = _names_as_folders(terms.scope)
     elif target.kind == "act" and names == ("git",):

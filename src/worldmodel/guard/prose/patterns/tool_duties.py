@@ -137,7 +137,10 @@ def wrapper(duty: Duty) -> list[Pattern]:
         return [CommandPattern(program, system=True, without_wrappers=(chosen,))] * (program in WRAPPED.get(chosen, ()))
     if not chosen and {"all", "commands"} <= duty.words:
         chosen = next((f"{name} run" for name in names if f"{name} run" in WRAPPED), "")
-    if not chosen or not duty.is_universal or duty.clause.tokens[0].word == "ensure":
+    is_general = duty.is_universal or (
+        duty.clause.tokens[0].word == "use" and duty.clause.tokens[-1].word == "commands"
+    )
+    if not chosen or not is_general or duty.clause.tokens[0].word == "ensure":
         return []
     named = [name for name in names if name in WRAPPED[chosen]]
     is_open = not named or duty.mentions("every") or "etc" in duty.statement.text
