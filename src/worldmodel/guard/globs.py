@@ -55,12 +55,16 @@ def _alternatives(glob: str) -> list[str]:
 
 
 def _anchored(glob: str) -> tuple[str, str]:
-    """Split a glob into where it starts (`~`, `/`, or `.` for the rule's own folder) and the rest."""
+    """Split a glob into where it starts (`~`, `/`, `.` for the rule's own folder, or `..`) and the rest."""
     glob = glob.strip()
+    if glob.startswith("../"):
+        return "..", glob[2:]
     return (glob[0], glob[1:]) if glob.startswith(("~/", "//", "./")) else (".", glob)
 
 
 def _folder_of(anchor: str, scene: Scene) -> str:
+    if anchor == "..":
+        return _folder_of(".", scene).rpartition("/")[0]
     return (scene.base or scene.root if anchor == "." else scene.home if anchor == "~" else "").rstrip("/")
 
 

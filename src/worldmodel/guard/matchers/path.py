@@ -28,7 +28,7 @@ class PathPattern(BasePattern, frozen=True, tag="path"):
     """One of some operations on a file that fits one of some globs.
 
     Globs are gitignore's: `*.lock` and `dist/` hold at any depth, while `/dist` and `src/gen/` start at the checkout.
-    One that starts with `~/` starts at the user's home, and one that starts with `//` at the file system's root.
+    One that starts with `~/` starts at the user's home, `//` at the file system's root, and `../` above the rule.
     What a generator or a package manager writes is no action of the agent's, so it never fits.
     """
 

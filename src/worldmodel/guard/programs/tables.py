@@ -154,6 +154,7 @@ OPTIONS = {
     "composer require|req": "--dev+dev",
     "phpunit|pest": "--filter=+filter --group=+filter --testsuite=+filter -c|--configuration=",
     "dotnet": "-c|--configuration= -f|--framework= -r|--runtime= -v|--version= -s= --project= --filter=+filter",
+    "dotnet format": "--verify-no-changes+inquiry --include= --exclude= --severity=",
     "mvn|mvnw": "-P|--activate-profiles= -pl|--projects=+filter -f|--file= -T= -s= -am -o|--offline -q",
     "gradle|gradlew": "-x|--exclude-task= -p|--project-dir|cd= --tests=+filter -m|--dry-run -q|--quiet",
     "make|gmake": "-C|--directory|cd= -f|--file= -j|--jobs? -n|--just-print|--dry-run -B|--always-make -k -s",

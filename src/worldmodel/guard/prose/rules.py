@@ -75,7 +75,8 @@ def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[
     ):
         found = [] if statement.is_plain else list(_parsed(clause, statement, hints))
         yield from found
-        if not any(patterns for _, patterns, _ in found):
+        is_partly_read = clause.mood == "ban" and any(target.kind == "unknown" for target in clause.targets)
+        if is_partly_read or not any(patterns for _, patterns, _ in found):
             yield from ((terms, patterns, "") for terms, patterns in custom_patterns(clause, statement))
 
 

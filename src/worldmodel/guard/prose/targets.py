@@ -250,7 +250,9 @@ def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
         target.terms = target.terms.within(Terms(terms.scope, by_hand=terms.by_hand))
         qualified += 1
     for target in targets[qualified:]:
+        own = target.terms.scope
         target.terms = terms.within(target.terms)
+        target.terms.scope = own if "root" in own.kinds and target is not targets[-1] else target.terms.scope
     for target in targets[:qualified]:
         target.terms = target.terms.within(
             Terms(exceptions=terms.exceptions, asks=terms.asks, hedged=terms.hedged, excuse=terms.excuse)

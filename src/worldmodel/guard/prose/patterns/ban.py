@@ -143,7 +143,8 @@ class Ban(Struct, frozen=True):
             return ""
         is_swap = self.clause.contrasts and self.target.kind == "literal" and shape_of(self.target.text) == "code"
         is_guessed = is_swap and self.obstacle == terms.purpose and terms.purpose.startswith("for ")
-        return clue_to(self.obstacle) or "|".join(stems_of(terms.purpose) * is_guessed)
+        stems = [stem for stem in stems_of(terms.purpose) if stem not in self.target.text.lower()]
+        return clue_to(self.obstacle) or "|".join(stems * is_guessed)
 
     @property
     def _remarks_on_entry(self) -> bool:

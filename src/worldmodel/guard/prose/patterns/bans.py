@@ -180,7 +180,7 @@ def _is_shown_to_be_needed(ban: Ban, text: str) -> bool:
     if text == "cd":
         return bool(ban.terms.scope) and "and" in ban.statement.text.split()  # "don't `cd` there and run it"
     if text == "git":
-        return bool(ban.terms.purpose or ban.terms.excuse or ban.hints.shown(text))
+        return bool(ban.terms.purpose or ban.terms.excuse or (ban.hints.shown(text) and not ban.terms.asks))
     return re.fullmatch(r"echo \$\w+", text) is not None
 
 

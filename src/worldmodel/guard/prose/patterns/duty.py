@@ -41,10 +41,12 @@ class Duty(Struct, frozen=True):
         return "commit" in self.statement.text.lower() or "message" in self.statement.setting.kinds
 
     @property
+    def plain_targets(self) -> list[Target]:
+        """Its targets, if it is firm and no condition or purpose limits any."""
+        terms = (target.terms for target in self.clause.targets)
+        is_limited = any(t.unclear or t.purpose not in ("", "usual") or t.timed or t.scope.paths for t in terms)
+        return self.clause.targets if self.clause.firm and not is_limited else []
+
+    @property
     def only_target(self) -> Target | None:
-        """Its one target, if it is firm and no condition or purpose limits it."""
-        if not self.clause.firm or len(self.clause.targets) != 1:
-            return None
-        terms = self.clause.targets[0].terms
-        is_limited = terms.unclear or terms.purpose not in ("", "usual") or terms.timed or terms.scope.paths
-        return None if is_limited else self.clause.targets[0]
+        return targets[0] if len(targets := self.plain_targets) == 1 else None

@@ -113,7 +113,7 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     if (
         target.kind == "unknown"
         and ban.verbs == {"commit"}
-        and re.fullmatch(r"[a-z]{3,}s", target.text)
+        and re.fullmatch(r"(?!messages)[a-z]{3,}s", target.text)
         and not folders
     ):
         return _paths(ban, (f"{target.text}/",))  # "never commit plans"
@@ -291,6 +291,8 @@ def _operations(ban: Ban) -> tuple[Operation, ...]:
     operations = {
         operation for verb in ban.verbs or (unsaid, *["read"] * bool(secret)) for operation in _OPERATIONS.get(verb, ())
     }
+    if not secret and {"entire", "whole"} & {token.word for token in ban.clause.tokens}:
+        operations.discard("read")  # a part may be read
     if ban.terms.existing:
         operations.discard("create")
     return tuple(operation for operation in ("read", *EDITS) if operation in operations)

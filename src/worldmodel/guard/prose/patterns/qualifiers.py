@@ -100,8 +100,11 @@ def settle(terms: Terms, target: Target, clause: Clause) -> None:
         terms.unclear = target.terms.unclear  # "if a hook fails, don't bypass it with `--no-verify`"
     if clause.contrasts and shape_of(target.text) == "command" and _is_its_job(terms.unclear):
         terms.unclear = ""
-    if ROLES["examples"].values.get(terms.unclear) or ROLES["definition_of_done"].first(terms.unclear.split(), 0)[0]:
+    is_pointer = any(ROLES[role].values.get(terms.unclear) for role in ("examples", "pointer"))
+    if is_pointer or ROLES["definition_of_done"].first(terms.unclear.split(), 0)[0]:
         terms.unclear = ""  # a lead-in that limits nothing
+    if clause.contrasts and terms.by_hand and target.kind == "files" and not target.terms.unclear:
+        terms.unclear = ""  # "when one is needed, run `a` instead of writing migrations by hand"
     if target.text.endswith("suppression") and terms.unclear.endswith(("comments", "directives", "annotations")):
         terms.unclear = ""
     concept = concepts()[target.text] if target.kind == "concept" else kind_of(target.text)

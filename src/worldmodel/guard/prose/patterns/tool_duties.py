@@ -11,6 +11,7 @@ from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RAW_TOOLS, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.shapes import flag_name, is_setting, shape_of
+from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import NO_TERMS, read_terms
 from worldmodel.guard.prose.tokens import Cursor, literals, mentions
 
@@ -25,8 +26,14 @@ _MANAGED = re.compile(
 
 def flag(duty: Duty) -> list[Pattern]:
     """ "Always commit with `-s`", "always pass `--locked` to `cargo build`"."""
-    if (target := duty.only_target) is None or ", or " in duty.statement.text:
+    targets = duty.plain_targets
+    is_series = all(target.terms.means and shape_of(target.text) == "command" for target in targets)
+    if ", or " in duty.statement.text or not (len(targets) == 1 or is_series):
         return []
+    return [pattern for target in targets for pattern in _flag_of(target, duty)]
+
+
+def _flag_of(target: Target, duty: Duty) -> list[Pattern]:
     deed = next((command for command in target.text.split(" ; ") if command.startswith("git ")), target.text)
     named = [deed] * (target.kind in ("literal", "act")) + [*target.terms.means, *target.terms.scope.names]
     flags = tuple(flag_name(name) for name in named if shape_of(name) == "flag")
@@ -44,7 +51,8 @@ def flag_for_all(duty: Duty) -> list[Pattern]:
     """ "Always include `-tags x` when running tests", "every `kubectl` command needs `--context dev`"."""
     flags = duty.names("flag")
     is_limited = (
-        duty.words & {"if", "only", "unless", "except", "instead", "ci", "not", "any"} or ", or " in duty.statement.text
+        duty.words & {"if", "only", "unless", "except", "instead", "ci", "not", "any", "time"}
+        or ", or " in duty.statement.text
     )
     is_object = any(
         verb.word in ("pass", "add", "include", "use", "specify", "need", "needs", "require", "requires", "with")
