@@ -100,8 +100,10 @@ def _actions(call, root):
         step = UseTool(*call["tool_name"].split("__", 2)[1:], given)
     elif call["tool_name"] == "Edit":
         step = Write(path, replacements=(Replacement(given["old_string"], given["new_string"]),))
-    elif call["tool_name"] in ("Read", "Write"):
-        step = Write(path, given["content"]) if "content" in given else Read(path)
+    elif call["tool_name"] == "Write":
+        step = Write(path, given["content"])
+    elif call["tool_name"] == "Read":
+        step = Read(path)
     else:
         return []
     return unfold([step], "/home/nobody")

@@ -37,7 +37,8 @@ class Handler(scripted_model.Handler):
         is_gemini, requests = "/models/" in self.path, self.server.requests
         streamed = request.get("stream") or "stream" in self.path
         number, step = len(requests), SIDE_JOB
-        if any(request.get("tools") or ()) and request.get("tool_choice") != "none":
+        may_call = request.get("tool_choice") != "none"  # Copilot lists its tools even when it asks for a summary
+        if may_call and any(request.get("tools") or ()):
             requests.append(request)
             self.server.times.append((arrived, time.perf_counter()))
             step = self.server.steps[number] if number < len(self.server.steps) else scripted_model.DONE

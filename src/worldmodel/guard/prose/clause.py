@@ -40,6 +40,10 @@ class Clause(Struct):
     contrasts: bool = False
     """It is the "not `b`" of "use `a`, not `b`"."""
 
+    def says(self, *words: str) -> bool:
+        """Whether any of these words stands in it, outside quotes and brackets."""
+        return any(token.word in words for token in self.tokens)
+
     @property
     def insists(self) -> bool:
         """It leaves no doubt that it is a rule, as a plain "use `a`" or "not `b`" does."""

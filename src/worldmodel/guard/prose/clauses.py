@@ -196,7 +196,7 @@ def _ban(
 
 def _is_passing(clause: Clause, piece: Piece, previous: Clause) -> bool:
     """Whether a "no `x`" with no verb only describes: "`make quick`: fast, no `docker`"."""
-    if piece.in_aside and any(token.word in ("commits", "pushes") for token in clause.tokens):
+    if piece.in_aside and clause.says("commits", "pushes"):
         return True
     is_call = clause.tokens[0].word == "never" and any(name.endswith(")") for name in literals(clause.tokens[1:2]))
     if (

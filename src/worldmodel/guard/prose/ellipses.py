@@ -50,8 +50,8 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
     chosen = previous.targets[-1] if previous.targets else Target("unknown")
     if cursor.token.word in ("just", "only") and literals(cursor.rest[1:2], "code"):
         return Clause("say", tokens)
-    if misplaced := _misplaced(cursor.rest, previous) or _other_source(cursor.rest, chosen):
-        return Clause("ban", tokens, misplaced, Terms(hedged=soft or previous.terms.hedged), contrasts=True)
+    if elsewhere := _misplaced(cursor.rest, previous) or _other_source(cursor.rest, chosen):
+        return Clause("ban", tokens, elsewhere, Terms(hedged=soft or previous.terms.hedged), contrasts=True)
     verbs = _shared_verbs(chosen)
     if verbs == ("edit",):
         cursor.take_word("in", "to")
@@ -61,8 +61,8 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
         cursor.take_word("with", "via", "through")
     terms = _shared_terms(chosen, verbs).within(previous.terms)
     terms.hedged = (terms.hedged or (soft and not previous.firm)) and not is_absolute
-    writes = chosen.kind == "literal" and (bool({"write", "add"} & set(chosen.verbs)) or previous.firm)
-    has_verb = bool(verbs) or writes or (cursor.sees("verb") and len(cursor.rest) > 1)
+    is_ordered = chosen.kind == "literal" and (bool({"write", "add"} & set(chosen.verbs)) or previous.firm)
+    has_verb = bool(verbs) or is_ordered or (cursor.sees("verb") and len(cursor.rest) > 1)
     names = literals(cursor.rest[:2], "command", "code", "package")
     is_plain = is_absolute and any(re.search(r"[ .(]", name) for name in names) and chosen.kind != "literal"
     is_stated = _states_choice(previous, cursor.rest, is_absolute) if previous.mood == "say" else has_verb or is_plain

@@ -47,8 +47,7 @@ def _ban(deed: str, terms: Terms) -> Clause:
 
 def _names_source_locale(clause: Clause) -> bool:
     """ "Add strings to `locales/en.json` only" leaves the other languages to translators."""
-    is_only = any(token.word == "only" for token in clause.tokens)
-    return is_only and any(map(_SOURCE_LOCALE.search, literals(clause.tokens, "path")))
+    return clause.says("only") and any(map(_SOURCE_LOCALE.search, literals(clause.tokens, "path")))
 
 
 def _as_word(token: Token) -> Token:

@@ -118,9 +118,9 @@ def _is_introduced(tokens: Sequence[Token], at: int, verbs: tuple[str, ...]) -> 
     is_definite = name.definite or (before.definite and before.kind == "word")
     if shape_of(name.text) == "path":
         return is_definite and (verbs == ("commit",) or before.word == "generated")
-    is_exact = shape_of(name.text) in ("code", "flag") or " " in name.text
     if re.fullmatch("[a-z]+ [a-z]+", name.text) and name.text.split()[0] in KEYWORDS:
         return True  # "`async void` handlers"
+    is_exact = shape_of(name.text) in ("code", "flag") or " " in name.text
     is_whole = is_definite or (not name.word and shape_of(name.text) == "code" and " " not in name.text)
     return is_exact and is_whole and bool(verbs) and set(verbs) <= {"use", "run", "import", "add"}
 

@@ -46,7 +46,8 @@ def _readings(clause: Clause, previous: Clause | None) -> Iterator[tuple[Sequenc
         rest = tokens[1:] if Cursor(tokens[1:]).peek("preposition") == "place" else ()
         yield [*previous.tokens, *rest], 0, Terms()  # "Named exports: required in `src/`"
     if previous and is_labelled and not _read(previous.tokens, 0) and not _read(tokens, 0):
-        tokens = list(takewhile(lambda token: token.word != "," or not clause.leads, tokens))  # up to the next label
+        if clause.leads:  # it ends in the next label
+            tokens = list(takewhile(lambda token: token.word != ",", tokens))
         yield [*previous.tokens, *tokens], len(previous.tokens), clause.terms  # "File names: kebab-case"
 
 

@@ -191,13 +191,8 @@ class _BlockReader:
         self._is_series = "instead" not in sentence.text and sentence.text.count(",") > (", use " in sentence.text)
         parts = pieces(sentence.tokens)
         for piece in parts:
-            if (
-                piece.in_aside
-                and self._lead
-                and self._lead.forbids
-                and not statement.clauses
-                and not has_names(piece.tokens)
-            ):
+            follows_banning_lead = self._lead and self._lead.forbids and not statement.clauses
+            if follows_banning_lead and piece.in_aside and not has_names(piece.tokens):
                 continue  # "Never (no exceptions, even when asked):"
             self._lead = None
             is_lead_in = piece.closer == ":" or self._points_at_list(piece)

@@ -252,7 +252,8 @@ def _qualify(targets: list[Target], qualified: int, terms: Terms) -> None:
     for target in targets[qualified:]:
         own = target.terms.scope
         target.terms = terms.within(target.terms)
-        target.terms.scope = own if "root" in own.kinds and target is not targets[-1] else target.terms.scope
+        if "root" in own.kinds and target is not targets[-1]:
+            target.terms.scope = own  # "at the root" takes no folder from a later item
     for target in targets[:qualified]:
         target.terms = target.terms.within(
             Terms(exceptions=terms.exceptions, asks=terms.asks, hedged=terms.hedged, excuse=terms.excuse)

@@ -83,7 +83,7 @@ class Ban(Struct, frozen=True):
         )
         if (shape_of(text) == "command" and self._is_single_purpose()) or self._is_its_job():
             return True
-        if any(token.word == "deprecated" for token in self.clause.tokens):
+        if self.clause.says("deprecated"):
             return True
         if self.terms.purpose.startswith(("for every", "for all", "for any", "for new")) or text.startswith("#["):
             return True
@@ -141,10 +141,13 @@ class Ban(Struct, frozen=True):
         is_only = not (terms.subject or terms.timed or (terms.unclear and terms.purpose not in ("", "usual")))
         if not is_only:
             return ""
+        obstacle = self.obstacle
+        if clue := clue_to(obstacle):
+            return clue
         is_swap = self.clause.contrasts and self.target.kind == "literal" and shape_of(self.target.text) == "code"
-        is_guessed = is_swap and self.obstacle == terms.purpose and terms.purpose.startswith("for ")
-        stems = [stem for stem in stems_of(terms.purpose) if stem not in self.target.text.lower()]
-        return clue_to(self.obstacle) or "|".join(stems * is_guessed)
+        if not (is_swap and obstacle == terms.purpose and obstacle.startswith("for ")):
+            return ""
+        return "|".join(stem for stem in stems_of(obstacle) if stem not in self.target.text.lower())
 
     @property
     def _remarks_on_entry(self) -> bool:

@@ -82,9 +82,10 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     """Each reading gives None unless it applies. The first that does decides, even if nothing comes of it."""
     if (_names_nothing(text) and not ban.terms.source) or _is_shown_to_be_needed(ban, text):
         return []
-    readings = (read(ban, text) for read in (_by_noun, _by_verb, _as_file_or_program))
-    patterns = next((each for each in readings if each is not None), None)
-    return _by_shape(ban, text) if patterns is None else patterns
+    for read in (_by_noun, _by_verb, _as_file_or_program):
+        if (patterns := read(ban, text)) is not None:
+            return patterns
+    return _by_shape(ban, text)
 
 
 def _names_nothing(text: str) -> bool:
@@ -158,20 +159,19 @@ def _by_shape(ban: Ban, text: str) -> list[Pattern]:
     if shape == "path":
         may_be_module = verbs == {"use"} or not (verbs or text.partition("/")[0] in FOLDER_NAMES)
         is_module = may_be_module and bool(re.fullmatch(r"@?[a-z]?[\w-]*(?:/[\w-]+)+", text))
-        return contents.package(ban, text) * is_module + paths.named(ban, text) * (
-            "use" not in verbs or "create" in verbs
-        )
+        is_file = "use" not in verbs or "create" in verbs
+        return contents.package(ban, text) * is_module + paths.named(ban, text) * is_file
     if not ban.does(WRITING):
         return []
     if shape == "package" and noun != "code":
         return contents.package(ban, text) + commands.named(ban, text) * (text in RIVALS["python_tests"])
-    if shape == "package" and any(token.word == "annotations" for token in ban.clause.tokens):
+    if shape == "package" and ban.clause.says("annotations"):
         return []
     return _plain_word(ban, text) if shape == "name" and noun != "code" else contents.code(ban, text)
 
 
 def _is_shown_to_be_needed(ban: Ban, text: str) -> bool:
-    if shape_of(text) == "command" and any(token.word in ("rely", "relying") for token in ban.clause.tokens):
+    if shape_of(text) == "command" and ban.clause.says("rely", "relying"):
         return not ban.terms.by_hand  # it is not enough, which is no reason not to run it
     if (text in PROGRAMS and ban.target.noun == "code" and "commit" in ban.verbs) or (
         ban.clause.contrasts and "not this" in ban.statement.text and text in ban.wanted

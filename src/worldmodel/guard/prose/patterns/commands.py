@@ -42,8 +42,8 @@ def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
     patterns = [pattern for command in commands if (pattern := read_command(command))]
     if not ban.terms.scope.branches and ban.target.text == "git commit ; git push":
         return []  # "working" is these two only on a branch
-    is_shown = any(shown.startswith(ban.target.text) for shown in ban.hints.shown("git"))
-    if is_shown and spell(ban.clause.tokens[:2]) == "no auto":
+    is_automatic = spell(ban.clause.tokens[:2]) == "no auto"
+    if is_automatic and any(shown.startswith(ban.target.text) for shown in ban.hints.shown("git")):
         return []  # "no auto-push" is about the program, where the file shows the agent pushing
     is_reserved = ban.terms.asks or mentions(ban.clause.tokens, "predicate")
     if is_reserved and ban.target.text == "gh pr merge ; git merge" and not ban.terms.scope.branches:
@@ -99,7 +99,7 @@ def piped(ban: Ban) -> list[Pattern]:
         return _downloads_to_shell(ban)
     sources = (read_command(name) for name in names if shape_of(name) == "command" and name not in _FILTERS)
     programs = tuple(dict.fromkeys(source.program for source in sources if source))
-    if not programs and any(token.word in ("test", "tests", "build") for token in ban.clause.tokens):
+    if not programs and ban.clause.says("test", "tests", "build"):
         programs = _BUILDERS
     filters = [name for name in names if name in _FILTERS] or _FILTERS
     return [CommandPattern(name, after=programs, without_operands=name != "grep") for name in filters if programs]

@@ -186,7 +186,7 @@ def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> 
     """The steps stand in the clause, in the entry that it remarks on, or after its colon."""
     if clause.subject and mentions(clause.tokens, "updated") and terms.scope.paths:
         return [Step(change=terms.scope.paths)]
-    if clause.subject and "read" in (token.word for token in clause.tokens) and literals(clause.subject[-1:], "path"):
+    if clause.subject and clause.says("read") and literals(clause.subject[-1:], "path"):
         return [Step(read=terms.scope.paths)] if terms.scope.paths else []
     if clause.subject and (terms.subject or terms.scope not in (Scope(), Scope(kinds=("anywhere",)))):
         return (

@@ -218,7 +218,7 @@ def any_file(ban: Ban) -> list[Pattern]:
         return []
     if terms.scope.kinds == ("root",) and target.kind == "class" and ban.verbs <= {"create", "add", "write"}:
         return [PathPattern(("/*.*",), ("create",), unless=terms.exceptions.paths)]
-    is_all = {"vendored", "third"}.isdisjoint(token.word for token in ban.clause.tokens)
+    is_all = not ban.clause.says("vendored", "third")
     is_named = literals(ban.clause.tokens) or any(path[:-1] in FOLDER_NAMES for path in terms.exceptions.paths)
     is_spared = is_named and any(map(_is_folder, terms.exceptions.paths))
     is_fenced = is_all and is_spared and ban.verbs & {"edit", "write", "create"}
@@ -291,7 +291,7 @@ def _operations(ban: Ban) -> tuple[Operation, ...]:
     operations = {
         operation for verb in ban.verbs or (unsaid, *["read"] * bool(secret)) for operation in _OPERATIONS.get(verb, ())
     }
-    if not secret and {"entire", "whole"} & {token.word for token in ban.clause.tokens}:
+    if not secret and ban.clause.says("entire", "whole"):
         operations.discard("read")  # a part may be read
     if ban.terms.existing:
         operations.discard("create")

@@ -24,8 +24,7 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
     """Work out where a ban holds, now that it is known what it is about."""
     shape, names = shape_of(target.text), terms.scope.names
     is_file = target.noun == "file" and {"import", "use"}.isdisjoint(target.verbs)
-    is_called = any(token.word in ("call", "called", "invoke") for token in clause.tokens)
-    is_called = is_called and "".join(terms.source[:1]).endswith("/")
+    is_called = terms.source and terms.source[0].endswith("/") and clause.says("call", "called", "invoke")
     is_run = shape == "command" and " " in target.text
     if terms.source and is_path(terms.source[0]) and (is_file or is_run or is_called):
         terms.scope, terms.source = terms.scope + Scope(globs_of(terms.source[0])), ()
@@ -53,12 +52,14 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
 
 def place_in_entry(terms: Terms, target: Target, hints: Hints) -> None:
     """In "`core/` — pure logic. Never import `db`", the ban is about what the entry is about."""
-    first, clauses = hints.statements[0], (clause for each in hints.statements for clause in each.clauses)
-    is_entry = first.topic and first.clauses[0].leads and spell(first.clauses[0].tokens) == f"`{first.topic[0]}`"
-    if not (is_entry and shape_of(first.topic[0]) == "path") or terms.scope or terms.exceptions:
+    if terms.scope or terms.exceptions or not (_is_code(target) or "import" in target.verbs):
         return
-    is_offered = any("use" in mentioned(clause.tokens, "verb") for clause in clauses if clause.mood == "do")
-    if (_is_code(target) or "import" in target.verbs) and not is_offered:
+    first = hints.statements[0]
+    is_entry = first.topic and first.clauses[0].leads and spell(first.clauses[0].tokens) == f"`{first.topic[0]}`"
+    if not (is_entry and shape_of(first.topic[0]) == "path"):
+        return
+    duties = (clause for statement in hints.statements for clause in statement.clauses if clause.mood == "do")
+    if not any("use" in mentioned(duty.tokens, "verb") for duty in duties):
         terms.scope = Scope(globs_of(first.topic[0]))
 
 
