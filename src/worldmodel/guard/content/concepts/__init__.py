@@ -6,6 +6,7 @@ that entry of `_PARTS`. The files are read on first need, so that they cost the 
 
 import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
@@ -90,6 +91,8 @@ class Concept(Struct, frozen=True, forbid_unknown_fields=True):
     """Quoted code that means this concept, rather than every place where those characters stand."""
     like: str = ""
     """A regex for more such code: any row of dashes in a comment is a banner."""
+    beside: dict[str, str] = {}
+    """Code with other uses too. It means this concept only in a rule that recommends the code given here."""
     code: str = ""
     """Well-known code of this kind. A ban on it means only itself, but has the same usual purposes."""
     spares: tuple[str, ...] = ()
@@ -130,6 +133,12 @@ def meaning_of(code: str) -> Concept | None:
     """The concept that this quoted code means."""
     alike = (concept for concept in concepts().values() if concept.like and re.fullmatch(concept.like, code))
     return _by_token().get(code) or next(alike, None)
+
+
+def concept_beside(code: str, recommended: Sequence[str]) -> str:
+    """The name of the concept that a banned quotation means, given what its rule recommends instead."""
+    pairs = ((name, each.beside[code]) for name, each in concepts().items() if code in each.beside)
+    return next((name for name, better in pairs if any(better in other for other in recommended)), "")
 
 
 def kind_of(code: str) -> Concept | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from worldmodel.guard.content.compile import probes_of
-from worldmodel.guard.content.concepts import Concept, concepts, kind_of, meaning_of
+from worldmodel.guard.content.concepts import Concept, concept_beside, concepts, kind_of, meaning_of
 from worldmodel.guard.content.meant import meant_by
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
@@ -53,6 +53,8 @@ def code(ban: Ban, text: str) -> list[Pattern]:
         return concept(ban, "test-class")
     if _is_everywhere(text) and ban.target.noun == "code" and text in concepts():
         return concept(ban, text)
+    if name := concept_beside(text, ban.wanted):
+        return concept(ban, name)
     if _is_no_code(ban, text):
         return []
     is_namespace = re.fullmatch(r"[A-Z]\w+(?:\.[A-Z]\w+){2,}", text) and "use" in ban.verbs
