@@ -73,6 +73,7 @@ async def _serve(folder: Path, database: Path, lock: int, sock: socket.socket) -
             await listener.drain()
             with anyio.move_on_after(FLUSH_SECONDS), suppress(StoreError):
                 await daemon.service(EventLog).flush()
+                await store.flush()  # Nobody waits for some writes, such as that of a project's new remote.
             tasks.cancel_scope.cancel()
         outer.cancel_scope.cancel()
     log.info("stopped")

@@ -89,6 +89,11 @@ class Store:
             raise self._explain(job.error)
         return job.result
 
+    async def flush(self) -> None:
+        """Return once the writes queued so far have been tried."""
+        if self.opened.is_set():
+            await self.write(lambda db: db.run("SELECT 1"), transaction=False)
+
     async def _peek(self, work: Work[T]) -> T:
         try:
             address = await anyio.to_thread.run_sync(read_only_address, self.path)
