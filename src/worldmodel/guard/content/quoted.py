@@ -27,6 +27,7 @@ _TAG = re.compile(
 _STRING_LIKE = re.compile(
     r"[\w:*]*-[\w:/*\[\]#.-]+|\w+://\S*|localhost\S*|\d+(?:\.\d+){3}\S*|#[0-9a-fA-F]{3,8}|(?:~?/\w|\.\./)\S*"
 )
+_DOMAIN = re.compile(r"(?:[a-z-]{3,}\.)+(?:com|org|gg|ai|xyz)")
 _TEMPLATE_TAG = re.compile(r"\{[@#]\w+\}")
 _PREFIX = re.compile(r"[a-z]+:")
 _SETTING = re.compile(
@@ -106,6 +107,8 @@ def _phrase(code: str) -> Probe | None:
     needle = _needle(code)
     if not any(character.isascii() for character in code):
         return Probe(re2.escape(code), None, ANYWHERE)
+    if _DOMAIN.fullmatch(code):
+        return Probe(rf"\b{re2.escape(code)}\b", None, ANYWHERE, not_after=r"-$", needle=needle)
     if _SETTING.fullmatch(code):
         return Probe(code_regex(code), CODE | {"yaml"}, needle=needle)
     if _STRING_LIKE.fullmatch(code):

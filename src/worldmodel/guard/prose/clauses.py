@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from worldmodel.guard.prose.clause import BANNING, Clause, confined
 from worldmodel.guard.prose.ellipses import contrast, read_ellipsis
-from worldmodel.guard.prose.imperatives import read_imperative, restriction
+from worldmodel.guard.prose.imperatives import read_imperative, restriction, starts_with_verb
 from worldmodel.guard.prose.lexicon import ROLES
 from worldmodel.guard.prose.passives import read_passive, read_reserved
 from worldmodel.guard.prose.pieces import Piece
@@ -49,7 +49,8 @@ def _cued(piece: Piece, previous: Clause | None) -> Clause | None:
     if not modal and (verb := Cursor(subject).peek("verb")):
         is_ban = cue == "none" and len(subject) == 1 and verb in ("use", "add", "write", "create", "import")
         return Clause("ban", tokens, read_targets([*subject, *cursor.rest])) if is_ban else None  # "Add no files"
-    if _is_false_cue(cue, subject, cursor):
+    is_subordinate = cue == "permit" and subject and starts_with_verb(subject) and mentions(subject, "subordinator")
+    if is_subordinate or _is_false_cue(cue, subject, cursor):
         return None
     terms = _subject_terms(subject, modal=modal) if subject else _shared_subject(piece, previous, modal=modal)
     if terms is None:

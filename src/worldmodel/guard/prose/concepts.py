@@ -21,6 +21,7 @@ from worldmodel.guard.prose.tokens import Cursor, Token
 Role = Literal["names", "duties"]
 
 _LONGEST_PHRASE = 16
+_LONGEST_NOTE = 9
 _WORD = re.compile(r"c\+\+|!important|hard[- ]?cod\w+|[a-z0-9]+|[!=]==|[^\w\s().,:;=/`<>\"'-]+")
 _PLURAL = re.compile(r"(?<=..)(?:ies|(?<!s)s)$")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|e)$")
@@ -164,6 +165,7 @@ def sees_concept(cursor: Cursor) -> bool:
 def may_name_duty(tokens: Sequence[Token]) -> bool:
     cursor = Cursor(tokens)
     is_order = cursor.sees("verb") or not {":", "—", "go", "belong", "require"}.isdisjoint(cursor.words)
+    is_order = is_order or len(tokens) < _LONGEST_NOTE
     return is_order and any(_named_in([stem for token in tokens for stem in _stems(token.text)], "duties"))
 
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.pieces import Piece
 from worldmodel.guard.prose.scopes import Scope
-from worldmodel.guard.prose.shapes import is_well_known, shape_of
+from worldmodel.guard.prose.shapes import is_distinctive, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import read_targets
 from worldmodel.guard.prose.terms import Terms
@@ -36,6 +36,7 @@ def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
 def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = False) -> Clause:
     """Read the "not `b`" of "use `a` for that, not `b`". It shares the verb and the terms."""
     is_description = previous.mood == "say" and previous.tokens[0].word.endswith("ing")  # "using `a` instead of `b`"
+    is_description &= len(previous.tokens) > 2 or len(tokens) > 2 or tokens[0].word != "not"
     is_description |= previous.mood == "say" and spell(previous.tokens[:2]) == "it is"  # "it is an `a`, not a `b`"
     is_description |= previous.mood == "say" and is_aside
     if (
@@ -122,14 +123,23 @@ def _shared_terms(chosen: Target, verbs: tuple[str, ...]) -> Terms:
     return terms
 
 
+def _is_terse(words: Sequence[Token]) -> bool:
+    """Names with no verb among them, as in a note: "`a()` from `b`"."""
+    return bool(literals(words[:1]) and literals(words[-1:])) and all(
+        token.kind == "literal" or token.word in ("/", ",", "or", "from", "with") for token in words
+    )
+
+
 def _states_choice(clause: Clause, rejected: Sequence[Token], is_absolute: bool) -> bool:
     """ "`a()`, not `b()`" and "tests go through `make`" are as good as an order."""
     words = [token for token in clause.tokens if token.kind != "aside"]
     is_bare = len(words) == 1 and words[0].kind == "literal"
     is_means = is_absolute and len(words) > 1 and words[-2].word in ("with", "via", "through", "using")
     if (is_bare or is_means) and (
-        names := literals(rejected[: 1 + Cursor(rejected).sees("determiner")], "code", "command")
+        names := literals(rejected[: 1 + Cursor(rejected).sees("determiner")], "code", "command", "package")
     ):
-        return shape_of(words[-1].text) in ("code", "command", "path") and not names[0].isupper()
+        return shape_of(words[-1].text) in ("code", "command", "path", "package") and not names[0].isupper()
+    if _is_terse(words) and (names := literals(rejected[:1])):
+        return is_distinctive(names[0]) and shape_of(words[-1].text) in ("code", "package", "path")
     ways = (name for word, name in pairwise(clause.tokens) if word.word in ("through", "via", "with", "using"))
     return Cursor(clause.tokens).sees("routine") and bool(literals(list(ways), "command"))

@@ -1,5 +1,6 @@
 """What else in a file bears on its rules: the commands that it shows, and the files that it calls generated."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -9,13 +10,14 @@ from weakref import WeakKeyDictionary
 from worldmodel.errors import UserError
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.outputs import generated_paths
+from worldmodel.guard.prose.outputs import free_paths, generated_paths
 from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Passage, Statement
 from worldmodel.guard.prose.terms import until_reason
 from worldmodel.guard.prose.tokens import Token, literals
 
+_COMPONENT_FILE = re.compile(r"(?:(?<!not )`|/)[A-Z][a-z]+[A-Z]\w*\.(?:[jt]sx|vue|svelte)|PascalCase[^,;]*files")
 _MAX_SHOWN = 40
 """How many of the commands that hold one word are compared with a ban, so that time stays linear."""
 
@@ -31,7 +33,7 @@ def read_command(text: str, *, exact: bool = False) -> CommandPattern | None:
 Index = dict[str, list[str]]
 """What a file mentions: the commands that it shows, by each of their first words, and its generated files."""
 
-_GENERATED, _TRAILERS = "", " "
+_GENERATED, _TRAILERS, _FREE, _COMPONENTS = "", " ", "  ", "   "
 _mentions: WeakKeyDictionary[Passage, list[tuple[str, str]]] = WeakKeyDictionary()
 
 
@@ -48,16 +50,22 @@ def index_of(passages: Sequence[Passage]) -> Index:
 def _entries(statements: Sequence[Statement]) -> Iterator[tuple[str, str]]:
     for statement in statements:
         yield from ((_GENERATED, glob) for path in generated_paths(statement) for glob in globs_of(path))
+        yield from [(_COMPONENTS, "")] * bool(_COMPONENT_FILE.search(statement.text))
+        yield from ((_FREE, path) for path in free_paths(statement))
         for clause in statement.clauses:
             folders = (name for path in literals(clause.tokens, "path") for name in path.lower().split("/")[:-1])
             yield from ((f"{name.removesuffix('s')}/", "") for name in folders)
             banned = clause.targets if clause.mood == "ban" else ()
             yield from ((_TRAILERS, target.text) for target in banned if target.kind == "trailer")
             members = literals(clause.tokens, "code") if clause.mood == "do" else ()
-            yield from ((code.rpartition(".")[0], code) for code in members if "." in code[1:])
+            yield from ((_owner(code), code) for code in members)
     for command in _shown(statements):
         words = {part for arg in command.split()[:5] for part in (arg.rpartition("/")[2], *arg.split(":"))}
         yield from ((word, command) for word in words if word)
+
+
+def _owner(code: str) -> str:
+    return code.rpartition(".")[0] or code.partition("(")[0] or code
 
 
 class Hints:
@@ -76,17 +84,31 @@ class Hints:
     def generated(self) -> list[str]:
         return self.shown(_GENERATED)
 
+    @property
+    def free(self) -> list[str]:
+        """The files that it calls exceptions or hand-written, or shows being made."""
+        return self.shown(_FREE)
+
     def shows_folder(self, name: str) -> bool:
         return bool(self.shown(f"{name}/"))
 
+    def shows_program(self, program: str) -> bool:
+        """Whether the file shows it run by itself, other than to install something globally."""
+        return any(shown.split()[0] == program and " -g" not in shown for shown in self.shown(program))
+
     def recommends(self, code: str) -> bool:
-        """Whether another sentence tells the agent to use this member of some object."""
-        return any(shown.startswith(code.removesuffix(")")) for shown in self.shown(code.rpartition(".")[0] or code))
+        """Whether another sentence tells the agent to use this code."""
+        return any(shown.startswith(code.removesuffix(")")) for shown in self.shown(_owner(code)))
 
     @property
     def bans_sign_off(self) -> bool:
         """Where agents may not sign off, a duty to do so is their user's."""
         return any("signed" in trailer for trailer in self.shown(_TRAILERS))
+
+    @property
+    def names_components_apart(self) -> bool:
+        """Whether it shows a component's file with a capital, whatever it says of other files."""
+        return bool(self.shown(_COMPONENTS))
 
     def around(self, statement: Statement) -> list[Statement]:
         """The statement and its neighbours in the same block, nearest first."""

@@ -102,6 +102,7 @@ def read_named(cursor: Cursor, verbs: tuple[str, ...]) -> Target | None:
     for target in _readings(cursor, verbs):
         nouns = list(iter(lambda: cursor.take("noun"), ""))
         is_made = verbs == ("create",) and shape_of(target.text) == "path" and not target.text.endswith("/")
+        is_made |= verbs == ("edit",) and shape_of(target.text) == "path" and target.text.endswith("*")
         is_code = cursor.tokens[start].kind == target.kind == "literal" and (_is_whole(target.text) or is_made)
         if at_boundary(cursor) or ((is_code or _is_introduced(cursor.tokens, start, verbs)) and _skip_gloss(cursor)):
             target.noun = nouns[0] if nouns else ""
@@ -151,7 +152,7 @@ def _readings(cursor: Cursor, verbs: tuple[str, ...]) -> Iterator[Target]:
     if token.word and cursor.peek("noun") == "package":
         return  # "npm packages"
     named = Cursor(cursor.rest)
-    concept = take_concept(named) if token.kind in ("word", "literal") else ""
+    concept = take_concept(named) if token.kind in ("word", "literal") or token.text == "I" else ""
     is_code = token.kind == "literal" and not token.word.isalnum()
     is_fuller = mentions(named.tokens[: named.at], "preposition") or "/" in spell(named.tokens[: named.at])
     if concept and (is_fuller if is_code else named.at > 1 or token.kind == "literal"):
@@ -334,6 +335,8 @@ def _exemplifies(name: Target, head: Target, *, announced: bool, is_list: bool) 
     shape = shape_of(name.text)
     if shape == "path" and head.kind == "unknown" and head.text.split()[-1:] and head.text.split()[-1][:5] in name.text:
         return True  # "the schema (`db/schema.sql`)"
+    if shape == "path" and head.verbs == ("commit",):
+        return True
     if head.kind in ("act", "suite") or (head.kind in ("unknown", "missing") and not head.noun):
         return (
             name.kind == "act"

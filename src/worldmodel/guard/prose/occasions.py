@@ -13,6 +13,8 @@ def occasion_of(condition: str) -> Scope | None:
     cursor = Cursor(tokens_of(condition))
     if not cursor.take_word("when", "whenever", "while", "after", "if"):
         return None
+    if mentions(cursor.rest, "with_ai") and not mentions(cursor.rest, "negation"):
+        return Scope()
     is_agents = cursor.take("agent_at_work") and cursor.sees("verb", "act", "working_on")
     if cursor.words[0] == "if" and cursor.peek("verb") == "other" and not cursor.sees("working_on"):
         return None  # "if you maintain a fork"

@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from worldmodel.guard.prose.concepts import sees_concept
 from worldmodel.guard.prose.imperatives import starts_with_verb
-from worldmodel.guard.prose.tokens import Cursor, Token, mentions
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions
 
 _STOPS = (";", ":", "—", "❌", "✅")
 _JOINERS = (",", "and", "but", "so", "then")
@@ -47,7 +47,9 @@ def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
         at, word = cursor.at, cursor.token.word
         if word in _STOPS:
             cursor.advance()
-        elif word not in _JOINERS and not cursor.sees("cue", "contrast", "predicate", "preposition", "personal"):
+        elif word not in (*_JOINERS, "use", "run") and not cursor.sees(
+            "cue", "contrast", "predicate", "preposition", "personal"
+        ):
             cursor.advance()
             continue
         elif at == start or not _breaks(cursor, tokens[start:at]):
@@ -74,6 +76,8 @@ def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
         return not cursor.done
     joined = cursor.take_word(*_JOINERS[1:])
     ahead = Cursor(cursor.rest)
+    if ahead.sees("examples") and ahead.token.word != "even" and mentions(so_far, "cue") == "ban":
+        return False  # "never do that, including:"
     if ahead.token.word == "not" and ahead.peek("preposition") == "reason":
         return False  # "not even to look"
     ahead.skip("filler")
@@ -132,6 +136,8 @@ def _runs_on(cursor: Cursor, so_far: Sequence[Token]) -> bool:
         return Cursor(cursor.rest[1:]).sees("cue", "verb", "finite") and Cursor(so_far[-1:]).sees("place", "emphasis")
     if cursor.token.word == "you" and so_far[0].word in ("when", "whenever", "if", "after", "before"):
         return len(so_far) > 1 and Cursor(cursor.rest[1:]).peek("cue") in ("must", "should", "modal_ban")
+    if cursor.token.word in ("use", "run") and so_far[0].word in ("to", "for") and len(so_far) > 2:
+        return bool(literals(cursor.rest[1:2])) and not Cursor(so_far[-1:]).sees("boundary", "cue", "subject")
     cue = cursor.peek("cue")
     if cue == "must" and cursor.token.word == "always":
         return _is_opening(so_far) and so_far[0].word not in ("if", "when", "where")

@@ -14,6 +14,7 @@ from worldmodel.guard.prose.escapes import means_in
 from worldmodel.guard.prose.exceptions import with_exceptions
 from worldmodel.guard.prose.hints import Hints, Index, index_of
 from worldmodel.guard.prose.implications import implied_bans
+from worldmodel.guard.prose.leftovers import names_in
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.customs import custom_patterns
@@ -47,7 +48,7 @@ def lines_of(blocks: Sequence[Block]) -> Iterator[Line]:
 def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
     by_strength: dict[tuple[bool, bool], list[Pattern]] = defaultdict(list)
     obstacle = ""
-    for terms, patterns, in_the_way in _findings(statement, hints):
+    for terms, patterns, in_the_way in _findings(statement, block, hints):
         obstacle = obstacle or in_the_way
         if patterns:
             by_strength[terms.hedged, terms.asks] += patterns
@@ -68,15 +69,14 @@ def _lines(statement: Statement, block: Block, hints: Hints) -> Iterator[Line]:
         yield Line(statement.line, statement.text, "advice", why=why)
 
 
-def _findings(statement: Statement, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
+def _findings(statement: Statement, block: Block, hints: Hints) -> Iterator[tuple[Terms, list[Pattern], str]]:
     implied = (ban for clause in statement.clauses if clause.mood != "permit" for ban in implied_bans(clause))
-    for clause in (
-        statement.clauses if statement.is_plain else (*statement.clauses, *implied, *ruled_out(statement.clauses))
-    ):
+    standards = ruled_out(statement.clauses, is_heading=block.kind == "heading")
+    for clause in statement.clauses if statement.is_plain else (*statement.clauses, *implied, *standards):
         found = [] if statement.is_plain else list(_parsed(clause, statement, hints))
         yield from found
-        is_partly_read = clause.mood == "ban" and any(target.kind == "unknown" for target in clause.targets)
-        if is_partly_read or not any(patterns for _, patterns, _ in found):
+        is_read = clause.mood == "ban" and all(target.kind != "unknown" for target in clause.targets)
+        if not (is_read and any(patterns for _, patterns, _ in found)):
             yield from ((terms, patterns, "") for terms, patterns in custom_patterns(clause, statement))
 
 
@@ -88,7 +88,8 @@ def _parsed(clause: Clause, statement: Statement, hints: Hints) -> Iterator[tupl
             patterns = ban_patterns(ban)
             is_read = is_read or bool(patterns) or target.kind in ("literal", "concept")
             yield ban.terms, patterns, ban.obstacle if target.kind != "unknown" else ""
-        for target in () if is_read else means_in(clause):
+        unheard = [each for each in names_in(clause) if not hints.recommends(each.text)] if not is_read else []
+        for target in () if is_read else means_in(clause) or unheard:
             ban = Ban.of(target, clause, statement, hints)
             yield ban.terms, ban_patterns(ban), ""
     elif clause.mood != "permit":

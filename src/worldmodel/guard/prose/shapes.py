@@ -8,6 +8,7 @@ from worldmodel.guard.content.concepts import kind_of
 from worldmodel.guard.prose.lexicon import (
     APIS,
     BARE_KEYWORDS,
+    COMMON_CODE,
     COMMON_PROGRAMS,
     EXTENSIONS,
     FILE_NAMES,
@@ -103,6 +104,12 @@ def is_well_known(code: str) -> bool:
         or kind_of(code) is not None
         or code.removesuffix("()") in BARE_KEYWORDS
     )
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether this is code or a package that no word of English, and no keyword, could be taken for."""
+    is_marked = re.search(r"\w[.:_/(=]+\w|[a-z][A-Z]|^[@<\[.#]+\w|\w[()!=*]|\w \w", text) is not None
+    return shape_of(text) == "package" or (shape_of(text) == "code" and is_marked and text not in COMMON_CODE)
 
 
 def _is_command(text: str) -> bool:

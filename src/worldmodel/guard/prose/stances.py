@@ -124,6 +124,10 @@ def _lead_in_stance(clause: Clause) -> Stance | None:
         and not (clause.terms.subject or clause.contrasts)
     ):
         last = clause.targets[-1]
+        if mentions(clause.tokens[-2:], "examples") and last.verbs and not last.terms.unclear:
+            return Stance("ban", last.verbs, terms=Terms(asks=last.terms.asks).within(clause.terms))  # "including:"
+        if last.kind == "unknown" and last.text.startswith("following ") and last.verbs:
+            return Stance("ban", last.verbs, last.noun, last.terms.within(clause.terms))
         if last.kind == "missing" or (
             last.kind in ("class", "unknown", "generated", "files")
             and last.noun
@@ -152,7 +156,8 @@ def _due_stance(clause: Clause) -> Stance | None:
 def read_under(stance: Stance, clause: Clause) -> Clause:
     """Read an item as its lead-in means it: under "Never", "use `x`" is a ban."""
     cursor = Cursor(clause.tokens)
-    if stance.mood in ("do", "good") and clause.mood == "say" and leading_names(clause.tokens):
+    is_named = clause.mood == "say" and leading_names(clause.tokens) and not mentions(clause.tokens, "produced")
+    if stance.mood in ("do", "good") and is_named:
         return Clause("do", clause.tokens, read_targets(clause.tokens, ("use",)), stance.terms)
     if stance.mood == "mistake" and cursor.token.word in ("using", "running", "editing", "modifying", "calling"):
         stance = Stance("ban") if not mentions(clause.tokens, "finite") else stance
@@ -218,7 +223,7 @@ def setting_of(tokens: Sequence[Token]) -> Scope:
     """The code that a heading or a label is about: "Testing", "Frontend (TypeScript)", "`src/core/`"."""
     flat = flattened(tokens)
     if len(flat) > 6:
-        return Scope()
+        return Scope(kinds=("message",) * bool(mentions(flat, "commit_message")))
     languages = [
         name for name in mentioned(flat, "language") if name in CODE - {"make", "dockerfile", "shell", "html", "sql"}
     ]

@@ -1,7 +1,7 @@
 """Duties that rule out a concept: "always use named exports" is "never use default exports"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from msgspec import structs
 
@@ -16,9 +16,12 @@ from worldmodel.guard.prose.tokens import Cursor, Token, mentioned, mentions, sp
 _FIRM = frozenset({"always", "only", "required", "mandatory", "exclusively", "go", "belong", "every", "require"})
 
 
-def ruled_out(clauses: Sequence[Clause]) -> Iterator[Clause]:
+def ruled_out(clauses: Sequence[Clause], *, is_heading: bool) -> Iterator[Clause]:
     for previous, clause in zip([None, *clauses], clauses, strict=False):
         words = {token.word for token in clause.tokens}
+        if previous and clause.contrasts and (found := _read([*previous.tokens, *clause.tokens], len(previous.tokens))):
+            terms = found[1].within(clause.terms)  # "use interfaces over types"
+            yield Clause("ban", clause.tokens, [Target("concept", name) for name in found[0]], terms)
         if clause.mood in ("ban", "permit") or "or" in words:
             continue
         for tokens, skipped, outer in _readings(clause, previous):
@@ -27,6 +30,28 @@ def ruled_out(clauses: Sequence[Clause]) -> Iterator[Clause]:
                 terms.hedged |= bool(mentions(clause.tokens, "hedge") or words & {"prefer", "favor"})
                 yield Clause("ban", clause.tokens, [Target("concept", name) for name in names], terms)
                 break
+        else:
+            yield from _noted(clause) if not is_heading and _is_note(clause, clauses) else ()
+
+
+def _is_note(clause: Clause, clauses: Sequence[Clause]) -> bool:
+    """Whether it only notes a convention, or is the label of an order that keeps it."""
+    if clause.mood != "say" or any(mentions(each.tokens, "hedge") or each.terms.hedged for each in clauses):
+        return False
+    rest = clauses[clauses.index(clause) + 1 :]
+    return not clause.leads or (bool(rest) and rest[0].mood == "do" and not mentions(rest[0].tokens, "occasion"))
+
+
+def _noted(clause: Clause) -> Iterator[Clause]:
+    """Conventions in a list of notes: "kebab-case files, named exports"."""
+    words = [token for token in clause.tokens if token.kind != "aside"]
+    notes = [list(note) for is_comma, note in groupby(words, lambda token: token.word == ",") if not is_comma]
+    for note in notes if len(notes) == 1 or not mentions(words, "finite") else ():
+        if len(note) < 2 or all(token.kind != "word" for token in note):
+            continue  # an entry in an inventory
+        name = take_concept(cursor := Cursor(note), "duties")
+        if name and is_usual(concepts()[name], spell(cursor.rest)):
+            yield Clause("ban", note, [Target("concept", name)], Terms(_scope_in(note, name)).within(clause.terms))
 
 
 def _readings(clause: Clause, previous: Clause | None) -> Iterator[tuple[Sequence[Token], int, Terms]]:
@@ -70,9 +95,10 @@ def _read(tokens: Sequence[Token], skipped: int) -> tuple[list[str], Terms] | No
     terms.means, terms.scope = (), terms.scope + scope
     if terms.unclear.startswith("with ") and not mentions(tail[1:], "preposition"):
         terms.unclear = ""  # "use functional components with hooks" asks for both
-    aim = spell(tail).startswith("to ") and not mentions(tokens, "cue")
-    if aim or terms.purpose.startswith("to "):  # "use type hints to catch that slip" is a tip
-        terms.unclear = terms.unclear or spell(tail)
+    if terms.purpose.startswith("to ") and mentions(tail, "benefit"):
+        terms.purpose = ""
+    elif (spell(tail).startswith("to ") and not mentions(tokens, "cue")) or terms.purpose.startswith("to "):
+        terms.unclear = terms.unclear or spell(tail)  # "use type hints to catch that slip" is a tip
     if not (cursor.done or cursor.sees("link", "contrast", "verb", "cue", "examples") or cursor.token.kind == "mark"):
         terms.unclear = terms.unclear or spell(cursor.rest)
     return (names, terms) if names else None

@@ -46,7 +46,7 @@ def read_targets(tokens: Sequence[Token], verbs: tuple[str, ...] = (), *, nomina
         found = _spelled_out(cursor, target) if lacks_verb else [target, *read_examples(cursor, target)]
         _share_object(targets, found[0], tokens)
         targets += found
-        if (terms := _whole_terms(cursor)) != NO_TERMS:
+        if (terms := whole_terms(cursor)) != NO_TERMS:
             _qualify(targets, qualified, terms)
             qualified = len(targets)
         # In "no comments on functions or classes", the list may be the preposition's.
@@ -100,7 +100,7 @@ def _is_everyday(target: Target) -> bool:
     return target.text in EVERYDAY or (target.kind == "files" and target.verbs == ("run",))
 
 
-def _whole_terms(cursor: Cursor) -> Terms:
+def whole_terms(cursor: Cursor) -> Terms:
     """Words that are left over may change the meaning, so they count as a condition."""
     terms = read_terms(cursor)
     if any(token.kind == "aside" for token in cursor.tokens[cursor.at - 1 : cursor.at]):

@@ -237,8 +237,8 @@ def _for(cursor: Cursor, terms: Terms) -> bool:
     """ "For tests" is a place. "For tokens" is a purpose, though "in tokens" would be a place."""
     if cursor.token.word in ("git", "github") or not (scope := read_scope(cursor)) or scope.parts:
         return False
-    if "tests" in scope.kinds and "anywhere" in scope.kinds:
-        return False  # "for development or testing"
+    if ("tests" in scope.kinds and "anywhere" in scope.kinds) or scope.paths == ("**/scripts/",):
+        return False  # "for development or testing", "for scripts"
     terms.scope = narrower(terms.scope, scope)
     return True
 

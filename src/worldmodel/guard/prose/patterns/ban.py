@@ -9,12 +9,12 @@ from msgspec import Struct
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.concepts import concept_used
 from worldmodel.guard.prose.hints import Hints
-from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES
-from worldmodel.guard.prose.patterns.conditions import clue_to, stems_of
+from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES, SUBCOMMANDS
+from worldmodel.guard.prose.patterns.conditions import clue_to, partner_in, places_like, stems_of
 from worldmodel.guard.prose.patterns.qualifiers import guess_place, place, place_in_entry, settle
 from worldmodel.guard.prose.scopes import ANYTHING, Scope
 from worldmodel.guard.prose.sentences import tokens_of
-from worldmodel.guard.prose.shapes import is_setting, is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import is_distinctive, is_setting, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
@@ -56,6 +56,11 @@ class Ban(Struct, frozen=True):
         return not self.target.verbs or any(verb in verbs for verb in self.target.verbs)
 
     @property
+    def is_first(self) -> bool:
+        """Whether it is the one target through which a clause is read as a whole."""
+        return any(self.target is first for first in self.clause.targets[:1])
+
+    @property
     def near(self) -> list[Clause]:
         return self.hints.clauses_around(self.statement)
 
@@ -83,7 +88,7 @@ class Ban(Struct, frozen=True):
         )
         if (shape_of(text) == "command" and self._is_single_purpose()) or self._is_its_job():
             return True
-        if self.clause.says("deprecated"):
+        if self.clause.says("deprecated") or (self.clause.contrasts and text in SUBCOMMANDS):
             return True
         if self.terms.purpose.startswith(("for every", "for all", "for any", "for new")) or text.startswith("#["):
             return True
@@ -137,17 +142,25 @@ class Ban(Struct, frozen=True):
     @property
     def clue(self) -> str:
         """A regex for the obstacle, if that shows in the code or the command itself."""
-        terms = self.terms
+        terms, text = self.terms, self.target.text
         is_only = not (terms.subject or terms.timed or (terms.unclear and terms.purpose not in ("", "usual")))
         if not is_only:
             return ""
         obstacle = self.obstacle
-        if clue := clue_to(obstacle):
+        is_code = self.target.kind == "literal" and shape_of(text) == "code"
+        if clue := clue_to(obstacle) or partner_in(obstacle) * is_code:
             return clue
-        is_swap = self.clause.contrasts and self.target.kind == "literal" and shape_of(self.target.text) == "code"
-        if not (is_swap and obstacle == terms.purpose and obstacle.startswith("for ")):
-            return ""
-        return "|".join(stem for stem in stems_of(obstacle) if stem not in self.target.text.lower())
+        is_swap = is_code and self.clause.contrasts and obstacle == terms.purpose and obstacle.startswith("for ")
+        is_occasion = is_code and is_distinctive(text) and re.match(r"when \w+ing ", obstacle)
+        return "|".join(stem for stem in stems_of(obstacle) if stem not in text.lower()) * bool(is_swap or is_occasion)
+
+    @property
+    def likely_places(self) -> tuple[str, ...]:
+        """Globs for the obstacle, if it is a place. Only what stands out in a file is banned on such a guess."""
+        terms, target = self.terms, self.target
+        stands_out = target.kind == "concept" or (target.kind == "literal" and is_distinctive(target.text))
+        is_only = not (terms.subject or terms.timed) and terms.purpose in ("", "usual")
+        return places_like(terms.unclear) if stands_out and is_only else ()
 
     @property
     def _remarks_on_entry(self) -> bool:
@@ -162,7 +175,7 @@ class Ban(Struct, frozen=True):
         text, kind, evidence = self.target.text, self.target.kind, self.clause.evidence
         if evidence == "remark" and self.clause.tokens[0].word == "no" and self._remarks_on_entry:
             return False
-        if kind == "mention" and self.clause.contrasts:
+        if self.clause.contrasts and (kind == "mention" or mentions(self.statement.clauses[0].tokens, "naming_rule")):
             return True
         if evidence == "stated" or kind in ("concept", "trailer") or (kind == "literal" and is_well_known(text)):
             return True

@@ -10,7 +10,7 @@ from worldmodel.guard.matchers.tool import ToolPattern
 from worldmodel.guard.prose.lexicon import AGENT_TOOLS, COMMON_CODE, FOLDER_NAMES, LIBRARIES, PROGRAMS, RIVALS, WRAPPED
 from worldmodel.guard.prose.patterns import commands, contents, naming, order, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
-from worldmodel.guard.prose.patterns.conditions import narrowed, sign_of
+from worldmodel.guard.prose.patterns.conditions import narrowed, placed, sign_of
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
 from worldmodel.guard.prose.tokens import literals
 
@@ -19,13 +19,14 @@ _RUNNING = frozenset({"use", "run"})
 
 
 def ban_patterns(ban: Ban) -> list[Pattern]:
-    if named := naming.affix(ban):
+    if named := naming.affix(ban) or commands.piped(ban):
         return named
-    clue = ban.obstacle and ban.clue
-    if (ban.obstacle and not clue) or not ban.is_believed:
+    clue, places = (ban.clue, ban.likely_places) if ban.obstacle else ("", ())
+    if (ban.obstacle and not (clue or places)) or not ban.is_believed:
         return []
-    excuse = sign_of(ban.terms.excuse)
-    patterns = [each for pattern in _patterns(ban) or paths.referred(ban) for each in narrowed(pattern, clue, excuse)]
+    found, excuse = _patterns(ban) or paths.referred(ban), sign_of(ban.terms.excuse)
+    patterns = [each for pattern in found if clue or not places for each in narrowed(pattern, clue, excuse)]
+    patterns += (each for whole in found for pattern in placed(whole, places) for each in narrowed(pattern, "", excuse))
     return [pattern for pattern in patterns if not _is_sweeping(pattern) or ban.is_outright]
 
 
@@ -58,8 +59,6 @@ def _patterns(ban: Ban) -> list[Pattern]:
             return contents.in_messages(ban, text) + naming.wording(ban, text)
         case "files" if ban.verbs == {"run"} and "tests/" in text and not _is_about_manner(ban):
             return commands.whole_suite(ban)
-        case "unknown" if re.match(r"pipe\b", text):
-            return commands.piped(ban)
         case "unknown" if ban.verbs == {"commit"} and ban.terms.lacking:
             return order.unaccompanied(ban)
         case "files" | "generated" | "unknown":
@@ -82,6 +81,8 @@ def _literal(ban: Ban, text: str) -> list[Pattern]:
     """Each reading gives None unless it applies. The first that does decides, even if nothing comes of it."""
     if (_names_nothing(text) and not ban.terms.source) or _is_shown_to_be_needed(ban, text):
         return []
+    if abbreviated := naming.abbreviation(ban, text):
+        return abbreviated
     for read in (_by_noun, _by_verb, _as_file_or_program):
         if (patterns := read(ban, text)) is not None:
             return patterns
@@ -166,7 +167,7 @@ def _by_shape(ban: Ban, text: str) -> list[Pattern]:
     if shape == "package" and noun != "code":
         return contents.package(ban, text) + commands.named(ban, text) * (text in RIVALS["python_tests"])
     if shape == "package" and ban.clause.says("annotations"):
-        return []
+        return contents.content(ban, f"{text}.annotation", "import")
     return _plain_word(ban, text) if shape == "name" and noun != "code" else contents.code(ban, text)
 
 

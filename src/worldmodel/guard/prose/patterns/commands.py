@@ -29,9 +29,10 @@ from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import literals, mentions, spell
 
 _DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
-_FILTERS = ("tail", "head", "grep", "less")
+_FILTERS = ("tail", "head", "grep", "less", "tee")
 _BUILDERS = tuple(sorted({raw.split()[0] for tools in RAW_TOOLS.values() for raw in tools} | RUNNERS))
 _TEST_TASK = r"(?i)(?:^|[ :])\w*test(?: |$)"
+_SCRIPT_RUNNERS = ("npm run", "pnpm run", "yarn run", "bun run")
 _TASKS = ("mise", "just", "task")
 _RUNNER = re.compile(r"(?:py|vi)test|jest|rspec|phpunit|mocha|(?:test|spec)s?(?::[\w:-]+)?")
 
@@ -94,15 +95,22 @@ def _is_qualified(terms: Terms) -> bool:
 
 def piped(ban: Ban) -> list[Pattern]:
     """ "Do not pipe `make test`", "never pipe test output through `tail`"."""
+    is_first = ban.is_first and ban.clause.evidence == "stated" and not ban.terms.subject
+    if not (is_first and ban.clause.says("pipe", "piping")) or mentions(ban.clause.tokens, "occasion"):
+        return []
     names = literals(ban.clause.tokens)
     if {"curl", "wget"} & set(names) and {"sh", "bash", "zsh"} & set(names):
         return _downloads_to_shell(ban)
     sources = (read_command(name) for name in names if shape_of(name) == "command" and name not in _FILTERS)
     programs = tuple(dict.fromkeys(source.program for source in sources if source))
-    if not programs and ban.clause.says("test", "tests", "build"):
+    if not programs and ban.clause.says("test", "tests", "build", "builds"):
         programs = _BUILDERS
-    filters = [name for name in names if name in _FILTERS] or _FILTERS
-    return [CommandPattern(name, after=programs, without_operands=name != "grep") for name in filters if programs]
+    filters = [name for name in names if name in _FILTERS and "|" not in names] or _FILTERS
+    return [
+        CommandPattern(name, after=programs, without_operands=name not in ("grep", "tee"))
+        for name in filters
+        if programs
+    ]
 
 
 def statement(ban: Ban, sql: str) -> list[Pattern]:
@@ -115,25 +123,38 @@ def setting(ban: Ban, assignment: str) -> list[Pattern]:
 
 
 def script(ban: Ban, name: str) -> list[Pattern]:
-    """ "Never run `dev`" means the `pnpm dev` that the file shows."""
+    """ "Never run `dev`" means the `pnpm dev` that the file shows. A name such as `db:seed` is a script in any case."""
     shown = (command.split() for command in ban.hints.shown(name))
-    return deed(ban, {" ".join(words[: words.index(name) + 1]): 0 for words in shown if name in words[1:3]})
+    runs = [" ".join(words[: words.index(name) + 1]) for words in shown if name in words[1:3]]
+    unshown = [f"{runner} {name}" for runner in (*_SCRIPT_RUNNERS, "rake", "rails", "composer") if ":" in name]
+    return deed(ban, dict.fromkeys(runs or unshown))
 
 
 def subcommand(ban: Ban, name: str) -> list[Pattern]:
     """The program may be left out after its first mention: "never run `rails db:drop` or `db:reset`"."""
     word = name.split()[0]
-    if not (word in SUBCOMMANDS or re.fullmatch(r"[a-z]+(?::[a-z_-]+)+", word)) or word in PROGRAMS:
-        return []
-    if not re.fullmatch(r"[\w: =-]+", name):
+    if word in PROGRAMS or not re.fullmatch(r"[a-z][\w: =-]*", name):
         return []
     siblings = [target.text for target in ban.clause.targets if target.kind == "literal"]
-    owners = [text.split()[:-1] for text in siblings[: siblings.index(name) if name in siblings else 0]]
+    earlier = siblings[: siblings.index(name) if name in siblings else 0] + _chosen_beside(ban)
+    owners = [text.split()[:-1] for text in earlier]
     owners = [owner for owner in owners if owner and shape_of(owner[0]) == "command" and "-" not in owner[-1][:1]]
+    if not (word in SUBCOMMANDS or re.fullmatch(r"[a-z]+(?::[a-z_-]+)+", word)):
+        owners = [owner for owner in owners if owner[0] == "gh" and len(owner) == 2 and word == name]
     if not owners and word in SUBCOMMANDS and ban.verbs <= {"run"} and ban.clause.tokens[0].word != "no":
         programs = {text.split()[0] for clause in ban.near for text in literals(clause.tokens, "command")} & PROGRAMS
         owners = [list(programs)] * (len(programs) == 1)
     return deed(ban, [" ".join((*owners[-1], name))]) if owners else []
+
+
+def _chosen_beside(ban: Ban) -> list[str]:
+    """The command of "use `docker compose exec`, not `run`", spelled out if the file shows it in full."""
+    clauses = ban.statement.clauses
+    if not (ban.clause.contrasts and ban.clause in clauses[1:]):
+        return []
+    chosen = literals(clauses[clauses.index(ban.clause) - 1].tokens)[:1]
+    full = (shown.split()[0] + " x" for name in chosen for shown in ban.hints.shown(name) if " " not in name)
+    return [*chosen, *full] if ban.target.text in SUBCOMMANDS else []
 
 
 def flag(ban: Ban, name: str) -> list[Pattern]:
@@ -189,7 +210,7 @@ def in_folders(ban: Ban) -> list[Pattern]:
 def _kind_of_suite(ban: Ban) -> list[Pattern]:
     """ "Never run the e2e tests" means any script with that in its name."""
     kind = re.sub(r"\W.*", "", ban.target.text.replace("end to end", "e2e"))
-    scripts = [f"{runner} *{kind}*" for runner in ("npm run", "pnpm run", "yarn run", "bun run", "make", "just")]
+    scripts = [f"{runner} *{kind}*" for runner in (*_SCRIPT_RUNNERS, "make", "just")]
     named = rf"(?i:\b{kind}[-_]?tests?\b|tests?[/_-]{kind}\b)|[a-z](?:{kind.upper()}|{kind.title()})Tests?\b"
     runs = (CommandPattern(runner, ("test",), arguments=named) for runner in ("swift", "xcodebuild", "go", "dotnet"))
     programs = (CommandPattern(runner, arguments=named) for runner in ("pytest", "node", "jest", "vitest", "rspec"))

@@ -11,6 +11,7 @@ from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.shapes import is_branch_format, is_commit_format
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.tokens import flattened, literals
+from worldmodel.guard.regex import are_valid
 
 _TYPES = frozenset({"feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"})
 _SIGNED = (CommandPattern("git", message="(?i)signed-off-by:"), CommandPattern("git", flags=("--amend", "--no-edit")))
@@ -24,7 +25,13 @@ _BRANCH_NAMING = re.compile(
     r"(?i)branch(?:es)?(?:: | (?:nam|format|prefix|convention|must be named))|naming conventions?:"
 )
 COMMIT = CommandPattern("git", ("commit",))
-_PULL_REQUEST = CommandPattern("gh", ("pr", "create"))
+PULL_REQUEST = CommandPattern("gh", ("pr", "create"))
+_POSTS = {
+    r"(?:\bpr|request|github) comments?|commenting": CommandPattern("gh", ("*", "comment")),
+    r"(?:fil|open|creat)\w+ (?:an )?issues?|(?:\bprs?|requests?) (?:and|or) issues?": CommandPattern(
+        "gh", ("issue", "create")
+    ),
+}
 
 
 def carriers(statement: Statement) -> list[CommandPattern]:
@@ -32,9 +39,11 @@ def carriers(statement: Statement) -> list[CommandPattern]:
     text = re.sub(r"(?:pre|conventional|semantic)[ -]commits?|\bpr templates?", "", statement.text.lower())
     commits, pulls = re.search(r"\bcommit", text), re.search(r"\bprs?\b|pull.request", text)
     if re.match(r"(?:the )?(?:pr |pull request )?titles?\b(?! and)", text) and (pulls or "same" in text):
-        return [_PULL_REQUEST]  # "Title: the same format as commits"
-    kinds = () if commits or pulls else statement.setting.kinds
-    return [COMMIT] * bool(commits or "message" in kinds) + [_PULL_REQUEST] * bool(pulls or "pull_request" in kinds)
+        return [PULL_REQUEST]  # "Title: the same format as commits"
+    posts = [post for words, post in _POSTS.items() if re.search(words, text)]
+    kinds = () if commits or pulls or posts else statement.setting.kinds
+    found = [COMMIT] * bool(commits or "message" in kinds) + [PULL_REQUEST] * bool(pulls or "pull_request" in kinds)
+    return found + posts
 
 
 def _message_like(regex: str, commands: Sequence[CommandPattern] = (COMMIT,)) -> list[Pattern]:
@@ -73,10 +82,16 @@ def conventional(duty: Duty) -> list[Pattern]:
 
 def trailer(duty: Duty) -> list[Pattern]:
     quoted = (token.text for token in flattened(duty.clause.tokens) if token.kind in ("literal", "quote"))
-    found = [match[0] for text in quoted if (match := re.match(r"(?i)(?!signed)[a-z-]+-(?:by|id)(?=:|$)", text))]
+    found = [
+        match[0]
+        for text in quoted
+        if (match := re.match(r"(?i)(?!signed)(?:[a-z-]+-(?:by|id)|ai-[a-z]+)(?=:|$)", text))
+    ]
     is_required = duty.is_about_commits and duty.is_universal and duty.words.isdisjoint(("no", "without"))
-    is_plain = duty.clause.mood == "do" and "trailer" in duty.words and duty.clause.tokens[0].word in ("use", "add")
-    is_required |= is_plain and not duty.mentions("optional") and "co-authored" not in "".join(found).lower()
+    is_plain = (
+        duty.clause.mood == "do" and "trailer" in duty.words and duty.words & {"use", "add", "disclose", "disclosed"}
+    )
+    is_required |= bool(is_plain) and not duty.mentions("optional") and "co-authored" not in "".join(found).lower()
     if found and len(duty.clause.tokens) == 1 and (lead_in := duty.hints.before(duty.statement)):
         is_firm = all(clause.mood != "ban" for clause in lead_in.clauses) and lead_in.clauses[-1:]
         is_required = bool(is_firm) and lead_in.clauses[-1].firm and COMMIT in carriers(lead_in)
@@ -146,22 +161,26 @@ def pull_request_base(duty: Duty) -> list[Pattern]:
     banned = (name for clause in duty.statement.clauses if clause.mood == "ban" for name in literals(clause.tokens))
     allowed = {*bases, *others}.difference(banned)
     return [
-        structs.replace(_PULL_REQUEST, flags=(f"--base={base}",)) for base in ("main", "master") if base not in allowed
+        structs.replace(PULL_REQUEST, flags=(f"--base={base}",)) for base in ("main", "master") if base not in allowed
     ]
 
 
 def branch_name(duty: Duty) -> list[Pattern]:
     """The prefixes are limited only where a firm rule lists them all. Otherwise any prefix will do."""
     is_ordered = duty.is_universal or duty.clause.tokens[0].word in ("name", "prefix")
+    regexes = [name for name in duty.names() if name.startswith("^") and are_valid(name)]
+    if regexes and _BRANCH_NAMING.search(duty.statement.text):
+        return [CommandPattern("git", without_branch_name=regexes[0])]
+    is_about = duty.words & {"branch", "branches"} or "branch" in duty.statement.setting.kinds
     prefixes = [match[0] for name in duty.sentence_names if (match := re.match(r"[\w-]+/(?!.*\.[a-z]{2})", name))]
     is_closed = prefixes and not any(
         name.startswith(("<", "{", "type/", "user", "your")) for name in duty.sentence_names
     )
-    if is_ordered and is_closed and duty.words & {"branch", "branches"} and duty.mentions("naming"):
+    if is_ordered and is_closed and is_about and duty.mentions("naming"):
         return [CommandPattern("git", without_branch_name=f"^(?:{'|'.join(dict.fromkeys(prefixes))})")]
     is_listed = sum(is_branch_format(f"{name}a") for name in duty.names()) > 1
     if not (is_listed or any(map(is_branch_format, duty.names()))) or {"eg", "example"} & duty.words:
         return []
     earlier = duty.hints.before(duty.statement)
-    is_about = _BRANCH_NAMING.search(f"{earlier.text if earlier else ''} {duty.statement.text}")
-    return [CommandPattern("git", without_branch_name="/")] if is_about else []
+    is_announced = _BRANCH_NAMING.search(f"{earlier.text if earlier else ''} {duty.statement.text}")
+    return [CommandPattern("git", without_branch_name="/")] if is_announced else []

@@ -14,16 +14,17 @@ from worldmodel.guard.matchers.content import ContentPattern, Form
 from worldmodel.guard.matchers.dependency import DependencyPattern
 from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS, REMOVALS
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
-from worldmodel.guard.prose.patterns.conditions import accompaniment, named_for
+from worldmodel.guard.prose.patterns.conditions import accompaniment, named_for, narrowed
 from worldmodel.guard.prose.scopes import Scope, part_globs
 from worldmodel.guard.prose.shapes import is_well_known, shape_of
 from worldmodel.guard.prose.tokens import Token, flattened, literals, mentions
 
 PROSE = ("markdown", "text")
 
+_COMPONENTS = ("*.tsx", "*.jsx", "*.vue", "*.svelte")
 _ARGUMENTS = ("timezone", "tz", "argument", "arguments")
 _MODULE = r"[@~#$]/[\w/-]+|[\w/.-]+\.(?:[jt]sx?|py|rb|rs|go|kt|swift)"
-_NOT_FILES = frozenset({"message", "pull_request", "reply", "root"})
+_NOT_FILES = frozenset({"message", "pull_request", "reply", "root", "branch"})
 _ADDRESS = r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)|localhost|\d+(?:\.\d+){3}|~?/[\w.]\S*"
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "composer.json")
 _VERSIONED = (*_MANIFESTS, "*version*.py", "__init__.py", "*.csproj")
@@ -155,10 +156,12 @@ def concept(ban: Ban, name: str) -> list[Pattern]:
     if name == "class" and "tests" in (ban.terms.scope.kinds or ban.statement.setting.kinds):
         name = "test-class"  # a test may still define a class to test with
     in_files = [each for pattern in searches(ban, name, "concept") for each in _fitted(pattern, concepts()[name])]
+    if name == "non-kebab-file-name" and ban.hints.names_components_apart:
+        in_files = [structs.replace(each, except_paths=(*each.except_paths, *_COMPONENTS)) for each in in_files]
     return [*in_files, *(in_messages(ban, _MESSAGE_REGEXES[name]) if name in _MESSAGE_REGEXES else ())]
 
 
-def _fitted(pattern: ContentPattern, concept: Concept) -> list[Pattern]:
+def _fitted(pattern: ContentPattern, concept: Concept) -> list[ContentPattern]:
     if concept.needs_place and not pattern.paths:
         return []
     if not any(probe.languages is None or probe.languages for probe in probes_of(pattern)):
@@ -205,7 +208,11 @@ def package(ban: Ban, name: str) -> list[Pattern]:
         return _imported_name(ban, name)
     if not ban.does(WRITING | {"install"}):
         return []
-    imports = content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
+    below = "|".join(re.escape(other) for other in ban.wanted if other.startswith((f"{name}/", f"{name}.")))
+    found = content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
+    imports = [each for pattern in found for each in narrowed(pattern, "", below)]
+    if "import" in ban.verbs and re.fullmatch(r"[a-z]+(?:[A-Z]\w+)+", name):
+        return content(ban, rf"\bimport\b[^;'\"]*\{{[^{{}}]*\b{name}\b", "regex")  # a name that a module exports
     is_anywhere = ban.terms.scope in (Scope(), Scope(kinds=("production",)))
     is_unlimited = bool(ban.verbs & {"install", "add"}) and is_anywhere and not ban.terms.exceptions
     is_everywhere = (is_unlimited and bool(imports)) or any(
@@ -214,7 +221,7 @@ def package(ban: Ban, name: str) -> list[Pattern]:
     )
     is_package = ban.target.noun == "package" or name.lower() in LIBRARIES or "depend on" in ban.statement.text
     only_imported = "import" in ban.verbs and not is_package
-    is_local = name.startswith((".", "@/", "~")) or name.endswith("/")
+    is_local = name.startswith((".", "@/", "~")) or name.endswith("/") or bool(below)
     return imports + [DependencyPattern((name,))] * (is_everywhere and not only_imported and not is_local)
 
 
@@ -297,7 +304,7 @@ def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
         allow=tuple(dict.fromkeys([*allowed, *exceptions.names])),
         unless_near=companion and f"(?i:{companion})",
         paths=scope.paths + part_globs(scope.parts) or setting.paths,
-        except_paths=spared + ("*.md",) * ("docs" in exceptions.kinds),
+        except_paths=spared + ("*.md",) * ("docs" in exceptions.kinds or kinds == {"comments"}),
         languages=scope.languages or _languages(kinds - _NOT_FILES, setting),
         tests="except" if outside_tests else "only" if in_tests else "any",
     )

@@ -16,7 +16,7 @@ from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.lexicon import ARTICLES, Phrases, entries, load
 from worldmodel.guard.prose.occasions import occasion_of
-from worldmodel.guard.prose.patterns.commit_duties import COMMIT, carriers
+from worldmodel.guard.prose.patterns.commit_duties import COMMIT, PULL_REQUEST, carriers
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Terms, until_reason
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, mentions
@@ -42,7 +42,8 @@ class Custom(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """A regex for a commit message or a pull request, whichever the sentence is about, that breaks it."""
     without_message: str = ""
     of: str = ""
-    """With `commit`, it is about commit messages even where the sentence does not say so."""
+    """With `commit`, it is about commit messages even where the sentence does not say so. With `pull_request`, it
+    holds only where the sentence or its heading is about those."""
 
     @cached_property
     def groups(self) -> list[Phrases]:
@@ -53,9 +54,12 @@ class Custom(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         return all(group.first(words, 0)[0] for group in needed) and not excluded.first(words, 0)[0]
 
     def forbidden(self, statement: Statement) -> list[Pattern]:
+        if self.of == "pull_request" and PULL_REQUEST not in carriers(statement):
+            return []
         found: list[Pattern] = [*map(command_pattern, self.commands), *self.patterns]
         if self.message or self.without_message:
             about: list[CommandPattern] = carriers(statement) or [COMMIT] * (self.of == "commit")
+            about += [CommandPattern("gh", ("pr", "edit"))] * (PULL_REQUEST in about and not self.without_message)
             found += (structs.replace(c, message=self.message, without_message=self.without_message) for c in about)
         return found
 
@@ -86,7 +90,9 @@ def _gist(tokens: Sequence[Token]) -> list[str]:
 
 def _binds(custom: Custom, clause: Clause, statement: Statement) -> bool:
     if clause.mood == "ban":
-        return not clause.terms.subject or bool(re.search(r"agent|commit|\bprs?\b|pull|message", clause.terms.subject))
+        return not clause.terms.subject or bool(
+            re.search(r"agent|commit|\bprs?\b|pull|message|subject|title", clause.terms.subject)
+        )
     is_firm = clause.firm or (clause.mood == "do" and bool(mentions(clause.tokens, "every")))
     return is_firm if custom.firm else clause.mood == "do" or (custom.stated and len(statement.text) <= STATED_LIMIT)
 
@@ -102,7 +108,7 @@ def _terms(custom: Custom, clause: Clause) -> Terms | None:
         if preposition in ("unless", "except") or (preposition == "without" and mentions(cursor.rest, "consent")):
             terms.asks = True
             break
-        is_expected = not custom.fits(_gist(clause.tokens[: cursor.at - 1])) or cursor.sees("activity")
+        is_expected = not custom.fits(_gist(clause.tokens[: cursor.at - 1])) or cursor.sees("activity", "always_so")
         if preposition in ("when", "before", "after", "which", "without") and not is_expected:
             return None
     is_limited = clause.terms.unclear and occasion_of(clause.terms.unclear) is None

@@ -3,20 +3,22 @@
 from collections.abc import Callable
 
 from worldmodel.guard.matchers import Pattern
-from worldmodel.guard.prose.patterns import commit_duties, file_duties, order, tool_duties
+from worldmodel.guard.prose.patterns import commit_duties, file_duties, order, tool_duties, wrappers
 from worldmodel.guard.prose.patterns.duty import Duty
 
 _KINDS: tuple[Callable[[Duty], list[Pattern]], ...] = (
     tool_duties.flag,
     tool_duties.flag_for_all,
+    tool_duties.flag_in_entry,
     tool_duties.without_arguments,
     tool_duties.setting_for_tests,
     tool_duties.spelled_form,
-    tool_duties.own_wrapper,
+    wrappers.own_wrapper,
+    wrappers.own_copy,
     tool_duties.chosen_task,
     order.remarked,
     order.companion,
-    tool_duties.wrapper,
+    wrappers.wrapper,
     tool_duties.chosen_tool,
     commit_duties.sign_off,
     commit_duties.conventional,

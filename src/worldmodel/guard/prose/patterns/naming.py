@@ -26,12 +26,12 @@ def affix(ban: Ban) -> list[Pattern]:
     """ "Never give a class a `Manager` suffix", "no methods that end in `_url`"."""
     tokens = [token for token in until_reason(ban.clause.tokens) if token.kind != "aside"]
     side = mentions(tokens, "affix")
-    if not side or ban.target is not ban.clause.targets[0] or ban.clause.evidence != "stated":
+    if not side or not ban.is_first or ban.clause.evidence != "stated":
         return []
     affixes = [token.text for token in tokens if token.kind in ("literal", "quote")]
     cursor = Cursor([token for token in tokens if token.kind == "word"])
     cursor.skip("subject", "cue", "affix", "definition", "link", "determiner", "new", "idle_in_affixes")
-    kinds = mentioned(tokens, "definition")
+    kinds = mentioned(tokens, "definition") or ["type", "function"] * (side == "suffix" and len(cursor.tokens) < 4)
     if not (cursor.done and kinds and affixes and all(re.fullmatch(r"[A-Z]\w*|_\w+|\w+_", each) for each in affixes)):
         return []
     keywords = "|".join(_DEFINING[kind] for kind in kinds)
@@ -40,6 +40,20 @@ def affix(ban: Ban) -> list[Pattern]:
     name += r"\w*\((?:&?self)?\)" * ("getters" in cursor.words)
     plain = structs.replace(ban, terms=Terms(hedged=ban.terms.hedged, asks=ban.terms.asks))
     return _placed(contents.searches(plain, rf"\b(?:{keywords}) {name}", "regex"), "code")
+
+
+def abbreviation(ban: Ban, name: str) -> list[Pattern]:
+    """ "`window_id`, not `wid`" is about what variables are called."""
+    is_short = any(len(other) > len(name) + 2 and _abbreviates(name, other) for other in ban.wanted)
+    is_about = any(mentions(clause.tokens, "names_of_things") for clause in ban.statement.clauses)
+    if not (ban.clause.contrasts and is_short and is_about and name.isidentifier() and len(name) > 1):
+        return []
+    return contents.content(ban, rf"\b(?:let|const|var|val)(?: mut)? {name}\b|^[ \t]*{name} :?= ", "regex")
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    letters = iter(full.lower())
+    return short[0] == full[0] and all(letter in letters for letter in short.lower())
 
 
 def wording(ban: Ban, regex: str) -> list[Pattern]:
@@ -58,7 +72,8 @@ def wording(ban: Ban, regex: str) -> list[Pattern]:
     wanted = _wanted_words(ban)
     if ban.terms.purpose or ban.terms.scope.parts or not all(each[0].isalpha() for each in quoted):
         return []
-    if not (wanted or words & {"say", "write", "phrase", "phrases"} or ban.terms.scope.kinds):
+    is_spelling = all(re.fullmatch(r"(?:[A-Z][a-z]+){2,}", each) for each in quoted)
+    if not (wanted or is_spelling or words & {"say", "write", "phrase", "phrases"} or ban.terms.scope.kinds):
         return []
     if {each.lower() for each in wanted} & {each.lower() for each in quoted}:
         regex = regex.removeprefix("(?i)")  # "GitHub", not "Github"
@@ -74,7 +89,10 @@ def _in_comments(ban: Ban, regex: str) -> list[Pattern]:
 def _wanted_words(ban: Ban) -> list[str]:
     """What "write "allowlist"" recommends in the same sentence."""
     orders = (clause.tokens for clause in ban.statement.clauses if clause.mood == "do")
-    return [
+    others = (token.text for clause in ban.statement.clauses if clause.mood != "ban" for token in clause.tokens)
+    banned = {token.text.lower(): token.text for token in ban.clause.tokens if token.kind == "quote"}
+    respelled = [text for text in others if banned.get(text.lower(), text) != text and not text.islower()]
+    return respelled + [
         token.text
         for tokens in orders
         for at, token in enumerate(tokens)

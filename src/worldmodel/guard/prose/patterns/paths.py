@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 
 from msgspec import structs
 
@@ -245,19 +246,27 @@ def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
     exceptions = ban.terms.exceptions
     unless = exceptions.paths + exceptions.names + _TEMPLATES * any(".env" in glob and "*" in glob for glob in globs)
     unless += ("*",) * all(glob.startswith("//") for glob in globs)  # the checkout itself may stand there
+    is_nested = not unless
+    unless += tuple(path for path in ban.hints.free if _is_among(path, globs)) * ("commit" not in ban.verbs)
     by_hand = ban.terms.by_hand or ("edit" in ban.verbs and bool(mentions(ban.clause.tokens, "generated")))
     patterns: list[Pattern] = []
     if operations := _operations(ban):
-        patterns.append(PathPattern((*globs, *_in_packages(globs) * (not unless)), operations, unless, by_hand))
+        patterns.append(PathPattern((*globs, *_in_packages(globs) * is_nested), operations, unless, by_hand))
     if "commit" in ban.verbs:
         spared = (CommandPattern("git", paths=unless),) * bool(unless)
         patterns += (CommandPattern("git", (word,), paths=tuple(globs), unless=spared) for word in ("add", "commit"))
     return patterns
 
 
+def _is_among(path: str, globs: Sequence[str]) -> bool:
+    """Whether some of these globs takes in the file without naming it."""
+    wide = (glob.strip("/").replace("**/", "") for glob in globs if glob.endswith("/") or "*" in glob)
+    return any(fnmatchcase(f"/{path}/", f"*/{glob}/*") for glob in wide)
+
+
 def _in_packages(globs: Sequence[str]) -> list[str]:
     """A path such as `drizzle/meta/` may be named from a package's root. One that starts as many do is left there."""
-    nested = (glob for glob in globs if re.fullmatch(r"(?:[a-z][\w-]*/){2,}|(?:[a-z][\w-]*/)+[\w-]+\.[\w*.]+", glob))
+    nested = (glob for glob in globs if re.fullmatch(r"(?:[a-z][\w-]*/){2,}|(?:[a-z][\w-]*/)+[\w*-]+\.[\w*.]+", glob))
     return [
         f"**/{glob}"
         for glob in nested

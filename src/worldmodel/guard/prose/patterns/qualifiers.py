@@ -15,7 +15,7 @@ from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import glob_under, globs_of, is_path, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import Cursor, literals, mentioned, spell
+from worldmodel.guard.prose.tokens import Cursor, literals, mentioned, mentions, spell
 
 ROUTINE = ("git commit", "git push", "gh pr create")
 
@@ -46,8 +46,9 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
         terms.scope = Scope()  # running tests is what both commands are for
     if shape == "command" and any(target.text.split()[0] in rivals for rivals in RIVALS.values()):
         terms.scope = structs.replace(terms.scope, languages=())  # such a tool serves one language anyway
-    if clause.terms.timed and (_is_code(target) or terms.scope.branches or "create" in target.verbs):
-        terms.before, terms.finishing = (), False  # an item of a checklist
+    if clause.terms.timed and (_is_code(target) or terms.scope.branches or {"create", "edit"} & set(target.verbs)):
+        terms.before, terms.before_editing, terms.finishing = (), (), False  # an item of a checklist
+        terms.unclear = target.terms.unclear if terms.unclear.startswith("before ") else terms.unclear
 
 
 def place_in_entry(terms: Terms, target: Target, hints: Hints) -> None:
@@ -117,10 +118,18 @@ def settle(terms: Terms, target: Target, clause: Clause) -> None:
         terms.scope = structs.replace(terms.scope, parts=(), names=())  # "inline styles on components"
     if terms.purpose and not target.terms.purpose and (terms.by_hand or target.kind == "generated"):
         terms.purpose = ""  # "to change it, edit `a`; never edit the generated `b`"
-    if target.noun in ("package", "runtime_package") and terms.lacking and not literals(terms.lacking):
-        terms.asks, terms.lacking = True, ()  # only a person can tell that it was thought over
+    if _needs_thought(terms, target):
+        terms.asks, terms.lacking = True, ()
     if terms.excuse and target.text in ROUTINE:
         terms.unclear = terms.excuse  # the exception is then the usual case
+
+
+def _needs_thought(terms: Terms, target: Target) -> bool:
+    """ "Without checking what it would remove": only a person can tell that it was thought over."""
+    if not terms.lacking or literals(terms.lacking):
+        return False
+    is_rare = target.kind == "literal" and shape_of(target.text) == "command" and target.text.count(" ") > 1
+    return target.noun in ("package", "runtime_package") or (is_rare and bool(mentions(terms.lacking, "thought")))
 
 
 def _is_its_job(condition: str) -> bool:

@@ -8,7 +8,7 @@ from msgspec import structs
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.prose.hints import read_command
-from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RAW_TOOLS, RIVALS, WRAPPED
+from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RAW_TOOLS, RIVALS
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.shapes import flag_name, is_setting, shape_of
 from worldmodel.guard.prose.target import Target
@@ -16,8 +16,6 @@ from worldmodel.guard.prose.terms import NO_TERMS, read_terms
 from worldmodel.guard.prose.tokens import Cursor, literals, mentions
 
 _TASK = re.compile(r"(?:make|just|task|mage|mise|nox|tox|rake|nx)\b|\S*/[\w.-]+(?: |$)")
-_CONTAINER = re.compile(r"docker(?:[ -]compose)? (?:exec|run)|ddev|lando|(?:\./)?(?:vendor/bin/)?sail\b")
-_TOOLCHAINS = {"php": ("php", "composer"), "artisan": ("artisan",), "rails": ("rails",), "python": ("python", "pytest")}
 _MANAGED = re.compile(
     r"(?i)\b(pnpm|yarn|bun|uv|poetry)(?:@[\d.]+| \d+)? (?:workspaces?|monorepo|only(?! for))\b"
     r"|managed (?:with|by) (\w+)"
@@ -45,6 +43,18 @@ def _flag_of(target: Target, duty: Duty) -> list[Pattern]:
     shorter = tuple(name[1:3] for name in flags if re.fullmatch("--[a-z]+", name))  # its likely short form
     required = (structs.replace(command, without_flags=flags + shorter, without_env=settings) for command in narrow)
     return [*required] if flags or settings else []
+
+
+def flag_in_entry(duty: Duty) -> list[Pattern]:
+    """ "`apt-get`: use the `-y` flag", where nothing says when."""
+    clauses, targets = duty.statement.clauses, duty.clause.targets
+    is_entry = len(clauses) == 2 and duty.clause is clauses[1] and len(clauses[0].tokens) == 1
+    is_plain = len(targets) == 1 and targets[0].terms == NO_TERMS and duty.words & {"use", "pass"}
+    if not (is_entry and is_plain and shape_of(flag := targets[0].text) == "flag"):
+        return []
+    commands = filter(None, map(read_command, literals(clauses[0].tokens, "command")))
+    changing = (structs.replace(each, words=each.words or ("install",) * (flag == "-y")) for each in commands)
+    return [structs.replace(each, without_flags=(flag,)) for each in changing if each.words and " " not in flag]
 
 
 def flag_for_all(duty: Duty) -> list[Pattern]:
@@ -80,7 +90,7 @@ def setting_for_tests(duty: Duty) -> list[Pattern]:
         return []
     runners = filter(None, map(read_command, (*RAW_TOOLS["test"], "make test", "npm test", "pnpm test")))
     is_limited = duty.words & {"if", "only", "unless", "integration", "e2e", "ci"}
-    unshown = (runner for runner in runners if not (is_limited or _is_shown_anyhow(runner, duty)))
+    unshown = (runner for runner in runners if not (is_limited or _is_shown_anyhow(runner, duty, settings[0])))
     return [structs.replace(runner, without_env=settings) for runner in unshown]
 
 
@@ -136,46 +146,6 @@ def spelled_form(duty: Duty) -> list[Pattern]:
     return [structs.replace(plain, without_flags=(flag_name(command.flags[0]),))]
 
 
-def wrapper(duty: Duty) -> list[Pattern]:
-    """ "Always use `bundle exec`", but not for a program that the file shows without it."""
-    names = [re.sub(r"^\./| (?:<.*|\.\.\.|…)$", "", name) for name in duty.names()]
-    chosen = next((name for name in names if name in WRAPPED), "")
-    if (target := duty.only_target) and target.verbs in (("use",), ("run",)) and not chosen:
-        chosen, _, program = target.text.rpartition(" ")
-        return [CommandPattern(program, system=True, without_wrappers=(chosen,))] * (program in WRAPPED.get(chosen, ()))
-    if not chosen and {"all", "commands"} <= duty.words:
-        chosen = next((f"{name} run" for name in names if f"{name} run" in WRAPPED), "")
-    is_general = duty.is_universal or (
-        duty.clause.tokens[0].word == "use" and duty.clause.tokens[-1].word == "commands"
-    )
-    if not chosen or not is_general or duty.clause.tokens[0].word == "ensure":
-        return []
-    named = [name for name in names if name in WRAPPED[chosen]]
-    is_open = not named or duty.mentions("every") or "etc" in duty.statement.text
-    programs = [program for program in (WRAPPED[chosen] if is_open else named) if not _is_shown(program, duty)]
-    if " " not in chosen:
-        return [CommandPattern(program) for program in programs]
-    return [CommandPattern(program, system=True, without_wrappers=(chosen,)) for program in programs]
-
-
-def own_wrapper(duty: Duty) -> list[Pattern]:
-    """ "Always run PHP commands through `ddev exec`", "all Rails commands go through `bin/rails`"."""
-    names = duty.names("command") or [name for name in duty.sentence_names if shape_of(name) == "command"]
-    if not (duty.is_universal and "commands" in duty.words and duty.words & {"through", "via", "inside", "with"}):
-        return []
-    wrapper = next((name for name in names if _CONTAINER.match(name) or name.startswith(("bin/", "./bin/"))), "")
-    if not wrapper:
-        return []
-    inside = [
-        command.partition(wrapper)[2].split()[:1] for command in duty.hints.shown(wrapper.split()[0].rpartition("/")[2])
-    ]
-    programs = [*(word for word in duty.words if word in _TOOLCHAINS), *(word for found in inside for word in found)]
-    programs = [program for word in programs for program in _TOOLCHAINS.get(word, (word,)) if program.isalnum()]
-    started = tuple(dict.fromkeys(("docker", "docker-compose", "ddev", "lando", "sail", *wrapper.split()[:1])))
-    unwrapped = (program for program in dict.fromkeys(programs) if not _is_shown(program, duty))
-    return [CommandPattern(program, system=True, without_wrappers=started) for program in sorted(unwrapped)]
-
-
 def chosen_task(duty: Duty) -> list[Pattern]:
     """ "Always use `make test` to run the tests" rules out the runners that it starts, unless the file shows them."""
     names, clauses = duty.names("command"), duty.statement.clauses
@@ -193,9 +163,10 @@ def chosen_task(duty: Duty) -> list[Pattern]:
     return [pattern for pattern in raw if pattern and not _is_shown_anyhow(pattern, duty)]
 
 
-def _is_shown_anyhow(pattern: CommandPattern, duty: Duty) -> bool:
+def _is_shown_anyhow(pattern: CommandPattern, duty: Duty, setting: str = "") -> bool:
+    """Whether the file shows this command, and not with the setting."""
     spelled = " ".join((pattern.program, *pattern.words))
-    return any(spelled in shown for shown in duty.hints.shown(pattern.program))
+    return any(spelled in shown and not (setting and setting in shown) for shown in duty.hints.shown(pattern.program))
 
 
 def chosen_tool(duty: Duty) -> list[Pattern]:
@@ -213,7 +184,7 @@ def chosen_tool(duty: Duty) -> list[Pattern]:
     is_firm = duty.clause.firm or duty.clause.tokens[0].word == "use"
     for job in ("javascript_manager", "python_manager", "javascript_tests"):
         if len(chosen := names.intersection(RIVALS[job])) == 1 and not chosen & {"pip", "conda"}:
-            rivals = [rival for rival in RIVALS[job] if rival not in chosen and not _is_shown(rival, duty)]
+            rivals = [rival for rival in RIVALS[job] if rival not in chosen and not duty.hints.shows_program(rival)]
             patterns += (pattern for rival in rivals for pattern in _using(rival, firm=is_firm))
     return patterns
 
@@ -231,10 +202,6 @@ def _chosen(duty: Duty) -> set[str]:
     terms = read_terms(cursor)
     is_whole = (cursor.done or cursor.token.text[0:1].isdigit()) and not (terms.unclear or terms.scope.paths)
     return {name} if is_whole and terms.purpose in ("", "usual") and name not in RIVALS["javascript_tests"] else set()
-
-
-def _is_shown(program: str, duty: Duty) -> bool:
-    return any(shown.split()[0] == program and " -g" not in shown for shown in duty.hints.shown(program))
 
 
 def _using(rival: str, *, firm: bool) -> list[CommandPattern]:
