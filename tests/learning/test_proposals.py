@@ -114,3 +114,27 @@ def test_an_agent_promotes_a_rule_only_to_named_projects_and_through_their_sandb
         assert "Only the user" in mcp.error("promote_constraint", constraint_id=rule)
         assert "waiting" in mcp.call("promote_constraint", constraint_id=rule, target_projects=[str(other)])["message"]
         assert not agent.bash("npm publish").context
+
+
+def test_a_rule_on_order_is_tried_with_work_in_hand(box):
+    project = box.project()
+    shown = {
+        "examples": [{"command": "git commit -m x"}],
+        "counter_examples": [{"command": "make gen && git commit -m x"}],
+    }
+    with box.mcp(project, "learning") as mcp:
+        for limit in ({}, {"if_changed": "proto/**/*.{proto,yaml}"}, {"if_changed": "api/"}):
+            declaration = {"run": "make gen", "before": "git commit", **limit}
+            assert propose(mcp, rule="Regenerate.", declaration=declaration, **shown)["status"] == "waiting"
+
+
+def test_the_list_says_what_only_asks_or_is_untested_and_drops_a_corrected_try(box):
+    project = box.project()
+    line, example = "Ask before `fly deploy &lt;app>`.", [{"command": "fly deploy web"}]
+    with box.mcp(project, "learning") as mcp:
+        wrong = propose(mcp, rule=line, declaration={"command": "fly launch"}, examples=example)
+        assert wrong["status"] == "rejected"
+        propose(mcp, rule=line, declaration={"command": "fly deploy", "ask": True})
+    (listed,) = box.json("proposals", cwd=project)["proposals"]
+    assert (listed["text"], listed["how"]) == ("Ask before `fly deploy <app>`.", "running fly deploy (asks first)")
+    assert listed["evidence"] == ["It came with no example that it must stop."]

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from worldmodel.guard.actions import Action, Call, Read, Shell, UseTool, Write
 from worldmodel.guard.constraints import Constraint, Origin, Rule
+from worldmodel.guard.globs import expand_braces
 from worldmodel.guard.history import History
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
@@ -57,12 +58,14 @@ def _added(in_force: InForce, candidate: Candidate) -> InForce:
     return (*(each for each in in_force if each.id != candidate.constraint.id), candidate.constraint)
 
 
-def _shown(call: Call) -> str:
-    if isinstance(call, Shell):
-        return f"`{one_line(call.command, 80)}`"
-    if isinstance(call, UseTool):
-        return f"calling {call.tool}"
-    return f"a {type(call).__name__.lower()} of {os.path.basename(getattr(call, 'path', 'a file'))}"
+def _work_for(rule: Rule) -> list[str]:
+    """Files whose change would make a rule's step due."""
+    globs = (glob for each in rule.patterns if isinstance(each, OrderPattern) for glob in each.if_changed[:1] or ("*",))
+    return [re.sub(r"\*+|(?<=/)$", "a", expand_braces(glob)[0]).lstrip("/") for glob in globs]
+
+
+def _named(constraint: Constraint) -> str:
+    return f'{constraint.id} "{one_line(constraint.rule.text, 120)}"'
 
 
 def _recommended(rule: Rule) -> list[str]:
@@ -87,39 +90,48 @@ class Critics:
         return Sandbox(_added, [*critics, self.time_budget, self.ordinary_work], self._known_bad)
 
     def _stops(self, constraint: Constraint, call: Call, earlier: bytes | None = None) -> bool:
-        """A file that is written is taken to be new, or to have held `earlier`."""
-        scene = Scene(
-            self._root, self._home, History(), earlier={call.path: earlier} if isinstance(call, Write) else {}
-        )
+        """A file that is written is taken to be new, or to have held `earlier`. Then there is work in hand, too."""
+        history = History()
+        if earlier is not None:
+            history.record([Write(f"{self._root}/{name}") for name in _work_for(constraint.rule)], "succeeded")
+        scene = Scene(self._root, self._home, history, earlier={call.path: earlier} if isinstance(call, Write) else {})
         return bool(Snapshot([constraint]).violations(unfold([call], self._home), scene))
 
     def _may_stop(self, constraint: Constraint, call: Call) -> bool:
         return self._stops(constraint, call) or self._stops(constraint, call, b"\n")
 
+    def _shown(self, call: Call) -> str:
+        if isinstance(call, Shell):
+            return f"`{one_line(call.command, 80)}`"
+        if isinstance(call, UseTool):
+            return f"calling {call.tool}"
+        path = getattr(call, "path", "a file").removeprefix(f"{self._root}/")
+        return f"a {type(call).__name__.lower()} of {one_line(path, 120)}"
+
     def examples(self, case: Case) -> str | None:
         missed = (call for call in case.proposal.examples if not self._may_stop(case.after[-1], call))
-        return next((f"it does not stop its own example, {_shown(call)}" for call in missed), None)
+        return next((f"it does not stop its own example, {self._shown(call)}" for call in missed), None)
 
     def counter_examples(self, case: Case) -> str | None:
         hit = (call for call in case.proposal.counter_examples if self._may_stop(case.after[-1], call))
-        return next((f"it stops its own counter-example, {_shown(call)}" for call in hit), None)
+        return next((f"it stops its own counter-example, {self._shown(call)}" for call in hit), None)
 
     def conflicts(self, case: Case) -> str | None:
         *others, new = case.after
         for banning, asking in [*((new, other) for other in others), *((other, new) for other in others)]:
             for command in _recommended(asking.rule):
                 if banning.rule.patterns != asking.rule.patterns and self._stops(banning, Shell(command, self._root)):
-                    other = one_line((asking if banning is new else banning).rule.text, 120)
-                    return f'it conflicts with "{other}" over `{one_line(command, 80)}`'
+                    other = _named(asking if banning is new else banning)
+                    return f"it conflicts with {other}: one stops `{one_line(command, 80)}`, and the other asks for it"
         return None
 
     def weakening(self, case: Case) -> str | None:
         kept = {each.id: each.rule for each in case.after}
         lost = (each for each in case.before if each.rule.severity != "advisory" and kept.get(each.id) != each.rule)
-        return next((f'it would take the place of "{one_line(each.rule.text, 120)}"' for each in lost), None)
+        return next((f"it would take the place of {_named(each)}" for each in lost), None)
 
     def repetition(self, case: Case) -> str | None:
-        known = {f'"{one_line(each.rule.text, 120)}"': set(each.rule.patterns) for each in case.before}
+        known = {_named(each): set(each.rule.patterns) for each in case.before}
         return novelty.refusal(set(case.after[-1].rule.patterns), known)
 
     def time_budget(self, case: Case) -> str | None:
@@ -138,7 +150,7 @@ class Critics:
     def ordinary_work(self, case: Case) -> str | None:
         new = case.after[-1]
         if everyday := next((call for call in self._everyday if self._stops(new, call)), None):
-            return f"it would stop ordinary work, such as {_shown(everyday)}"
+            return f"it would stop ordinary work, such as {self._shown(everyday)}"
         found = violations([Snapshot([new])], self._past, self._root, self._home)
         hits = [call for call, _ in found if call.outcome != "failed"]
         if len(hits) > max(TOLERATED_HITS, TOLERATED_CALLS * len(self._past)):

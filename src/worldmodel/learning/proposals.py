@@ -28,8 +28,14 @@ class Filed(Struct, frozen=True, omit_defaults=True):
     reviewed: bool = False
     """The user has had the last word on it."""
 
+    @property
+    def is_refused(self) -> bool:
+        """A critic rejected it, so its author may try again."""
+        return self.status == "rejected" and not self.reviewed
+
     def view(self) -> Proposal:
         rule = self.constraint.rule
         how = one_line("; ".join(pattern.describe() for pattern in rule.patterns), 500)
+        how += " (asks first)" * rule.asks
         author = self.constraint.origin.author
         return Proposal(self.constraint.id, self.status, rule.text, how, author, self.reason, self.evidence)

@@ -21,6 +21,7 @@ from worldmodel.text import counted, one_line
 
 GROUP = "Start here"
 
+_MUCH_ADVICE = 5
 _COLOURS: dict[str, Colour] = {"enforced": "green", "advice": "dim", "broken": "red", "muted": "yellow"}
 _LISTS = {
     "command": "a command to stop, such as 'git push --force'",
@@ -125,6 +126,8 @@ def _render_list(found: Entries) -> None:
     _render(Entries(sorted(found.constraints, key=lambda entry: entry.status == "advice")))
     tally = Counter[str](entry.status for entry in found.constraints)
     say(", ".join(f"{tally[status]} {status}" for status in _COLOURS if tally[status]) + ".")
+    if tally["advice"] > _MUCH_ADVICE:
+        say("Type `world-model translate` to your agent, and it proposes checks for the advice and reviews the rest.")
 
 
 def _render(found: Entries) -> None:

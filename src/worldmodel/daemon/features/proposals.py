@@ -1,5 +1,7 @@
 """Constraints that agents propose, and the user's review of them."""
 
+from collections.abc import Sequence
+
 import anyio
 from msgspec.structs import replace
 
@@ -24,7 +26,7 @@ from worldmodel.ipc.messages.learning import (
 )
 from worldmodel.ipc.request import Done
 from worldmodel.learning.long_tail import translation_request
-from worldmodel.learning.proposals import Draft
+from worldmodel.learning.proposals import Draft, Filed
 from worldmodel.runtimes.hooks import Reply
 from worldmodel.runtimes.payload import absolute
 from worldmodel.text import one_line
@@ -66,11 +68,12 @@ async def record_correction(context: Context, request: RecordCorrection) -> Prop
 
 
 def _rule(request: ProposeConstraint) -> Rule:
+    text = request.rule.replace("&lt;", "<")  # as a request to translate shows it
     if request.declaration:
-        return rule_from({"rule": request.rule, **request.declaration})
-    if not (rules := compile_text(request.rule)):
+        return rule_from({"rule": text, **request.declaration})
+    if not (rules := compile_text(text)):
         raise UserError("That names nothing that can be checked. Say what to match in `declaration`.")
-    return replace(rules[0], text=request.rule, patterns=tuple(each for rule in rules for each in rule.patterns))
+    return replace(rules[0], text=text, patterns=tuple(each for rule in rules for each in rule.patterns))
 
 
 @operation(tools="learning", additive=True)
@@ -79,13 +82,22 @@ async def propose_constraint(context: Context, request: ProposeConstraint) -> Pr
         tuple(_call(example, context.cwd) for example in given)
         for given in (request.examples, request.counter_examples)
     )
-    draft = Draft(await anyio.to_thread.run_sync(_rule, request), examples, counter_examples)
+    untested = ("It came with no example that it must stop.",) * (bool(request.declaration) and not examples)
+    draft = Draft(await anyio.to_thread.run_sync(_rule, request), examples, counter_examples, untested)
     return ProposalList(await context.daemon.service(Proposals).submit(context, [draft]))
 
 
 @operation(tools="learning", read_only=True)
 async def list_proposals(context: Context, request: ListProposals) -> ProposalList:
-    return ProposalList([filed.view() for filed in await context.daemon.service(Proposals).find(context.project.id)])
+    filed = await context.daemon.service(Proposals).find(context.project.id)
+    settled = _settled(filed)
+    shown = (each for each in filed if not each.is_refused or each.constraint.rule.text not in settled)
+    return ProposalList([each.view() for each in shown])
+
+
+def _settled(filed: Sequence[Filed]) -> set[str]:
+    """The lines that need no other try."""
+    return {each.constraint.rule.text for each in filed if not each.is_refused}
 
 
 @operation()
@@ -112,8 +124,7 @@ async def translate_advice(context: Context) -> str:
 
 
 async def _translation_request(context: Context, part: int) -> str:
-    filed = await context.daemon.service(Proposals).find(context.project.id)
-    tried = {each.constraint.rule.text for each in filed if each.reviewed or each.status != "rejected"}
+    tried = _settled(await context.daemon.service(Proposals).find(context.project.id))
     lines = [(page.name, line) for page in await all_pages(context) for line in page.source.reading.lines]
     return translation_request([(name, line) for name, line in lines if line.status == "advice"], tried, part)
 

@@ -62,7 +62,7 @@ class Proposals:
         project, rule = context.project.id, replace(draft.rule, severity="advisory")
         constraint = new_constraint(rule, Origin("proposal", author=context.author))
         for earlier in await self.find(project, id=constraint.id):
-            if earlier.reviewed or earlier.status != "rejected":
+            if not earlier.is_refused:
                 return earlier
         if len(await self.find(project, status="waiting")) >= WAITING_LIMIT:
             raise UserError(f"{WAITING_LIMIT} proposals are waiting already. `worldmodel proposals` lists them.")

@@ -148,7 +148,7 @@ class ProposeConstraint(Request[ProposalList], frozen=True):
     """Propose a constraint, with calls that it must stop and calls that it must spare. It is tested, and then only
     warns until the user accepts it. `declaration` has the keys of a constraint fence; without it `rule` is compiled."""
 
-    rule: Name
+    rule: Annotated[str, Meta(max_length=2000)]
     declaration: dict[str, Any] = field(default_factory=dict)
     examples: Examples = ()
     counter_examples: Examples = ()
