@@ -28,6 +28,18 @@ from worldmodel.guard.matchers.tool import ToolPattern
         ("content: # noqa", "echo 'a  # noqa' > a.py", "echo a > a.py"),
         ("regex: 'TODO\\b'", "echo TODO > a.py", "echo TODOS > a.py"),
         ("dependency: any\nruntime_only: yes", "npm i a", "npm i -D a"),
+        ("dependency: any\nfiles: core/", "cd core && npm i a", "cd web && npm i a"),
+        ("dependency: any\nfiles: /package.json", "npm i a", "npm i a --workspace web"),
+        ("dependency: a\nfiles: packages/core/", "pnpm add a --filter ./packages/core", "pnpm add a --filter web"),
+        ("dependency: a\nfiles: core/", "echo a > core/requirements.txt", "echo a > web/requirements.txt"),
+        (
+            "import: node:fs\nfiles: ui/",
+            "echo 'import a from \"node:fs\"' > ui/a.ts",
+            "echo 'import \"./fs\"' > ui/a.ts",
+        ),
+        ("command: bv\nwithout_flag: --robot-*", "bv --all", "bv --robot-plan"),
+        ("command: gh pr comment\nmessage_format: agent", "gh pr comment -b Done", "gh pr comment -b 'An agent: done'"),
+        ("pattern: fmt.Println($A)", "echo 'func f() { fmt.Println(1) }' > a.go", "echo 'func f() { g(1) }' > a.go"),
         ("run: make test\nbefore: git push", "echo > a.py; git push", "echo > a.py; make test && git push"),
     ],
 )

@@ -262,7 +262,8 @@ def _patterns(declared: _Declaration) -> tuple[Pattern, ...]:
         patterns.append(PathPattern(declared.path, declared.operations, declared.unless, declared.by_hand))
     if declared.dependency:
         names = () if {"any", "*"} & set(declared.dependency) else declared.dependency
-        patterns.append(DependencyPattern(names, declared.unless, declared.runtime_only))
+        manifests = () if patterns else declared.files  # beside another key, `files` is for that one
+        patterns.append(DependencyPattern(names, declared.unless, declared.runtime_only, paths=manifests))
     return tuple(patterns)
 
 

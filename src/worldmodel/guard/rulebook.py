@@ -74,7 +74,7 @@ def _page(source: Source, name: str, scope: str) -> Page:
 def _bind(found: Found, pages: list[Page], folder: str) -> Rulebook:
     by_globs: defaultdict[tuple[str, ...], list[Constraint]] = defaultdict(list)
     for page in pages:
-        by_globs[page.source.reading.globs] += page.constraints.values()
+        by_globs[page.source.globs] += page.constraints.values()
     snapshots = (_snapshot(tuple(group), folder, globs) for globs, group in by_globs.items() if group)
     faults = (f"{page.name}: {page.source.fault}" for page in pages if page.source.fault)
     return Rulebook(found, tuple(pages), tuple(snapshots), tuple(faults))
@@ -119,7 +119,8 @@ def _losses(action: Write | Delete, page: Page, scene: Scene) -> Iterator[str]:
     before = page.source.reading
     text = _text_after(action, scene)
     after = compiled(text, page.source.declared_only)
-    kept = {_force(line.rule) for line in after.lines if line.rule} if after.globs == before.globs else set()
+    is_as_wide = after.globs == before.globs or page.source.whole
+    kept = {_force(line.rule) for line in after.lines if line.rule} if is_as_wide else set()
     for constraint in page.constraints.values():
         if _force(constraint.rule) not in kept:
             yield f'may remove the rule "{constraint.rule.text}" from {page.name}'

@@ -56,7 +56,8 @@ IN_HOME = (
 )
 _MISNAMED = {"agent.md", "agents.txt", "agents.md.txt", "agents.markdown", "claude.txt", "claude.md.txt", ".agents.md"}
 _FIRST_NAMES = {pattern.partition("/")[0] for pattern in IN_ANY_FOLDER} | _MISNAMED
-_IN_LOWER_CASE = frozenset({"agents.md", "claude.md", "gemini.md", *_MISNAMED})
+_ALWAYS_LOADED = frozenset({"agents.md", "claude.md", "gemini.md"})
+_IN_LOWER_CASE = _ALWAYS_LOADED | _MISNAMED
 _DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "content", "website", "site", "blog", "wiki", "pages"})
 _UNOPENED = "it cannot be read"
 _KEPT = f"{_UNOPENED} any more, so the rules that it last had stay in force"
@@ -71,6 +72,12 @@ class Source(Struct, frozen=True):
     """A skill's prose holds only while the skill is in use, so it is no standing rule."""
     fault: str = ""
     """Why the file as a whole was not read."""
+    whole: bool = False
+    """Agents load it whatever its front matter says. Some templates leave Cursor's `globs` in a `CLAUDE.md`."""
+
+    @property
+    def globs(self) -> tuple[str, ...]:
+        return () if self.whole else self.reading.globs
 
 
 class Found(Struct):
@@ -148,6 +155,9 @@ def find_sources(folder: str, patterns: tuple[str, ...], boundary: str, earlier:
             found.sources.append(_broken(path, "agents do not read this name; call it AGENTS.md"))
         else:
             _add(path, "/skills/" in path[len(folder) :], boundary, found)
+            if os.path.basename(path).lower() in _ALWAYS_LOADED:
+                real = os.path.realpath(path)
+                found.sources = [replace(each, whole=True) if each.path == real else each for each in found.sources]
     found.sources += [_unopened(closed, "Permission denied") for closed in found.closed - {folder}]
     found.sources = [kept for source in found.sources for kept in _or_earlier(source, earlier)]
     return found

@@ -40,6 +40,7 @@ def import_probes(module: str, *, layer: bool) -> list[Probe]:
 
 def _probes(module: str, *, layer: bool) -> list[Probe]:
     layer = layer or module.endswith(("/", "/**")) or module.startswith(("src/", "./", "../"))
+    layer = layer and not module.startswith("node:")
     name = module.strip().removeprefix("node:").rstrip("*/.:").lstrip("./")
     folder, _, rest = name.partition("/")
     if layer and rest and folder in _CONTAINERS:
@@ -48,7 +49,7 @@ def _probes(module: str, *, layer: bool) -> list[Probe]:
     needle = "(?i)" + max(re.findall(r"[A-Za-z0-9]+", name), key=len, default="")
     path = re2.escape(name) + (r"[\w-]*" if re.search(r"[\w-]\*$", module) else "")
     dotted = "(?i:" + r"(?:\.|::|\\)".join(re2.escape(part.replace("-", "_")) for part in parts) + r")\b"
-    folders = r"(?:[^\s\"'`]*/|[@~#$])?" if layer else "(?:node:|npm:|package:|~|@)?"
+    folders = r"(?:[^\s\"'`]*/|[@~#$]|node:|npm:|package:)?" if layer else "(?:node:|npm:|package:|~|@)?"
     packages = r"(?:[\w.:\\]*[.:\\])?" if layer else ""
     maker = packages or r"(?:(?:com|org|io|net|dev)\.(?:\w+\.){0,2})?"  # `gson` is `com.google.gson`
     keyword = r"\b(?:from|import|require|require_relative|use)\s*\(?\s*"

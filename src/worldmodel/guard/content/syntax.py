@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from importlib.util import find_spec
+from typing import Any
 
 from worldmodel.errors import UserError
 from worldmodel.guard.content.languages import Language
@@ -20,6 +21,8 @@ _GAP = re.compile(rb"\n\n([ \t]*+)(?=[\w@])(?!(?:else|elif|except|finally|catch|
 _WHOLE_FILE = frozenset({"php", "html", "yaml", "json"})
 # ast-grep counts characters. With each other byte read as a letter, characters and bytes are one.
 _ASCII_ONLY = bytes(range(128)) + b"x" * 128
+
+_CALL = re.compile(r"[\w$.]+\(.*\)", re.DOTALL)
 
 _Span = tuple[int, int]
 
@@ -53,8 +56,11 @@ def syntax_matches(probe: Probe, source: Source, start: int, end: int) -> Iterat
     if len(text) > MAX_PARSED_BYTES:
         raise TooMuch
     root = SgRoot(text.translate(_ASCII_ONLY).decode(), source.language.grammar).root()
+    pattern: Any = probe.regex.encode().translate(_ASCII_ONLY).decode()
+    if source.language.name == "go" and _CALL.fullmatch(pattern):  # alone, `a.B($C)` would parse as a conversion
+        pattern = {"context": f"func f() {{ {pattern} }}", "selector": "call_expression"}
     try:
-        nodes = root.find_all(pattern=probe.regex.encode().translate(_ASCII_ONLY).decode())
+        nodes = root.find_all(pattern=pattern)
     except RuntimeError:  # a pattern for another language
         return
     for node in nodes:

@@ -55,7 +55,7 @@ class CommandPattern(BasePattern, frozen=True, tag="command"):
     """Only the system's copy: `phpunit` and `/usr/bin/phpunit`, but not `vendor/bin/phpunit`."""
 
     without_flags: tuple[str, ...] = ()
-    """None of these is given: "always pass `-s`"."""
+    """None of these is given: "always pass `-s`". Each may hold `*`."""
     without_operands: bool = False
     """Nothing but flags follows the subcommand: "always give `rspec` a file"."""
     without_wrappers: tuple[str, ...] = ()

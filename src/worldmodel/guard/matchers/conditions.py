@@ -173,6 +173,8 @@ def _lacks_operands(_: CommandTest, case: _Case) -> bool:
 def _lacks_flags(test: CommandTest, case: _Case) -> bool:
     passed_on = {operand.partition("=")[0] for operand in case.rest}  # `dotnet run -- --filter x`
     is_excused = any(_has_flags(case.run.invocation, excuse) for excuse in test.excuses)
+    globs = [flag for flag in test.pattern.without_flags if "*" in flag]
+    is_excused = is_excused or any(_is_like(given, glob) for glob in globs for given in case.run.invocation.flags)
     return not is_excused and passed_on.isdisjoint(test.pattern.without_flags)
 
 

@@ -142,7 +142,8 @@ def message_of(run: Run, earlier: Sequence[Action]) -> str | None:
     flags = run.invocation.flags
     paragraphs = [text for flag in _MESSAGE_FLAGS for text in flags.get(flag, ())]
     paragraphs += [_file_text(path, run, earlier) for flag in _MESSAGE_FILE_FLAGS for path in flags.get(flag, ())]
-    if "--title" not in flags and ("--body" in flags or "--body-file" in flags):
+    has_title = run.invocation.operands[1:2] not in (["comment"], ["review"])
+    if has_title and "--title" not in flags and ("--body" in flags or "--body-file" in flags):
         paragraphs.insert(0, UNKNOWN)
     trailers = [trailer.replace("=", ": ", ":" not in trailer) for trailer in flags.get("--trailer", ())]
     trailers += ["Signed-off-by: the committer <committer@example.com>"] * ("--signoff" in flags)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from worldmodel.guard.tree import text_of
 
+MAIN_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "composer.json", "pubspec.yaml", "go.mod", "Gemfile")
 MAX_MANIFEST_SIZE = 2**18
 # tomllib takes quadratic time over a dotted key.
 _LONG_KEY = re.compile(r"^[^=\n]{1000}", re.MULTILINE)

@@ -156,6 +156,8 @@ def _subject_terms(subject: Sequence[Token], *, modal: bool) -> Terms | None:
     cursor = Cursor(flattened(subject))
     if cursor.find("all_but") and cursor.take("all_but") and (spared := read_places(cursor)).paths and cursor.done:
         return Terms(exceptions=spared)
+    if len(subject) == 1 and (part := ROLES["part"].values.get(f"{subject[0].word}s")):
+        return Terms(scope=Scope(parts=tuple(part.split())))  # "service must not"
     cursor = Cursor(subject)
     scope = read_places(cursor)
     return Terms(scope=scope) if scope and cursor.done and not scope.names else Terms(subject=spell(subject))

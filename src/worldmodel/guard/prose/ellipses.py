@@ -138,7 +138,8 @@ def _states_choice(clause: Clause, rejected: Sequence[Token], is_absolute: bool)
     if (is_bare or is_means) and (
         names := literals(rejected[: 1 + Cursor(rejected).sees("determiner")], "code", "command", "package")
     ):
-        return shape_of(words[-1].text) in ("code", "command", "path", "package") and not names[0].isupper()
+        shapes = ("code", "command", "path", "package", *["name"] * is_means)
+        return bool(literals(words[-1:], *shapes)) and not names[0].isupper()
     if _is_terse(words) and (names := literals(rejected[:1])):
         return is_distinctive(names[0]) and shape_of(words[-1].text) in ("code", "package", "path")
     ways = (name for word, name in pairwise(clause.tokens) if word.word in ("through", "via", "with", "using"))

@@ -13,7 +13,7 @@ from worldmodel.guard.prose.shapes import is_distinctive, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.targets import whole_terms
 from worldmodel.guard.prose.terms import until_reason
-from worldmodel.guard.prose.tokens import Cursor, mentions
+from worldmodel.guard.prose.tokens import Cursor, flattened, mentions
 
 _MAX_GLOSS = 3
 
@@ -30,7 +30,7 @@ def names_in(clause: Clause) -> list[Target]:
         return []
     start = cursor.at
     names = _objects(cursor) if has_verb else []
-    if not names:
+    if not names and (has_verb or mentions(flattened(cursor.rest), "examples")):
         cursor.at = start
         names = _examples(cursor)
     terms = whole_terms(cursor)

@@ -127,6 +127,7 @@ APIS = _NAMES["apis"]
 EXTENSIONS = _NAMES["extensions"]
 FILE_NAMES = _NAMES["file_names"]
 FOLDER_NAMES = _NAMES["folder_names"]
+SOURCE_FOLDERS = _NAMES["source_folders"]
 ROOT_NAMES = _NAMES["root_names"]
 RIVALS = {job: tuple(listed(text)) for job, text in _TABLES.pop("rivals").items()}
 RAW_TOOLS = {task: tuple(listed(text)) for task, text in _TABLES.pop("raw_tools").items()}

@@ -19,7 +19,14 @@ from worldmodel.guard.prose.lexicon import (
     WITH_SUBCOMMANDS,
 )
 from worldmodel.guard.prose.scopes import Scope, at_boundary
-from worldmodel.guard.prose.shapes import is_suppression, is_utility_class, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import (
+    glob_under,
+    globs_of,
+    is_suppression,
+    is_utility_class,
+    is_well_known,
+    shape_of,
+)
 from worldmodel.guard.prose.target import Kind, Target
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import END, Cursor, Token, literals, mentions, spell
@@ -48,6 +55,8 @@ def read_object(cursor: Cursor, verbs: tuple[str, ...]) -> Target:
                 and not (is_suppression(target.text) or target.text.endswith("()"))
             ):
                 target.kind = "unknown"
+            if generated and target.kind == "files" and target.text.startswith(("*.md", "*.h ", "tests/", "*.js ")):
+                target = Target("generated", noun="file")  # only some of those are
             target.new, target.terms = new, terms
             return target
         cursor.at = position
@@ -321,6 +330,12 @@ def _names(cursor: Cursor, head: Target) -> Iterator[Target]:
         "concept",
         "trailer",
     ):
+        if (
+            shape_of(name.text) == "path"
+            and cursor.token.word in ("in", "under")
+            and literals(cursor.rest[1:2], "path")
+        ):
+            name.text = glob_under(cursor.rest[1].text, globs_of(name.text)[-1])
         is_command = shape_of(name.text) == "flag" or (shape_of(name.text) == "command" and " " in name.text)
         verbs = ("use",) if "evade" in head.verbs or is_command else head.verbs
         yield structs.replace(name, verbs=verbs, noun=head.noun, terms=structs.replace(head.terms))

@@ -54,7 +54,7 @@ def free_paths(statement: Statement) -> list[str]:
     copies = [name.split()[-1] for name in literals(tokens, "command") if name.startswith(("cp ", "touch "))]
     is_freed = len(clauses) == len(statement.clauses) and mentions(tokens, "freed")
     paths = (*copies, *(literals(tokens, "path") if is_freed else ()))
-    return [path for path in paths if re.fullmatch(r"[\w./-]+/[\w.-]*\w\.\w+", path)]
+    return [path for path in paths if re.fullmatch(r"[\w.*/-]+/(?:[\w.-]*\w\.\w+|\w+/)", path)]
 
 
 def likely_outputs(statement: Statement) -> list[str]:

@@ -180,6 +180,7 @@ class Referents:
         ):
             is_topic = last.verbs or leading_names(self._clause.tokens)  # not so in "sideways to `a/`: never"
             names = [name for name in self.names if is_topic or shape_of(name) != "path"]
+            names = names or self._named * bool(previous and Cursor(previous.tokens).sees("generated"))
         elif clause.tokens[-1].word == "anything" and last.verbs == ("edit",) and previous and previous.leads:
             names = [name for name in self.names if name.endswith("/")]  # "`prod/`: ask before changing anything"
         elif clause.tokens[-1].word == "one" and previous and len(folders := literals(previous.tokens, "path")) == 1:

@@ -92,6 +92,14 @@ def _tracking(tokens: Sequence[Token]) -> Sequence[Token]:
     return [*tokens_of("commit"), *things, *cursor.rest] if literals(things, "path") else tokens
 
 
+def _adverb_last(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Say "depend directly on `a`" as "depend on `a` directly"."""
+    if len(tokens) < 4 or tokens[1].word != "directly" or tokens[2].word not in ("on", "from"):
+        return tokens
+    is_import = Cursor([tokens[0], tokens[2]]).peek("verb") == "import" and tokens[3].kind == "literal"
+    return [tokens[0], *tokens[2:4], tokens[1], *tokens[4:]] if is_import else tokens
+
+
 def _unbracketed(tokens: Sequence[Token]) -> Sequence[Token]:
     """Say "`a` (or `b`)" as "`a` or `b`"."""
     return [inner for token in tokens for inner in (token.inner if _is_alternative(token.inner) else (token,))]
@@ -103,6 +111,7 @@ def _is_alternative(aside: Sequence[Token]) -> bool:
 
 _REPHRASINGS = (
     _unbracketed,
+    _adverb_last,
     _without_remark,
     _without_glosses,
     _means_first,

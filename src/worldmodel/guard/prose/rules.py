@@ -21,7 +21,6 @@ from worldmodel.guard.prose.patterns.customs import custom_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.patterns.order import due_terms, gate_patterns, order_patterns
-from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.standards import ruled_out
 from worldmodel.guard.prose.statements import Passage, Statement, read_passages
 from worldmodel.guard.prose.terms import Terms
@@ -94,7 +93,7 @@ def _parsed(clause: Clause, statement: Statement, hints: Hints) -> Iterator[tupl
             yield ban.terms, ban_patterns(ban), ""
     elif clause.mood != "permit":
         hedged = Terms(hedged=clause.terms.hedged or bool(mentions(clause.tokens, "hedge")))
-        if not clause.terms.unclear or mentions(tokens_of(clause.terms.unclear), "definition_of_done"):
+        if not clause.terms.unclear or clause.terms.defines_done:
             yield hedged, duty_patterns(Duty.of(clause, statement, hints)), ""
         if clause.mood == "do":
             yield hedged, gate_patterns(clause, statement, hints), ""

@@ -77,7 +77,8 @@ def is_escape_flag(text: str) -> bool:
 
 
 def is_commit_format(text: str) -> bool:
-    return re.match(r"<?type>?(?:\[?\(<?[\w -]+>?\)\]?|\[optional scope\])?!?: ", text) is not None
+    is_label = re.fullmatch(r"type: (?!subject|summary|message|title|desc)\w+", text)
+    return not is_label and re.match(r"<?type>?(?:\[?\(<?[\w -]+>?\)\]?|\[optional scope\])?!?: ", text) is not None
 
 
 def is_branch_format(text: str) -> bool:

@@ -171,9 +171,8 @@ def read_under(stance: Stance, clause: Clause) -> Clause:
         targets = read_targets(clause.tokens[:1], stance.verbs)  # "`a.md` is generated from `b.ts`"
     for target in targets:
         target.noun = target.noun or stance.noun
-    is_phrase = len(clause.tokens) == 1 and re.fullmatch(
-        r"[a-z]+ [a-z]+|[\w:]+(?:[.:]\w+)+(?:\(\))?", cursor.token.text
-    )
+    is_alone = len(clause.tokens) == 1 and not stance.noun  # and not after "Assuming that it is installed:"
+    is_phrase = is_alone and re.fullmatch(r"[a-z]+ [a-z]+|[\w:]+(?:[.:]\w+)+(?:\(\))?", cursor.token.text)
     is_example = stance.mood == "bad" and not (
         cursor.sees("verb", "act") or (is_phrase and literals(clause.tokens, "code", "command"))
     )

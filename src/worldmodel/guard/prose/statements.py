@@ -1,5 +1,6 @@
 """From blocks to statements: sentences read in the light of their heading, their lead-in and the words before."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -46,6 +47,9 @@ _SIGNALS = any_of(
     "produced",
 )
 
+
+_CONSEQUENCE = re.compile(r"No [^.;:—]{1,60}(?:→|->|=>) (?!(?i:use|run|call)\b|`)")
+"""A note such as "No changeset → no release" says what follows from a lack."""
 
 _LONG_FILE = 200
 """The blocks of a file with more than this many are remembered, so that an edit to it costs only what changed."""
@@ -182,7 +186,7 @@ class _BlockReader:
 
     def _read(self, sentence: Sentence, statement: Statement) -> None:
         self._opening = self._inherited
-        if self._is_plain(sentence):
+        if self._is_plain(sentence) or _CONSEQUENCE.match(sentence.text):
             self._skim(sentence, statement)
             return
         statement.is_exception = self._stance.mood == "exception"

@@ -14,6 +14,7 @@ from worldmodel.guard.prose.scopes import (
     read_changes,
     read_scope,
 )
+from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
 
@@ -59,6 +60,11 @@ class Terms(Struct):
         if outer.scope.paths and not terms.scope.paths:
             terms.scope = narrower(terms.scope, Scope(outer.scope.paths))  # "in `web/`, components must not"
         return terms
+
+    @property
+    def defines_done(self) -> bool:
+        """What was not understood is a lead-in such as "a task is complete only when", which limits nothing."""
+        return bool(mentions(tokens_of(self.unclear), "definition_of_done"))
 
 
 NO_TERMS = Terms()
@@ -235,7 +241,7 @@ def _from(cursor: Cursor, terms: Terms) -> bool:
 
 def _for(cursor: Cursor, terms: Terms) -> bool:
     """ "For tests" is a place. "For tokens" is a purpose, though "in tokens" would be a place."""
-    if cursor.token.word in ("git", "github") or not (scope := read_scope(cursor)) or scope.parts:
+    if cursor.token.word in ("git", "github", "sql") or not (scope := read_scope(cursor)) or scope.parts:
         return False
     if ("tests" in scope.kinds and "anywhere" in scope.kinds) or scope.paths == ("**/scripts/",):
         return False  # "for development or testing", "for scripts"
@@ -266,7 +272,9 @@ def _unless(cursor: Cursor, terms: Terms) -> bool:
 
 def _without(cursor: Cursor, terms: Terms) -> bool:
     if not _unless(cursor, terms):
-        terms.lacking, cursor.at = cursor.rest, len(cursor.tokens)
+        is_listed = literals(cursor.rest[:1], "flag") and literals(cursor.rest[2:3], "command")
+        terms.lacking = cursor.rest[:1] if is_listed else cursor.rest  # "`a` without `-b`, or `c`"
+        cursor.at += len(terms.lacking)
     return True
 
 
@@ -369,7 +377,7 @@ def _which(cursor: Cursor, terms: Terms) -> bool:
     if ahead.take("failing") and (literals(ahead.rest[:1], "command") or ahead.sees("task")):
         terms.lacking, cursor.at = cursor.rest, len(cursor.tokens)  # "never commit code that fails `make check`"
         return True
-    if "not" in cursor.words[cursor.at :] and mentions(cursor.rest, "consent"):
+    if "not" in cursor.words[cursor.at :] and mentions(cursor.rest, "consent") and cursor.words[-1] != "allowed":
         return _unless(cursor, terms)
     if len(cursor.rest) > 8 or not (mentions(cursor.rest, "existing") or "already" in cursor.words[cursor.at :]):
         return False

@@ -11,7 +11,7 @@ from worldmodel.guard.prose.concepts import concept_used
 from worldmodel.guard.prose.hints import Hints
 from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, RIVALS, ROLES, SUBCOMMANDS
 from worldmodel.guard.prose.patterns.conditions import clue_to, partner_in, places_like, stems_of
-from worldmodel.guard.prose.patterns.qualifiers import guess_place, place, place_in_entry, settle
+from worldmodel.guard.prose.patterns.qualifiers import ROUTINE, guess_place, place, place_in_entry, settle
 from worldmodel.guard.prose.scopes import ANYTHING, Scope
 from worldmodel.guard.prose.sentences import tokens_of
 from worldmodel.guard.prose.shapes import is_distinctive, is_setting, is_suppression, is_well_known, shape_of
@@ -133,11 +133,29 @@ class Ban(Struct, frozen=True):
     def is_outright(self) -> bool:
         """Whether it is said with so little else that even the commonest work may be stopped for it."""
         earlier = takewhile(lambda clause: clause is not self.clause, self.statement.clauses)
-        is_explained = any(
-            clause.leads and len(clause.tokens) > 4 and mentions(clause.tokens, "finite") for clause in earlier
+        is_explained = any(clause.mood == "say" and not self._is_general(clause) for clause in earlier)
+        is_said = self.clause.insists or self.clause not in self.statement.clauses[1:]
+        is_for_some = self.terms.purpose not in ("", "usual") or self.terms.excuse
+        return bool(self._is_plain_swap or (is_said and not self.clause.contrasts)) and not (
+            is_explained or is_for_some
         )
-        is_said = self.clause.insists or self.clause is self.statement.clauses[0]
-        return is_said and not (is_explained or self.clause.contrasts or self.terms.purpose or self.terms.excuse)
+
+    def _is_general(self, label: Clause) -> bool:
+        """Whether what stands before the ban only gives it a title, and sets no narrower subject."""
+        words = [token for token in label.tokens if token.kind != "aside"]
+        is_title = label.leads and (len(words) < 3 or bool(mentions(words, "rule_label")))
+        is_entry = label.leads and words and words[0].kind == "literal" and not words[0].word
+        return self.target.text in literals(words) or ((is_title or len(words) == 1) and not is_entry)
+
+    @property
+    def _is_plain_swap(self) -> bool:
+        """ "Use `ky`, not `fetch`", with no word on when."""
+        clauses = self.statement.clauses
+        if not (self.clause.contrasts and self.clause in clauses[1:]):
+            return False
+        chosen = clauses[clauses.index(self.clause) - 1]
+        is_named = all(target.kind in ("literal", "concept") for target in chosen.targets)
+        return is_named and len(chosen.tokens) < 7 and not self.terms.purpose
 
     @property
     def clue(self) -> str:
@@ -181,7 +199,10 @@ class Ban(Struct, frozen=True):
             return True
         if evidence == "example":
             is_call = re.fullmatch(r"\w+(?:\.\w+)+\(\)", text) and is_well_known(text.partition(".")[2])
-            return kind == "act" or shape_of(text) in ("command", "flag") or bool(is_call) or self._is_replaced()
+            is_run = kind == "act" or shape_of(text) in ("command", "flag")
+            is_routine = text in GENERAL_TOOLS or text in ROUTINE or text.endswith(" install")
+            is_routine &= not _has_rival(text.partition(" ")[0], [name.partition(" ")[0] for name in self.wanted])
+            return (is_run and not is_routine) or bool(is_call) or self._is_replaced()
         label = self.statement.clauses[0]
         is_rule = label.leads and mentions(label.tokens, "rule_label") and shape_of(text) == "code"
         if is_rule or (self.clause.contrasts and re.fullmatch(r"\.\w+", text) and "extension" in self.statement.text):

@@ -7,19 +7,30 @@ from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.path import PathPattern
 from worldmodel.guard.matchers.tool import ToolPattern
-from worldmodel.guard.prose.lexicon import AGENT_TOOLS, COMMON_CODE, FOLDER_NAMES, LIBRARIES, PROGRAMS, RIVALS, WRAPPED
+from worldmodel.guard.prose.lexicon import (
+    AGENT_TOOLS,
+    COMMON_CODE,
+    FOLDER_NAMES,
+    LIBRARIES,
+    PROGRAMS,
+    RIVALS,
+    SUBCOMMANDS,
+    WRAPPED,
+)
 from worldmodel.guard.prose.patterns import commands, contents, naming, order, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed, placed, sign_of
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
-from worldmodel.guard.prose.tokens import literals
+from worldmodel.guard.prose.tokens import literals, mentions
 
 _EVERYDAY_RUNS = (CommandPattern("git"), CommandPattern("git", ("add",)), CommandPattern("git", ("commit",)))
 _RUNNING = frozenset({"use", "run"})
 
 
 def ban_patterns(ban: Ban) -> list[Pattern]:
-    if named := naming.affix(ban) or commands.piped(ban):
+    if mentions(ban.clause.tokens, "piping") and ban.target.kind != "act":
+        return commands.piped(ban)
+    if named := naming.affix(ban):
         return named
     clue, places = (ban.clue, ban.likely_places) if ban.obstacle else ("", ())
     if (ban.obstacle and not (clue or places)) or not ban.is_believed:
@@ -135,11 +146,12 @@ def _as_file_or_program(ban: Ban, text: str) -> list[Pattern] | None:
     shape, noun, verbs = shape_of(text), ban.target.noun, ban.verbs
     if "run" not in verbs and _is_file(ban, text):
         return paths.named(ban, text)
-    is_added = verbs == {"add"} and re.search(r"(?i)\bas (?:an? )?dep", ban.statement.text)
+    is_added = verbs == {"add"} and mentions(ban.clause.tokens, "as_dependency")
     if (noun in ("package", "module") or verbs & {"import", "install"} or is_added) and " " not in text:
         is_module = re.fullmatch(r"[A-Z][a-z]+\w*", text) and verbs == {"use"}  # as in Elixir, with no import
         return contents.package(ban, text) + contents.code(ban, f"{text}.*") * bool(is_module)
-    if "run" in verbs or noun == "command" or (shape == "command" and (noun != "code" or text in PROGRAMS - LIBRARIES)):
+    is_run = text in PROGRAMS - LIBRARIES or (" " in text and ban.clause.says("run"))
+    if "run" in verbs or noun == "command" or (shape == "command" and (noun != "code" or is_run)):
         return _program(ban, text)
     return None
 
@@ -223,6 +235,8 @@ def _plain_word(ban: Ban, name: str) -> list[Pattern]:
         if "add" not in ban.verbs:
             return []
         return contents.key(ban, name) if ban.terms.scope else contents.package(ban, name)
+    if ban.verbs and ":" in name and name.partition(":")[0] in SUBCOMMANDS and (scripts := commands.script(ban, name)):
+        return scripts
     if ban.verbs and re.search(r"-.*\d", name):
         return contents.package(ban, name) + contents.code(ban, name)  # `gpt-4o`
     if not ban.verbs and ban.clause.tokens[0].word == "no":

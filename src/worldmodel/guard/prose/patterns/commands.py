@@ -11,6 +11,7 @@ from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.programs.invocation import names_of
 from worldmodel.guard.prose.hints import read_command
 from worldmodel.guard.prose.lexicon import (
+    COMMON_CODE,
     FLAG_OWNERS,
     PROGRAMS,
     RAW_TOOLS,
@@ -26,10 +27,11 @@ from worldmodel.guard.prose.patterns.order import steps_in
 from worldmodel.guard.prose.scopes import Scope
 from worldmodel.guard.prose.shapes import flag_name, is_escape_flag, shape_of
 from worldmodel.guard.prose.terms import Terms
-from worldmodel.guard.prose.tokens import literals, mentions, spell
+from worldmodel.guard.prose.tokens import literals, mentions
 
 _DOWNLOAD_TO_SHELL = re.compile(r"(?:curl|wget)[^|]*\| *(?:sudo )?(?:ba|z)?sh")
 _FILTERS = ("tail", "head", "grep", "less", "tee")
+_FILE_OPERANDS = {"head": ("*",), "tail": ("*",), "grep": ("*", "*")}
 _BUILDERS = tuple(sorted({raw.split()[0] for tools in RAW_TOOLS.values() for raw in tools} | RUNNERS))
 _TEST_TASK = r"(?i)(?:^|[ :])\w*test(?: |$)"
 _SCRIPT_RUNNERS = ("npm run", "pnpm run", "yarn run", "bun run")
@@ -43,10 +45,11 @@ def deed(ban: Ban, commands: Iterable[str]) -> list[Pattern]:
     patterns = [pattern for command in commands if (pattern := read_command(command))]
     if not ban.terms.scope.branches and ban.target.text == "git commit ; git push":
         return []  # "working" is these two only on a branch
-    is_automatic = spell(ban.clause.tokens[:2]) == "no auto"
-    if is_automatic and any(shown.startswith(ban.target.text) for shown in ban.hints.shown("git")):
+    if mentions(ban.clause.tokens[:2], "no_auto") and any(
+        shown.startswith(ban.target.text) for shown in ban.hints.shown("git")
+    ):
         return []  # "no auto-push" is about the program, where the file shows the agent pushing
-    is_reserved = ban.terms.asks or mentions(ban.clause.tokens, "predicate")
+    is_reserved = ban.terms.asks or mentions(ban.clause.tokens, "predicate") or ban.clause.says("auto")
     if is_reserved and ban.target.text == "gh pr merge ; git merge" and not ban.terms.scope.branches:
         patterns.pop()  # what waits for approval is a pull request
     if ban.terms.scope.branches and patterns == [CommandPattern("git", ("commit",))]:
@@ -86,7 +89,15 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     for shown in dict.fromkeys([*wanted, *ban.hints.shown(pattern.program)]):
         if shown in wanted or ban.terms.excuse.startswith("except") or not (ban.terms.asks or ban.terms.lacking):
             pattern = _sparing(pattern, shown, is_beside=shown in wanted, is_bare="/" not in command.split()[0])
-    return _with_terms(pattern, ban.terms)
+    return [narrowed for each in _on_files(pattern) for narrowed in _with_terms(each, ban.terms)]
+
+
+def _on_files(pattern: CommandPattern) -> list[CommandPattern]:
+    """A ban on `head` or `grep` is about reading files with them, and not about trimming another program's output."""
+    if pattern.program not in _FILE_OPERANDS or pattern.words or pattern.flags:
+        return [pattern]
+    searching = [structs.replace(pattern, flags=("-r",))] * (pattern.program == "grep")
+    return [structs.replace(pattern, words=_FILE_OPERANDS[pattern.program]), *searching]
 
 
 def _is_qualified(terms: Terms) -> bool:
@@ -96,7 +107,7 @@ def _is_qualified(terms: Terms) -> bool:
 def piped(ban: Ban) -> list[Pattern]:
     """ "Do not pipe `make test`", "never pipe test output through `tail`"."""
     is_first = ban.is_first and ban.clause.evidence == "stated" and not ban.terms.subject
-    if not (is_first and ban.clause.says("pipe", "piping")) or mentions(ban.clause.tokens, "occasion"):
+    if not is_first or mentions(ban.clause.tokens, "occasion"):
         return []
     names = literals(ban.clause.tokens)
     if {"curl", "wget"} & set(names) and {"sh", "bash", "zsh"} & set(names):
@@ -166,7 +177,7 @@ def flag(ban: Ban, name: str) -> list[Pattern]:
     owners = owners or ["git commit"] * ("message" in terms.scope.kinds and name != "--force")
     owners = owners or [FLAG_OWNERS.get(name, "")]
     # With no verb, "no `--json` flag" is as likely to describe the program being built.
-    stands_alone = len(name) > 4 and (ban.verbs or is_escape_flag(name))
+    stands_alone = len(name) > 4 and name not in COMMON_CODE and (ban.verbs or is_escape_flag(name))
     commands = [f"{owner} {name}".strip() for owner in owners if owner or stands_alone]
     spared = Scope(names=("gh",) * (owners == [""] and not name.startswith(("--no-", "--admin", "--body"))))
     unowned = structs.replace(
@@ -182,6 +193,8 @@ def labels(ban: Ban, label: str) -> list[Pattern]:
 
 def whole_suite(ban: Ban) -> list[Pattern]:
     """Ban the file's test commands where nothing selects some of the tests."""
+    if ban.terms.means:
+        return []
     if ban.target.kind == "suite" and not ban.target.noun:
         return _kind_of_suite(ban)
     beside = [name for clause in ban.near for name in literals(clause.tokens)]

@@ -24,19 +24,23 @@ _BASE = re.compile(r"dev|develop|development|next|staging|canary|beta|unstable")
 _BRANCH_NAMING = re.compile(
     r"(?i)branch(?:es)?(?:: | (?:nam|format|prefix|convention|must be named))|naming conventions?:"
 )
+_BESIDE_THE_POINT = re.compile(
+    r"(?:pre|conventional|semantic)[ -]commits?|\bpr templates?"
+    r"|\bexcept\b[^.;)]*|[—;] (?:put|those|these|they|that)\b.*"
+)
 COMMIT = CommandPattern("git", ("commit",))
 PULL_REQUEST = CommandPattern("gh", ("pr", "create"))
+PULL_REQUEST_EDIT = CommandPattern("gh", ("pr", "edit"))
+_ISSUE = CommandPattern("gh", ("issue", "create"))
 _POSTS = {
     r"(?:\bpr|request|github) comments?|commenting": CommandPattern("gh", ("*", "comment")),
-    r"(?:fil|open|creat)\w+ (?:an )?issues?|(?:\bprs?|requests?) (?:and|or) issues?": CommandPattern(
-        "gh", ("issue", "create")
-    ),
+    r"(?:fil|open|creat)\w+ (?:an )?issues?|(?:\bprs?|requests?) (?:and|or) issues?": _ISSUE,
 }
 
 
 def carriers(statement: Statement) -> list[CommandPattern]:
     """The commands whose message a sentence is about, by its own words or else by its heading."""
-    text = re.sub(r"(?:pre|conventional|semantic)[ -]commits?|\bpr templates?", "", statement.text.lower())
+    text = _BESIDE_THE_POINT.sub("", statement.text.lower())
     commits, pulls = re.search(r"\bcommit", text), re.search(r"\bprs?\b|pull.request", text)
     if re.match(r"(?:the )?(?:pr |pull request )?titles?\b(?! and)", text) and (pulls or "same" in text):
         return [PULL_REQUEST]  # "Title: the same format as commits"
@@ -77,7 +81,7 @@ def conventional(duty: Duty) -> list[Pattern]:
     types = [name.rstrip(":") for name in duty.sentence_names if name.rstrip(":").isalpha()]
     is_closed = len(_TYPES.intersection(types)) > 3 and ("one" in words or "only" in words)
     subject = rf"^(?:(?:{'|'.join(types) if is_closed else '[a-z]+'})(?:\([^)]*\))?!?: |{_WRITTEN_BY_GIT})"
-    return _message_like(subject, about or (COMMIT,))
+    return _message_like(subject, [*about, *[PULL_REQUEST_EDIT] * (PULL_REQUEST in about)] or (COMMIT,))
 
 
 def trailer(duty: Duty) -> list[Pattern]:
@@ -103,11 +107,8 @@ def subject_line(duty: Duty) -> list[Pattern]:
     if not duty.is_about_commits:
         return []
     if (limit := _SUBJECT_LIMIT.search(duty.statement.text)) and limit[1] in duty.words and "pr" not in duty.words:
-        most = (
-            max(map(int, re.findall(r"\b\d{2,3}\b", duty.statement.text)))
-            if "hard" in duty.statement.text
-            else limit[1]
-        )
+        is_aim = re.search(r"(?i)\b(?:hard|aim|ideally|target)\b", duty.statement.text)
+        most = max(map(int, re.findall(r"\b\d{2,3}\b", duty.statement.text))) if is_aim else limit[1]
         return _message_like(rf"^(?:[^\n]{{0,{most}}}(?:\n|$)|{_WRITTEN_BY_GIT})")
     keys = [name for name in duty.sentence_names if re.match(r"\[?[A-Z]{2,}-[\dXN<#]", name)]
     is_required = duty.is_universal or (duty.mentions("start") and duty.words & _SUBJECT_WORDS)
@@ -121,7 +122,7 @@ def subject_prefix(duty: Duty) -> list[Pattern]:
     is_about = duty.words & _SUBJECT_WORDS and duty.mentions("naming")
     if not (is_about and (duty.clause.mood == "do" or "format" in duty.words)):
         return []
-    if duty.words & {"when", "if", "backport"} or conventional(duty):
+    if duty.words & {"when", "if", "backport", "issue"} or conventional(duty):
         return []
     shapes = {_opening_of(name) for name in duty.sentence_names}
     if not shapes or "" in shapes:

@@ -68,9 +68,8 @@ def _longest_word(code: str) -> str:
 def sign_of(exception: str) -> str:
     """A regex for any word of an exception. It is generous, for it only lets things through."""
     tokens = tokens_of(exception)
-    words = (
-        token.text.lower() for token in tokens[1:] if not Cursor([token]).sees("purpose", "consent", "preposition")
-    )
+    roles = ("purpose", "consent", "preposition", "others", "filler", "finite", "personal", "determiner")
+    words = (token.text.lower() for token in tokens[1:] if not Cursor([token]).sees(*roles))
     stems = [re.escape(word[:6].rstrip("s")) for word in words if len(word) > 3]
     return "|".join(dict.fromkeys([*mentioned(tokens, "clue"), *stems]))
 

@@ -12,6 +12,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.matchers.content import ContentPattern, Form
 from worldmodel.guard.matchers.dependency import DependencyPattern
+from worldmodel.guard.programs.manifests import MAIN_MANIFESTS
 from worldmodel.guard.prose.lexicon import BARE_KEYWORDS, KEYWORDS, LIBRARIES, NAMING_STYLES, PLAIN_KEYWORDS, REMOVALS
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import accompaniment, named_for, narrowed
@@ -26,7 +27,7 @@ _ARGUMENTS = ("timezone", "tz", "argument", "arguments")
 _MODULE = r"[@~#$]/[\w/-]+|[\w/.-]+\.(?:[jt]sx?|py|rb|rs|go|kt|swift)"
 _NOT_FILES = frozenset({"message", "pull_request", "reply", "root", "branch"})
 _ADDRESS = r"[\w.-]*[a-z][\w.-]*(?::\d+|://\S+)|localhost|\d+(?:\.\d+){3}|~?/[\w.]\S*"
-_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "composer.json")
+_MANIFESTS = tuple(name for name in MAIN_MANIFESTS if name.endswith((".json", ".toml", ".yaml")))
 _VERSIONED = (*_MANIFESTS, "*version*.py", "__init__.py", "*.csproj")
 _ROLES = {
     "return": r"\breturn {}(?:;|$| ?\}})",
@@ -44,6 +45,7 @@ def code(ban: Ban, text: str) -> list[Pattern]:
     if {"message", "pull_request"} & set(ban.terms.scope.kinds):
         in_files = {"code", "comments", "docs"} & set(ban.terms.scope.kinds)
         regex = r"\S+".join(map(re.escape, re.split(r"<[\w -]+>", text)))
+        regex = rf"(?m)^\W*{regex}\W*$" if ban.clause.says("section", "sections", "heading", "headings") else regex
         return in_messages(ban, f"(?i){regex}") + content(ban, text, "text") * bool(in_files)
     if ban.terms.source:
         return _imported_name(ban, text)
@@ -233,7 +235,6 @@ def any_package(ban: Ban) -> list[Pattern]:
     adding = ban.does({"add", "install"}) and (
         ban.verbs or target.new or terms.asks or target.noun == "runtime_package"
     )
-    adding = adding or _bans_outside_code(ban)
     adding = adding or (terms.asks and not terms.existing and ban.verbs & {"add", "install", "edit"})
     if (
         target.kind != "class"
@@ -241,23 +242,22 @@ def any_package(ban: Ban) -> list[Pattern]:
         or not adding
     ):
         return []
-    in_manifest = not terms.scope.parts and all(
-        re.search(r"\.(?:json|toml|txt|mod)$|Gemfile", path) for path in terms.scope.paths
-    )
     names = [name for name in terms.scope.names if not name.lower().endswith("dependencies")]
     by_hand = (terms.by_hand and not terms.asks) or (bool(terms.means) and set(terms.means) <= set(_MANIFESTS))
-    if terms.lacking or (terms.means and not by_hand) or names or not in_manifest:
+    if terms.lacking or (terms.means and not by_hand) or names:
         return []
-    is_runtime = target.noun == "runtime_package"
     removals = [command_pattern(command) for command in REMOVALS if ban.verbs & {"edit", "delete"} and terms.asks]
-    return [DependencyPattern(unless=terms.exceptions.names, runtime_only=is_runtime, by_hand=by_hand), *removals]
+    added = DependencyPattern((), terms.exceptions.names, target.noun == "runtime_package", by_hand, _manifests(ban))
+    return [added, *removals]
 
 
-def _bans_outside_code(ban: Ban) -> bool:
-    """ "No external dependencies" is a rule where it stands by itself, and is not about what tests may reach."""
-    words = [token.word for token in ban.clause.tokens[:2]]
-    is_alone = ban.clause is ban.statement.clauses[0] and not (ban.statement.setting.kinds or ban.terms.scope)
-    return is_alone and words in (["no", "external"], ["no", "third"])
+def _manifests(ban: Ban) -> tuple[str, ...]:
+    """Globs for those that a ban on packages is about. Empty if it is about all."""
+    scope = ban.terms.scope
+    if ban.clause.says("root", "top"):
+        return ("/*.*", "/Gemfile")
+    entry = [path for path in ban.statement.topic if path.endswith("/")]
+    return tuple(path for path in scope.paths or entry if path not in MAIN_MANIFESTS) + part_globs(scope.parts)
 
 
 def _sourced(ban: Ban) -> Ban:
@@ -293,7 +293,7 @@ def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
         or (("production" in kinds or scope.parts) and "tests" not in kinds)
     )
     companion = accompaniment(ban.terms.lacking)
-    stem = value.removesuffix("()").lstrip(".")
+    stem = value.removesuffix("()").lstrip(".").removesuffix("*")
     special = (name for name in ban.hints.shown(stem) if name.startswith(f"{stem}."))
     allowed = [name for name in (*ban.wanted, *special) if stem in name and form == "code"]
     spared = exceptions.paths + part_globs(exceptions.parts) + named_for(ban.terms.excuse)
@@ -320,7 +320,7 @@ def _languages(kinds: set[str], setting: Scope) -> tuple[str, ...]:
 def _could_be_prose(value: str, form: Form) -> bool:
     if form == "concept":
         return any(probe.languages is None or "markdown" in probe.languages for probe in concepts()[value].probes)
-    return not (value.isascii() and (value in KEYWORDS or is_well_known(value)))
+    return not (value.isascii() and (value.partition(" ")[0] in KEYWORDS or is_well_known(value)))
 
 
 def _fits_content(ban: Ban) -> bool:
@@ -330,7 +330,7 @@ def _fits_content(ban: Ban) -> bool:
         return False
     if terms.lacking and not accompaniment(terms.lacking):
         return False
-    if exceptions.languages or set(exceptions.kinds) - {"tests", "comments", "docs"}:
+    if exceptions.languages or set(exceptions.kinds) - {"tests", "comments", "docs", "message"}:
         return False
     return all(shape_of(name) == "code" and not name.isidentifier() for name in exceptions.names)
 

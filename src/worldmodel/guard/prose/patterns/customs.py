@@ -14,9 +14,9 @@ from msgspec import Struct, structs
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern, command_pattern
 from worldmodel.guard.prose.clause import Clause
-from worldmodel.guard.prose.lexicon import ARTICLES, Phrases, entries, load
+from worldmodel.guard.prose.lexicon import ARTICLES, ROLES, Phrases, entries, load
 from worldmodel.guard.prose.occasions import occasion_of
-from worldmodel.guard.prose.patterns.commit_duties import COMMIT, PULL_REQUEST, carriers
+from worldmodel.guard.prose.patterns.commit_duties import COMMIT, PULL_REQUEST, PULL_REQUEST_EDIT, carriers
 from worldmodel.guard.prose.statements import Statement
 from worldmodel.guard.prose.terms import Terms, until_reason
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, mentions
@@ -40,6 +40,8 @@ class Custom(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     patterns: tuple[Pattern, ...] = ()
     message: str = ""
     """A regex for a commit message or a pull request, whichever the sentence is about, that breaks it."""
+    trailer: str = ""
+    """A phrase of the role `trailer`, whose regex then stands for `message`."""
     without_message: str = ""
     of: str = ""
     """With `commit`, it is about commit messages even where the sentence does not say so. With `pull_request`, it
@@ -57,10 +59,11 @@ class Custom(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         if self.of == "pull_request" and PULL_REQUEST not in carriers(statement):
             return []
         found: list[Pattern] = [*map(command_pattern, self.commands), *self.patterns]
-        if self.message or self.without_message:
+        message = self.message or (self.trailer and ROLES["trailer"].values[self.trailer])
+        if message or self.without_message:
             about: list[CommandPattern] = carriers(statement) or [COMMIT] * (self.of == "commit")
-            about += [CommandPattern("gh", ("pr", "edit"))] * (PULL_REQUEST in about and not self.without_message)
-            found += (structs.replace(c, message=self.message, without_message=self.without_message) for c in about)
+            about += [PULL_REQUEST_EDIT] * (PULL_REQUEST in about and not self.without_message)
+            found += (structs.replace(c, message=message, without_message=self.without_message) for c in about)
         return found
 
 
@@ -93,6 +96,8 @@ def _binds(custom: Custom, clause: Clause, statement: Statement) -> bool:
         return not clause.terms.subject or bool(
             re.search(r"agent|commit|\bprs?\b|pull|message|subject|title", clause.terms.subject)
         )
+    if mentions(clause.subject, "some_only") and not mentions(clause.subject, "start"):
+        return False
     is_firm = clause.firm or (clause.mood == "do" and bool(mentions(clause.tokens, "every")))
     return is_firm if custom.firm else clause.mood == "do" or (custom.stated and len(statement.text) <= STATED_LIMIT)
 

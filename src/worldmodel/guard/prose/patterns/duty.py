@@ -32,6 +32,8 @@ class Duty(Struct, frozen=True):
     @property
     def is_universal(self) -> bool:
         """It says "always" or "must", or speaks of every one: "every commit needs"."""
+        if mentions(self.clause.subject, "some_only"):
+            return False
         if self.clause.mood == "do":
             return self.clause.firm or self.mentions("every") or "message" in self.clause.terms.scope.kinds
         return self.mentions("every") and not self.words.isdisjoint(("need", "needs", "require", "requires"))

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from worldmodel.guard.content.compile import ANY_LICENCE
+from worldmodel.guard.edits import says_generated
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.matchers.path import PathPattern
+from worldmodel.guard.prose.lexicon import PROGRAMS
 from worldmodel.guard.prose.outputs import generated_paths, likely_outputs
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import language_globs
@@ -32,7 +34,7 @@ def header(duty: Duty) -> list[Pattern]:
     if not (of_files and (duty.is_universal or is_stated) and (duty.mentions("start") or is_inside)):
         return []
     named = (token.text for token in duty.clause.tokens if token.kind == "literal" and not token.word)
-    texts = [name for name in named if shape_of(name) != "path" and len(name) > 6]
+    texts = [name for name in named if shape_of(name) != "path" and not _is_no_header(name)]
     texts = [text for text in texts if duty.mentions("start") or " " in text]
     globs = _files_meant(duty)
     if len(texts) != 1 or re.search(r"<\w+>|\.\.\.", texts[0]):
@@ -43,6 +45,11 @@ def header(duty: Duty) -> list[Pattern]:
         value=texts[0], form="header" if duty.mentions("start") else "required", paths=globs, new_files=True
     )
     return [structs.replace(pattern, tests="only") if duty.words & {"test", "tests"} else pattern]
+
+
+def _is_no_header(text: str) -> bool:
+    """A script's name, or the mark that tells which files a generator wrote."""
+    return len(text) <= 6 or text.split()[0] in PROGRAMS or says_generated(text.encode())
 
 
 def licence(duty: Duty) -> list[Pattern]:
@@ -121,7 +128,7 @@ def habit(duty: Duty) -> list[Pattern]:
     """ "End every file with a newline", "pin actions to a commit SHA"."""
     if duty.mentions("final_newline") and duty.clause.mood == "do" and duty.words & {"file", "files"}:
         return [ContentPattern(value="missing-final-newline", form="concept")]
-    if duty.words & {"pin", "pinned"} and "actions" in duty.words and duty.mentions("pinned"):
+    if duty.words & {"pin", "pinned"} and duty.words & {"action", "actions"} and duty.mentions("pinned"):
         is_some = re.search("(?i)third|external|non-", duty.statement.text)
         return [ContentPattern(value="unpinned-third-party-action" if is_some else "unpinned-action", form="concept")]
     return []

@@ -75,7 +75,7 @@ def _is_step(command: str, *, setup: bool) -> bool:
         return True
     if pattern.program == "git":
         return pattern.words[:1] in (("pull",), ("fetch",), *(("status",), ("diff",)) * setup)
-    return setup or pattern.words[:1] not in (("install",), ("sync",), ("ci",), ("i",))
+    return setup or ("install" not in pattern.words[:2] and pattern.words[:1] not in (("sync",), ("ci",), ("i",)))
 
 
 def _tasks(tokens: Sequence[Token]) -> list[Task]:

@@ -11,7 +11,8 @@ from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.dependency import DependencyPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.matchers.path import EDITS, Operation, PathPattern
-from worldmodel.guard.prose.lexicon import FOLDER_NAMES, GENERATED_GLOBS, ROOT_NAMES
+from worldmodel.guard.programs.manifests import MAIN_MANIFESTS
+from worldmodel.guard.prose.lexicon import FOLDER_NAMES, GENERATED_GLOBS, ROOT_NAMES, SOURCE_FOLDERS
 from worldmodel.guard.prose.outputs import generated_paths, likely_outputs
 from worldmodel.guard.prose.patterns.ban import Ban
 from worldmodel.guard.prose.patterns.order import steps_in
@@ -29,7 +30,6 @@ _OPERATIONS: dict[str, tuple[Operation, ...]] = {
     "read": ("read",),
     "access": ("read", *EDITS),
 }
-_MANIFEST = r"package\.json|pyproject\.toml|Cargo\.toml|composer\.json|go\.mod|Gemfile|pubspec\.yaml"
 _TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist", "*.example")
 
 
@@ -44,7 +44,7 @@ def named(ban: Ban, path: str) -> list[Pattern]:
         globs = (f"*{path}",)  # an ending that we do not know
     if "edit" in ban.verbs and not (ban.terms.scope.paths or is_many):
         globs = _rooted(globs)
-    if re.fullmatch(_MANIFEST, path) and ban.verbs == {"edit"} and _is_about_packages(ban):
+    if path in MAIN_MANIFESTS and ban.verbs == {"edit"} and _is_about_packages(ban):
         return [DependencyPattern(by_hand=True)]
     return _paths(ban, _under(ban, globs))
 
@@ -130,6 +130,8 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
     if target.kind == "generated" and not all(map(_is_folder, folders)):
         return []  # a generated part of a file
     if target.kind == "generated":
+        if "edit" in ban.verbs and any(folder.strip("/") in SOURCE_FOLDERS for folder in folders):
+            return [PathPattern(folders, ("change",), by_hand=True, marked=True)]
         guessed = GENERATED_GLOBS * ("edit" in ban.verbs or "write" in ban.verbs)
         marked = [PathPattern(("*",), ("change",), by_hand=True, marked=True)] * bool(guessed and not folders)
         outputs = (path for each in ban.hints.around(ban.statement) for path in likely_outputs(each))
@@ -138,8 +140,6 @@ def kind_of_file(ban: Ban) -> list[Pattern]:
         found = _paths(_by_hand(ban), folders or known)
         return found and [*found, *marked]
     globs = tuple(target.text.split())
-    if globs[0] == "TODO.md" and ban.verbs == {"use"}:
-        return [PathPattern(globs, ("create",))]
     if (target.new or ban.verbs == {"edit"}) and folders and globs[0] == "tests/":
         return _paths(ban, folders)
     if globs[0] == "tests/" and ban.verbs <= {"add", "create", "write"} and ban.terms.asks and not ban.terms.scope:
@@ -261,7 +261,7 @@ def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
 def _is_among(path: str, globs: Sequence[str]) -> bool:
     """Whether some of these globs takes in the file without naming it."""
     wide = (glob.strip("/").replace("**/", "") for glob in globs if glob.endswith("/") or "*" in glob)
-    return any(fnmatchcase(f"/{path}/", f"*/{glob}/*") for glob in wide)
+    return any(fnmatchcase(f"/{path.rstrip('/')}", f"*/{glob}" + "/*" * ("*" not in glob)) for glob in wide)
 
 
 def _in_packages(globs: Sequence[str]) -> list[str]:

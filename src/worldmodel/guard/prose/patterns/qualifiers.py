@@ -12,7 +12,15 @@ from worldmodel.guard.prose.lexicon import RIVALS, ROLES
 from worldmodel.guard.prose.occasions import occasion_of
 from worldmodel.guard.prose.scopes import ANYTHING, Scope, guess_scope
 from worldmodel.guard.prose.sentences import tokens_of
-from worldmodel.guard.prose.shapes import glob_under, globs_of, is_path, is_suppression, is_well_known, shape_of
+from worldmodel.guard.prose.shapes import (
+    glob_under,
+    globs_of,
+    is_distinctive,
+    is_path,
+    is_suppression,
+    is_well_known,
+    shape_of,
+)
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms
 from worldmodel.guard.prose.tokens import Cursor, literals, mentioned, mentions, spell
@@ -38,6 +46,9 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
         terms.scope = Scope()
     elif target.text in ("git commit", "git push") and names and all(map(str.isalpha, names)):
         terms.scope = structs.replace(terms.scope, names=(), branches=terms.scope.branches + names)
+    is_direct = clause.says("direct", "directly") and not (terms.scope.branches or terms.asks or clause.contrasts)
+    if target.kind == "act" and target.text in ("git push", "gh pr merge ; git merge") and is_direct:
+        terms.scope = structs.replace(terms.scope, branches=("main", "master"))  # and not by way of a pull request
     if opening.mood == "say" and clause.tokens[0].word == "never" and not terms.scope:
         terms.scope = _described_part(opening)
     if shape == "command" and terms.scope.kinds == ("production",) and not terms.unclear:
@@ -74,10 +85,20 @@ def guess_place(terms: Terms, target: Target, hints: Hints) -> None:
         if _is_code(target) and (where := _place_in(terms.unclear, hints)):
             terms.scope, terms.unclear = terms.scope + where, ""
     elif (where := occasion_of(terms.unclear)) is not None and not hints.recommends(target.text):
+        if not where and _is_particular(terms.unclear, target):
+            return
         if not _is_code(target) or terms.scope.paths or terms.scope.parts:
             terms.unclear = ""
         elif _is_grounded(where, hints):
             terms.scope, terms.unclear = terms.scope + where, ""
+
+
+def _is_particular(occasion: str, target: Target) -> bool:
+    """ "When taking a lock" is one use of a constant or a call among several, and shows in the code beside it."""
+    cursor = Cursor(tokens_of(occasion)[1:])
+    is_deed = cursor.token.word.endswith("ing") and not cursor.sees("working_on", "purpose", "activity")
+    is_name = target.kind == "literal" and shape_of(target.text) == "code" and is_distinctive(target.text)
+    return is_deed and is_name and occasion.startswith("when ") and not is_well_known(target.text)
 
 
 def _place_in(phrase: str, hints: Hints) -> Scope | None:
@@ -103,7 +124,7 @@ def settle(terms: Terms, target: Target, clause: Clause) -> None:
     if clause.contrasts and shape_of(target.text) == "command" and _is_its_job(terms.unclear):
         terms.unclear = ""
     is_pointer = any(ROLES[role].values.get(terms.unclear) for role in ("examples", "pointer"))
-    if is_pointer or ROLES["definition_of_done"].first(terms.unclear.split(), 0)[0]:
+    if is_pointer or terms.defines_done:
         terms.unclear = ""  # a lead-in that limits nothing
     if clause.contrasts and terms.by_hand and target.kind == "files" and not target.terms.unclear:
         terms.unclear = ""  # "when one is needed, run `a` instead of writing migrations by hand"

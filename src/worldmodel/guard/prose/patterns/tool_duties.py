@@ -175,7 +175,7 @@ def chosen_tool(duty: Duty) -> list[Pattern]:
     if any(clause.mood == "ban" and literals(clause.tokens, "command") for clause in clauses):
         return []
     manages = any(mentions(clause.tokens, "manager") for clause in clauses)
-    names = {re.sub(r"@.*| [\d.+]+$| add$", "", name) for name in duty.names()} if manages else _chosen(duty)
+    names = {re.sub(r"@.*| v?[\d.+]+$| add$", "", name) for name in duty.names()} if manages else _chosen(duty)
     if re.search(r"(?i)\bnpm package", duty.statement.text):
         names.discard("npm")  # the registry
     if len(duty.clause.tokens) < 9 and (said := _MANAGED.search(duty.statement.text.replace("`", ""))):
