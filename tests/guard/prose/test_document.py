@@ -1,14 +1,15 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.support.corpus import read_cases, score
 from worldmodel.guard.constraints import Constraint, Origin
 from worldmodel.guard.prose import read_instructions
-from worldmodel.guard.prose.document import MAX_CHARACTERS
+from worldmodel.guard.prose.document import MAX_CHARACTERS, SLIPPED
 from worldmodel.guard.prose.lexicon import GLOSSES, ROLES
+from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.snapshot import Snapshot
 
 CORPORA = Path(__file__).parents[2] / "corpora"
@@ -142,10 +143,29 @@ WORDS = st.one_of(
 )
 
 
+RULES = st.sampled_from(
+    [case["text"].split(" ") for path in sorted(CORPORA.glob("rules*.txt")) for case in read_cases(path)]
+)
+SPLICES = st.builds(lambda a, b, end, start: " ".join(a[:end] + b[start:]), RULES, RULES, *[st.integers(0, 12)] * 2)
+
+
+def test_text_on_which_the_grammar_slips_is_broken_and_the_rest_stays_in_force(monkeypatch):
+    def slip_on_yarn(ban):
+        return [][0] if ban.target.text == "yarn" else ban_patterns(ban)
+
+    monkeypatch.setattr("worldmodel.guard.prose.rules.ban_patterns", slip_on_yarn)
+    lines = read_instructions("## Never run\n- `npm`\n- `yarn`\n- `bun`\n").lines
+    assert [(line.number, line.status) for line in lines] == [(2, "enforced"), (3, "broken"), (4, "enforced")]
+    assert lines[1].why.startswith(SLIPPED)
+
+
 @settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.lists(WORDS, max_size=25).map(" ".join) | st.text(max_size=60))
+@given(st.lists(WORDS, max_size=25).map(" ".join) | SPLICES | st.text(max_size=60))
+@example("Do not commit build artifacts ( )")
+@example("Never pad a change with filler such as inline comments.")
 def test_any_text_gives_rules_that_can_be_checked(text):
     lines = read_instructions(text).lines
+    assert not any(line.why.startswith(SLIPPED) for line in lines)
     assert all((line.rule is not None) == (line.status == "enforced") for line in lines)
     rules = [line.rule for line in lines if line.rule]
     assert all(rule.patterns and rule.severity != "inviolable" for rule in rules)

@@ -29,6 +29,7 @@ _ALWAYS_ALIKE = re.compile(
 def meant_by(quoted: str, recommended: Sequence[str]) -> list[str]:
     """The spellings of the code that a rule bans, as `quoted_probes` reads them."""
     code = re.sub(r"^[A-Z]\w+#(?=\w)", ".", quoted)
+    code = re.sub(r"^[A-Z]\w+<\w+>(?=\.\w)", "", code)  # `Task<T>.Result` is that member of any task
     code = re.sub(r"^([A-Z]\w+)\[.*\]$", r"\1[...]", code)  # `List[str]` stands for any `List`
     code = _SAMPLE_RECEIVER.sub("", _without_shared_arguments(code, recommended))
     if (call := _ALWAYS_ALIKE.fullmatch(code)) and not any(call[1] + "(" in other for other in recommended):

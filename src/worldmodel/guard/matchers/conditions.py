@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/", "/snap/", "/nix/")
 _PROJECT_RUNNERS = ("npx", "bunx", "pnpm", "yarn", "bun", "npm", "bundle", "uv", "poetry", "pipenv", "composer")
-_EVERYTHING = (".", "...")
+_EVERYTHING = (".", "...", "tests", "spec")
 _STAGING = (("git", "add"), ("git", "commit"))
 _MOST_STAGINGS = 20
 _FOLDER_OR_VERSION = re.compile(r"^\S*/|(?<=python)[\d.]+")

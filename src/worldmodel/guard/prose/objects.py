@@ -309,7 +309,13 @@ def read_examples(cursor: Cursor, head: Target) -> list[Target]:
     source = Cursor(cursor.token.inner) if cursor.token.kind == "aside" else cursor
     source.take_word(",")
     announced = bool(source.take("examples"))
-    if head.kind == "generated" and source is not cursor and not announced and "from" not in source.words:
+    if (
+        head.kind == "generated"
+        and source is not cursor
+        and source.words
+        and not announced
+        and "from" not in source.words
+    ):
         source.at = next((at for at, token in enumerate(source.tokens) if literals([token], "path")), 0)
         source.at *= source.words[source.at - 1] in ("in", "under")  # "(the models in `a/`)"
     names = list(_names(source, head))

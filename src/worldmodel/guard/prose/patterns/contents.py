@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec import structs
 
@@ -184,9 +185,8 @@ def version(ban: Ban) -> list[Pattern]:
 def _bans_all_comments(ban: Ban) -> bool:
     """Most sentences on comments are about some of them, or about those on a pull request."""
     words = [token.word for token in ban.clause.tokens]
-    is_first = all(
-        each.text in ("comment", "docstring") for each in ban.clause.targets[: ban.clause.targets.index(ban.target)]
-    )
+    earlier = takewhile(lambda each: each is not ban.target, ban.clause.targets)
+    is_first = all(each.text in ("comment", "docstring") for each in earlier)
     is_plain = not {"comments", "docstrings"}.isdisjoint(words[1:6]) and is_first and not ban.terms.purpose
     return is_plain and ban.verbs <= {"add", "write", "use"} and "be" not in words and not ban.clause.contrasts
 
@@ -223,7 +223,7 @@ def package(ban: Ban, name: str) -> list[Pattern]:
     )
     is_package = ban.target.noun == "package" or name.lower() in LIBRARIES or "depend on" in ban.statement.text
     only_imported = "import" in ban.verbs and not is_package
-    is_local = name.startswith((".", "@/", "~")) or name.endswith("/") or bool(below)
+    is_local = name.startswith((".", "@/", "~", "node:")) or name.endswith("/") or bool(below)
     return imports + [DependencyPattern((name,))] * (is_everywhere and not only_imported and not is_local)
 
 
@@ -281,7 +281,8 @@ def content(ban: Ban, value: str, form: Form) -> list[Pattern]:
 def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
     """The pattern for a value under the terms of a ban, if an edit can show them."""
     scope, exceptions, setting = ban.terms.scope, ban.terms.exceptions, ban.statement.setting
-    kinds = set(scope.kinds or (() if scope.paths or scope.parts else setting.kinds))
+    is_placed = scope.paths or scope.parts or ban.clause.says("anywhere", "everywhere")
+    kinds = set(scope.kinds or (() if is_placed else setting.kinds))
     if not _fits_content(ban) or (kinds and kinds <= _NOT_FILES):
         return []
     if not scope.kinds and not _could_be_prose(value, form):

@@ -101,7 +101,8 @@ def argument(duty: Duty) -> list[Pattern]:
 
 
 def _files_meant(duty: Duty) -> tuple[str, ...]:
-    globs = [glob for name in duty.names("path") for glob in globs_of(name)]
+    spared = {glob for target in duty.clause.targets for glob in target.terms.exceptions.paths}
+    globs = [glob for name in duty.names("path") for glob in globs_of(name) if glob not in spared]
     language = mentions(duty.clause.tokens, "language") or next(iter(duty.statement.setting.languages), "")
     kinds = [glob for glob in globs if not glob.endswith("/")] or (language_globs(language) if language else ())
     folders = [glob for glob in globs if glob.endswith("/")]

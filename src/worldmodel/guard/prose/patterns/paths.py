@@ -243,6 +243,8 @@ def _paths(ban: Ban, globs: Sequence[str]) -> list[Pattern]:
         return [OrderPattern(before_editing=tuple(globs), **step) for step in steps if "read" in step]
     if not globs or not _fits_paths(ban):
         return []
+    if mentions(ban.clause.tokens, "right_in") and set(ban.verbs) <= {"add", "create"}:
+        globs = [(glob_under(glob, "*.*") if glob.endswith("/") else glob).replace("/**/", "/") for glob in globs]
     exceptions = ban.terms.exceptions
     unless = exceptions.paths + exceptions.names + _TEMPLATES * any(".env" in glob and "*" in glob for glob in globs)
     unless += ("*",) * all(glob.startswith("//") for glob in globs)  # the checkout itself may stand there
