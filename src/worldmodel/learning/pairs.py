@@ -11,7 +11,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.content import ContentPattern
 from worldmodel.guard.prose.hints import read_command
-from worldmodel.guard.prose.lexicon import APIS, BARE_KEYWORDS, RIVALS, SUBCOMMANDS
+from worldmodel.guard.prose.lexicon import APIS, BARE_KEYWORDS, SUBCOMMANDS, has_rival
 from worldmodel.guard.prose.shapes import shape_of
 
 MAX_CHARACTERS = 4000
@@ -51,7 +51,7 @@ def _command_change(before: str, after: str) -> Pattern | None:
     if not subcommand or not (subcommand[0] in SUBCOMMANDS or ":" in subcommand[0]):
         subcommand = ()
     if wrong.program != right.program:
-        replaced = any({wrong.program, right.program} <= set(rivals) for rivals in RIVALS.values())
+        replaced = has_rival(wrong.program, [right.program])
         return CommandPattern(
             wrong.program, () if replaced else subcommand, unless=(CommandPattern(right.program),) * replaced
         )

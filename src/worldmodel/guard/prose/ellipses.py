@@ -35,12 +35,8 @@ def read_ellipsis(piece: Piece, previous: Clause) -> Clause | None:
 
 def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = False) -> Clause:
     """Read the "not `b`" of "use `a` for that, not `b`". It shares the verb and the terms."""
-    is_description = previous.mood == "say" and previous.tokens[0].word.endswith("ing")  # "using `a` instead of `b`"
-    is_description &= len(previous.tokens) > 2 or len(tokens) > 2 or tokens[0].word != "not"
-    is_description |= previous.mood == "say" and spell(previous.tokens[:2]) == "it is"  # "it is an `a`, not a `b`"
-    is_description |= previous.mood == "say" and is_aside
     if (
-        is_description
+        (previous.mood == "say" and (is_aside or _describes(previous.tokens, tokens)))
         or previous.mood == "ban"
         or (previous.mood == "permit" and (previous.terms.subject or not previous.targets))
     ):
@@ -79,6 +75,12 @@ def contrast(tokens: Sequence[Token], previous: Clause, *, is_aside: bool = Fals
         terms.purpose = ""
         terms.unclear = previous.terms.unclear if len(previous.targets) > 1 else terms.unclear
     return Clause("ban", tokens, targets, terms, evidence="stated" if is_stated else "remark", contrasts=True)
+
+
+def _describes(chosen: Sequence[Token], rejected: Sequence[Token]) -> bool:
+    """ "Using `a` instead of `b`" and "it is an `a`, not a `b`" describe. A bare "using a, not b" is a note."""
+    is_note = len(chosen) <= 2 and len(rejected) <= 2 and rejected[0].word == "not"
+    return (chosen[0].word.endswith("ing") and not is_note) or spell(chosen[:2]) == "it is"
 
 
 def _misplaced(tokens: Sequence[Token], previous: Clause) -> list[Target]:

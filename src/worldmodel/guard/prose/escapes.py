@@ -7,7 +7,7 @@ import re
 
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.concepts import take_concept
-from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, RIVALS
+from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, RIVALLED
 from worldmodel.guard.prose.shapes import is_escape_flag, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
 from worldmodel.guard.prose.terms import Terms, until_reason
@@ -41,5 +41,5 @@ def means_in(clause: Clause) -> list[Target]:
 
 def _is_notorious(text: str) -> bool:
     if shape_of(text) == "command":
-        return text not in GENERAL_TOOLS and any(text in rivals for rivals in RIVALS.values())
+        return text not in GENERAL_TOOLS and text in RIVALLED
     return is_escape_flag(text) or is_suppression(text) or (is_well_known(text) and not re.fullmatch("[a-z]+", text))

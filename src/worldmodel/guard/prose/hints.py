@@ -33,7 +33,8 @@ def read_command(text: str, *, exact: bool = False) -> CommandPattern | None:
 Index = dict[str, list[str]]
 """What a file mentions: the commands that it shows, by each of their first words, and its generated files."""
 
-_GENERATED, _TRAILERS, _FREE, _COMPONENTS = "", " ", "  ", "   "
+# Each holds a space, so none can be a command's word.
+_GENERATED, _TRAILERS, _FREE, _COMPONENTS = "generated files", "banned trailers", "free files", "component files"
 _mentions: WeakKeyDictionary[Passage, list[tuple[str, str]]] = WeakKeyDictionary()
 
 

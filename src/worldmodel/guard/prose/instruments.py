@@ -9,7 +9,7 @@ from worldmodel.guard.prose.lexicon import (
     APIS,
     GENERAL_TOOLS,
     PROGRAMS,
-    RIVALS,
+    RIVALLED,
 )
 from worldmodel.guard.prose.shapes import is_escape_flag, is_suppression, is_well_known, shape_of
 from worldmodel.guard.prose.target import Target
@@ -62,7 +62,7 @@ def _is_telling(means: str, target: Target) -> bool:
         if target.terms.by_hand and means not in GENERAL_TOOLS:
             return True
         is_the_deed = len(words) > 1 and deed.partition(" ")[0] == words[-1]  # "upgrade with `pub upgrade`"
-        return is_the_deed or words[-1].startswith("-") or any(words[0] in rivals for rivals in RIVALS.values())
+        return is_the_deed or words[-1].startswith("-") or words[0] in RIVALLED
     return (
         means in APIS
         or means.removesuffix("()") in APIS

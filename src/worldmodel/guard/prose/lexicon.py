@@ -7,7 +7,7 @@ The keys of the tables `words`, `names` and `topic` are roles of their own.
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -130,6 +130,7 @@ FOLDER_NAMES = _NAMES["folder_names"]
 SOURCE_FOLDERS = _NAMES["source_folders"]
 ROOT_NAMES = _NAMES["root_names"]
 RIVALS = {job: tuple(listed(text)) for job, text in _TABLES.pop("rivals").items()}
+RIVALLED = frozenset(name for rivals in RIVALS.values() for name in rivals)
 RAW_TOOLS = {task: tuple(listed(text)) for task, text in _TABLES.pop("raw_tools").items()}
 WRAPPED = {wrapper: tuple(listed(text)) for wrapper, text in _TABLES.pop("wrapped").items()}
 FLAG_OWNERS = {flag: command for command, text in _TABLES.pop("flag_owner").items() for flag in listed(text)}
@@ -155,3 +156,8 @@ ROLES["language"] = Phrases(pair for pair in LANGUAGE_NAMES.items() if pair[0] !
 _WORDS = ("verb", "act", "language", "branch", "moment")
 ORDINARY = _NAMES["ordinary"].union(word for role in _WORDS for word in ROLES[role].values if " " not in word)
 """Words that are no code, even with a capital inside."""
+
+
+def has_rival(name: str, others: Collection[str]) -> bool:
+    """Whether one of the others does the same job."""
+    return any(name in rivals and any(other in rivals for other in others) for rivals in RIVALS.values())

@@ -15,7 +15,7 @@ from worldmodel.guard.prose.lexicon import (
     KEYWORDS,
     LIBRARIES,
     PROGRAMS,
-    RIVALS,
+    RIVALLED,
     WITH_SUBCOMMANDS,
 )
 from worldmodel.guard.prose.scopes import Scope, at_boundary
@@ -253,7 +253,7 @@ def _bare_name(cursor: Cursor, verbs: tuple[str, ...]) -> str:
     is_modifier = (word == "any" and noun) or spell(cursor.rest[:2]) == "const function"
     if "use" in verbs and word in BARE_KEYWORDS and not is_modifier:
         return word
-    if not verbs and not noun and word in COMMON_PROGRAMS and any(word in rivals for rivals in RIVALS.values()):
+    if not verbs and not noun and word in COMMON_PROGRAMS and word in RIVALLED:
         return word
     return (
         word

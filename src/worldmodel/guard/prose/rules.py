@@ -20,6 +20,7 @@ from worldmodel.guard.prose.patterns.bans import ban_patterns
 from worldmodel.guard.prose.patterns.customs import custom_patterns
 from worldmodel.guard.prose.patterns.duties import duty_patterns
 from worldmodel.guard.prose.patterns.duty import Duty
+from worldmodel.guard.prose.patterns.obstacles import obstacle_to
 from worldmodel.guard.prose.patterns.order import due_terms, gate_patterns, order_patterns
 from worldmodel.guard.prose.standards import ruled_out
 from worldmodel.guard.prose.statements import Passage, Statement, read_passages
@@ -86,9 +87,10 @@ def _parsed(clause: Clause, statement: Statement, hints: Hints) -> Iterator[tupl
             ban = Ban.of(target, clause, statement, hints)
             patterns = ban_patterns(ban)
             is_read = is_read or bool(patterns) or target.kind in ("literal", "concept")
-            yield ban.terms, patterns, ban.obstacle if target.kind != "unknown" else ""
-        unheard = [each for each in names_in(clause) if not hints.recommends(each.text)] if not is_read else []
-        for target in () if is_read else means_in(clause) or unheard:
+            yield ban.terms, patterns, obstacle_to(ban) if target.kind != "unknown" else ""
+        if is_read:
+            return
+        for target in means_in(clause) or [each for each in names_in(clause) if not hints.recommends(each.text)]:
             ban = Ban.of(target, clause, statement, hints)
             yield ban.terms, ban_patterns(ban), ""
     elif clause.mood != "permit":

@@ -20,6 +20,8 @@ from worldmodel.guard.prose.lexicon import (
 from worldmodel.guard.prose.patterns import commands, contents, naming, order, paths
 from worldmodel.guard.prose.patterns.ban import WRITING, Ban
 from worldmodel.guard.prose.patterns.conditions import narrowed, placed, sign_of
+from worldmodel.guard.prose.patterns.credence import is_believed, is_outright
+from worldmodel.guard.prose.patterns.obstacles import clue_of, likely_places, obstacle_to
 from worldmodel.guard.prose.shapes import is_path, is_setting, is_well_known, shape_of
 from worldmodel.guard.prose.tokens import literals, mentions
 
@@ -32,13 +34,14 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
         return commands.piped(ban)
     if named := naming.affix(ban):
         return named
-    clue, places = (ban.clue, ban.likely_places) if ban.obstacle else ("", ())
-    if (ban.obstacle and not (clue or places)) or not ban.is_believed:
+    obstacle = obstacle_to(ban)
+    clue, places = (clue_of(ban), likely_places(ban)) if obstacle else ("", ())
+    if (obstacle and not (clue or places)) or not is_believed(ban):
         return []
     found, excuse = _patterns(ban) or paths.referred(ban), sign_of(ban.terms.excuse)
     patterns = [each for pattern in found if clue or not places for each in narrowed(pattern, clue, excuse)]
     patterns += (each for whole in found for pattern in placed(whole, places) for each in narrowed(pattern, "", excuse))
-    return [pattern for pattern in patterns if not _is_sweeping(pattern) or ban.is_outright]
+    return [pattern for pattern in patterns if not _is_sweeping(pattern) or is_outright(ban)]
 
 
 def _is_sweeping(pattern: Pattern) -> bool:

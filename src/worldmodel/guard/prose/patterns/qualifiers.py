@@ -8,7 +8,7 @@ from worldmodel.guard.content.concepts import concepts, kind_of
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.concepts import is_usual
 from worldmodel.guard.prose.hints import Hints
-from worldmodel.guard.prose.lexicon import RIVALS, ROLES
+from worldmodel.guard.prose.lexicon import RIVALLED, ROLES
 from worldmodel.guard.prose.occasions import occasion_of
 from worldmodel.guard.prose.scopes import ANYTHING, Scope, guess_scope
 from worldmodel.guard.prose.sentences import tokens_of
@@ -55,7 +55,7 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
         terms.scope, terms.unclear = Scope(), "in production"  # where it acts, not a kind of code
     if clause.contrasts and shape == "command" and terms.scope.kinds == ("tests",):
         terms.scope = Scope()  # running tests is what both commands are for
-    if shape == "command" and any(target.text.split()[0] in rivals for rivals in RIVALS.values()):
+    if shape == "command" and target.text.split()[0] in RIVALLED:
         terms.scope = structs.replace(terms.scope, languages=())  # such a tool serves one language anyway
     if clause.terms.timed and (_is_code(target) or terms.scope.branches or {"create", "edit"} & set(target.verbs)):
         terms.before, terms.before_editing, terms.finishing = (), (), False  # an item of a checklist

@@ -1,0 +1,82 @@
+"""How far the wording of a ban can be trusted. A remark or a bad example says less than an order does."""
+
+import re
+from itertools import takewhile
+
+from worldmodel.guard.prose.clause import Clause
+from worldmodel.guard.prose.lexicon import GENERAL_TOOLS, LIBRARIES, has_rival
+from worldmodel.guard.prose.patterns.ban import Ban
+from worldmodel.guard.prose.patterns.qualifiers import ROUTINE
+from worldmodel.guard.prose.shapes import is_well_known, shape_of
+from worldmodel.guard.prose.tokens import literals, mentions
+
+
+def is_believed(ban: Ban) -> bool:
+    """A bad example or a passing remark bans only what is often banned."""
+    text, kind, evidence = ban.target.text, ban.target.kind, ban.clause.evidence
+    if evidence == "remark" and ban.clause.tokens[0].word == "no" and _remarks_on_entry(ban):
+        return False
+    if ban.clause.contrasts and (kind == "mention" or mentions(ban.statement.clauses[0].tokens, "naming_rule")):
+        return True
+    if evidence == "stated" or kind in ("concept", "trailer") or (kind == "literal" and is_well_known(text)):
+        return True
+    if evidence == "example":
+        is_call = re.fullmatch(r"\w+(?:\.\w+)+\(\)", text) and is_well_known(text.partition(".")[2])
+        is_run = kind == "act" or shape_of(text) in ("command", "flag")
+        is_routine = text in GENERAL_TOOLS or text in ROUTINE or text.endswith(" install")
+        is_routine &= not has_rival(text.partition(" ")[0], [name.partition(" ")[0] for name in ban.wanted])
+        return (is_run and not is_routine) or bool(is_call) or _is_replaced(ban)
+    label = ban.statement.clauses[0]
+    is_rule = label.leads and mentions(label.tokens, "rule_label") and shape_of(text) == "code"
+    if is_rule or (ban.clause.contrasts and re.fullmatch(r"\.\w+", text) and "extension" in ban.statement.text):
+        return True
+    near = ban.near
+    if shape_of(text) == "command" and mentions(ban.clause.tokens, "predicate"):
+        orders = (clause for clause in near if clause.mood == "do" and literals(clause.tokens, "command"))
+        return any(clause.insists for clause in orders) or has_rival(text, ban.wanted)
+    if "deprecated" in ban.statement.text and ban.clause is ban.statement.clauses[0] and text in LIBRARIES:
+        return bool(ban.wanted)
+    if text in LIBRARIES and ban.statement.text.partition("(")[0].rstrip().endswith(" only"):
+        return True  # "hooks only (no Redux)"
+    others = {token.text.lower() for clause in ban.statement.clauses for token in clause.tokens} - {text}
+    return has_rival(text, others)
+
+
+def _remarks_on_entry(ban: Ban) -> bool:
+    """ "`pure/` has no I/O" is about that entry alone. "`strict: true` (no enums)" is about all the code."""
+    return any(shape_of(name) != "code" and name.islower() for name in ban.statement.topic) or any(
+        shape_of(name) in ("path", "command") and " " in name for name in ban.statement.topic
+    )
+
+
+def _is_replaced(ban: Ban) -> bool:
+    """Whether this is an import or a library's call, and the good example does without it."""
+    api = re.fullmatch(r"import ([\w.]+)(?: as \w+)?|(\w+(?:\.\w+)+)\((?:\w+=)?(?:\.\.\.)?\)", ban.target.text)
+    return bool(api and ban.wanted) and not any(api and (api[1] or api[2]) in name for name in ban.wanted)
+
+
+def is_outright(ban: Ban) -> bool:
+    """Whether it is said with so little else that even the commonest work may be stopped for it."""
+    earlier = takewhile(lambda clause: clause is not ban.clause, ban.statement.clauses)
+    is_explained = any(clause.mood == "say" and not _is_general(ban, clause) for clause in earlier)
+    is_said = ban.clause.insists or ban.clause not in ban.statement.clauses[1:]
+    is_for_some = ban.terms.purpose not in ("", "usual") or ban.terms.excuse
+    return bool(_is_plain_swap(ban) or (is_said and not ban.clause.contrasts)) and not (is_explained or is_for_some)
+
+
+def _is_general(ban: Ban, label: Clause) -> bool:
+    """Whether what stands before the ban only gives it a title, and sets no narrower subject."""
+    words = [token for token in label.tokens if token.kind != "aside"]
+    is_title = label.leads and (len(words) < 3 or bool(mentions(words, "rule_label")))
+    is_entry = label.leads and words and words[0].kind == "literal" and not words[0].word
+    return ban.target.text in literals(words) or ((is_title or len(words) == 1) and not is_entry)
+
+
+def _is_plain_swap(ban: Ban) -> bool:
+    """ "Use `ky`, not `fetch`", with no word on when."""
+    clauses = ban.statement.clauses
+    if not (ban.clause.contrasts and ban.clause in clauses[1:]):
+        return False
+    chosen = clauses[clauses.index(ban.clause) - 1]
+    is_named = all(target.kind in ("literal", "concept") for target in chosen.targets)
+    return is_named and len(chosen.tokens) < 7 and not ban.terms.purpose
