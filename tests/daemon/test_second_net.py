@@ -118,6 +118,22 @@ def test_what_was_already_dirty_is_not_the_agents(begin):
     assert is_silent(turn.end())
 
 
+def test_a_dirty_file_that_is_rewritten_while_the_baseline_is_taken_keeps_its_past(begin):
+    turn = begin(dirty=BAD)
+    with turn.calling("Bash", command="python fix.py"), (turn.root / "a.ts").open("w") as emptied:
+        time.sleep(5 * CLOCK_LAG)
+        emptied.write(BAD["a.ts"] + "c()\n")
+    assert is_silent(turn.end())
+
+
+def test_an_overtaken_baseline_does_not_believe_an_empty_file(box):
+    root = box.project(FILES)
+    write_files(root, {"a.ts": ""})
+    overtaken = take_baseline(str(root), 0).before(time.time() + 1, None)
+    write_files(root, BAD)
+    assert [change.before for change in changes_since(overtaken)] == [b"a()\n"]
+
+
 def test_a_baseline_that_a_command_overtook_leaves_its_work_out(box):
     root = box.project(FILES)
     write_files(root, {"generated/api.ts": "mine()\n"})

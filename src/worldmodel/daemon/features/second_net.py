@@ -75,7 +75,7 @@ class Look:
 
     def overtake(self, now: float) -> None:
         if not self.done.is_set():
-            self.overtaken = min(self.overtaken, max(self.began, now - CLOCK_LAG))
+            self.overtaken = min(self.overtaken, now - CLOCK_LAG)
 
     async def baseline(self, earlier: "Look | None" = None) -> work_tree.Baseline | None:
         await self.done.wait()

@@ -53,9 +53,10 @@ class Baseline(Struct, frozen=True):
     def before(self, moment: float, earlier: "Baseline | None") -> "Baseline":
         """For one that was still being taken when a command began to write. It may show that command's work.
 
-        A file that changed from then on is put back to how an earlier baseline or, failing that, HEAD has it.
+        A file that changed from then on is put back to how an earlier baseline or, failing that, HEAD has it. So is
+        an empty one: ext4 empties a file that is being rewritten before it stamps it.
         """
-        late = {name for name, time in self.changed.items() if time >= moment}
+        late = {name for name, time in self.changed.items() if time >= moment or self.texts[name] == b""}
         known = late & earlier.dirty if earlier else set()
         texts = {name: text for name, text in self.texts.items() if name not in late}
         texts |= {name: earlier.texts[name] for name in known if earlier and name in earlier.texts}
