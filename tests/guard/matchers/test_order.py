@@ -46,12 +46,17 @@ def test_one_call_is_read_in_order(lack):
 
 
 def test_nothing_is_due_where_nothing_calls_for_it(lack):
-    assert not lack(TESTS_FIRST, "git commit")
+    assert not lack(TESTS_FIRST, "git commit -m a", "git commit")
     assert not lack(TESTS_FIRST, "edit a.ts", "git diff")
     assert not lack(TESTS_FIRST, "edit a.ts", "git commit -m a", "git commit --amend")
     assert not lack(TESTS_FIRST, "edit a.ts", "npm test | tee out.log", "edit NEWS.md", "rm -r dist", "git commit")
     assert not lack(TESTS_FIRST, "edit a.ts", "git -C /elsewhere commit")
-    assert not lack(TESTS_FIRST, "echo a > /elsewhere/a.ts", "git commit")
+    assert not lack(TESTS_FIRST, "npm test", "echo a > /elsewhere/a.ts", "git commit")
+
+
+def test_a_sessions_first_commit_waits_since_its_work_may_be_older(lack):
+    assert lack(TESTS_FIRST, "git commit")
+    assert not lack(TESTS_FIRST, "npm test", "git commit")
 
 
 @pytest.mark.parametrize(

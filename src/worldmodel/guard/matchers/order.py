@@ -130,8 +130,8 @@ class OrderMatcher:
         since = _last_time(moment, history) if hands_over else 0
         changes = list(self._changes(index, since, history, scene))
         weighty = [change for change in changes if pattern.if_changed or not change[1].endswith(_PROSE)]
-        # The work in a session's first push or pull request may have been done before the session.
-        is_unseen = isinstance(moment, Run) and (pattern.read or (not since and "commit" not in moment.args[:3]))
+        # The work in a session's first commit, push or pull request may have been done before the session.
+        is_unseen = isinstance(moment, Run) and (pattern.read or not since)
         needs_change = (hands_over and not is_unseen) or pattern.if_changed or pattern.change
         if needs_change and not (weighty if isinstance(moment, Finish) else changes):
             return ""

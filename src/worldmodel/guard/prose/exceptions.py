@@ -8,6 +8,7 @@ from msgspec import structs
 from worldmodel.guard.prose.blocks import Block
 from worldmodel.guard.prose.clause import Clause
 from worldmodel.guard.prose.scopes import Scope
+from worldmodel.guard.prose.shapes import globs_of
 from worldmodel.guard.prose.statements import Passage
 from worldmodel.guard.prose.terms import Terms, read_places
 from worldmodel.guard.prose.tokens import Cursor, mentions, spell
@@ -48,8 +49,14 @@ def _exceptions(passages: Sequence[Passage], blocks: Sequence[Block]) -> Iterato
                 elif statement.is_exception and (banning in here or banning + 1 in here):
                     yield banning, bans, _granted(clause, announced=True)
                     break
-                elif clause.mood == "permit" and banning in here:
+                elif clause.mood == "permit" and banning in here and not _is_about_banned_place(clause, bans[-1]):
                     yield banning, bans, _granted(clause, announced=bool(mentions(clause.tokens, "exemption")))
+
+
+def _is_about_banned_place(clause: Clause, ban: Clause) -> bool:
+    """ "Never edit `dist/`. `dist/` may be overwritten" gives a reason, and no exception."""
+    places = set(clause.terms.scope.paths)
+    return bool(places) and places <= {glob for target in ban.targets for glob in globs_of(target.text)}
 
 
 def _granted(clause: Clause, *, announced: bool) -> Terms:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from weakref import WeakKeyDictionary
@@ -15,7 +15,7 @@ from worldmodel.guard.prose.referents import leading_names
 from worldmodel.guard.prose.shapes import globs_of, shape_of
 from worldmodel.guard.prose.statements import Passage, Statement
 from worldmodel.guard.prose.terms import until_reason
-from worldmodel.guard.prose.tokens import Token, literals
+from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentioned, mentions
 
 _COMPONENT_FILE = re.compile(r"(?:(?<!not )`|/)[A-Z][a-z]+[A-Z]\w*\.(?:[jt]sx|vue|svelte)|PascalCase[^,;]*files")
 _MAX_SHOWN = 40
@@ -28,6 +28,12 @@ def read_command(text: str, *, exact: bool = False) -> CommandPattern | None:
         return command_pattern(text, exact=exact)
     except UserError:
         return None
+
+
+def read_settings(names: Iterable[str]) -> tuple[str, ...]:
+    """Settings as a run shows them: without quotes, and with `*` for a variable or a placeholder."""
+    commands = filter(None, (read_command(f"{name if '=' in name else name + '=*'} program") for name in names))
+    return tuple(setting.removesuffix("=*") for command in commands for setting in command.env)
 
 
 Index = dict[str, list[str]]
@@ -127,11 +133,13 @@ class Hints:
 
     def wanted(self, statement: Statement) -> list[str]:
         """The literals that are recommended beside a ban."""
+        banned = _banned(statement.clauses)
         wanted = [
             name
             for clause in self.clauses_around(statement)
             if clause.mood in ("do", "permit")
             for name in literals(until_reason(clause.tokens))
+            if not (name in banned and _only_speaks_of(name, clause))
         ]
         for clause, following in pairwise(statement.clauses):
             if clause.mood == "say" and following.tokens and following.tokens[0].word == "not":
@@ -139,9 +147,23 @@ class Hints:
         return wanted
 
 
+def _banned(clauses: Sequence[Clause]) -> set[str]:
+    return {target.text for clause in clauses if clause.mood == "ban" for target in clause.targets}
+
+
+def _only_speaks_of(name: str, clause: Clause) -> bool:
+    """ "`a` can lose work" and "remove any `a`" offer nothing, as "`a` may be used in tests" does."""
+    if clause.says("only") or {"place", "except", "unless"}.intersection(mentioned(clause.tokens, "preposition")):
+        return False
+    cursor = Cursor(clause.tokens)
+    is_subject = cursor.find("cue") and name in literals(clause.tokens[: cursor.at])
+    is_offered = mentions(cursor.rest, "preposition") or mentions(cursor.rest, "participle") in ("use", "run")
+    return bool((is_subject and not is_offered) or mentions(clause.tokens, "disowning"))
+
+
 def _shown(block: Sequence[Statement]) -> Iterator[str]:
     clauses = [clause for statement in block for clause in statement.clauses]
-    banned = {target.text for clause in clauses if clause.mood == "ban" for target in clause.targets}
+    banned = _banned(clauses)
     for clause in clauses:
         if clause.mood != "ban":
             listed = literals(clause.tokens) if clause.mood != "say" else _offered(clause.tokens)

@@ -192,7 +192,8 @@ class _BlockReader:
         statement.is_exception = self._stance.mood == "exception"
         if self._stance is self._outer.stance and (self._stance.forbids or self._stance.terms.timed):
             statement.text = f"{self._outer.text.rstrip(':.')}: {sentence.text}"
-        self._is_series = "instead" not in sentence.text and sentence.text.count(",") > (", use " in sentence.text)
+        offers = any(token.word == "instead" for token in sentence.tokens)
+        self._is_series = not offers and sentence.text.count(",") > (", use " in sentence.text)
         parts = pieces(sentence.tokens)
         for piece in parts:
             follows_banning_lead = self._lead and self._lead.forbids and not statement.clauses

@@ -9,7 +9,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.programs.invocation import names_of
-from worldmodel.guard.prose.hints import read_command
+from worldmodel.guard.prose.hints import read_command, read_settings
 from worldmodel.guard.prose.lexicon import (
     COMMON_CODE,
     FLAG_OWNERS,
@@ -82,7 +82,7 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     if any((other.program, other.words[:1]) == (pattern.program, pattern.words[:1]) for other in others):
         pattern = read_command(command, exact=True) or pattern
     pattern = _sparing_kin(_without_stand_ins(pattern), ban)
-    pattern = _sparing_wrappers(pattern, ban)
+    pattern = _sparing_untracked(_sparing_wrappers(pattern, ban), wanted)
     is_bare = " " not in command and command not in PROGRAMS and f"bare `{command}`" in ban.statement.text
     if is_bare and any(shown.startswith(f"{command} ") for shown in ban.hints.shown(command)):
         return _with_terms(structs.replace(pattern, without_operands=True), ban.terms)
@@ -130,7 +130,7 @@ def statement(ban: Ban, sql: str) -> list[Pattern]:
 
 
 def setting(ban: Ban, assignment: str) -> list[Pattern]:
-    return _with_terms(CommandPattern("*", env=(assignment,)), ban.terms)
+    return _with_terms(CommandPattern("*", env=read_settings([assignment]) or (assignment,)), ban.terms)
 
 
 def script(ban: Ban, name: str) -> list[Pattern]:
@@ -282,6 +282,14 @@ def _sparing_wrappers(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     return structs.replace(pattern, without_wrappers=tuple(dict.fromkeys([*pattern.without_wrappers, *wrappers])))
 
 
+def _sparing_untracked(pattern: CommandPattern, wanted: Sequence[str]) -> CommandPattern:
+    """`git mv` and `git rm` cannot stand in for `mv` and `rm` outside the work tree."""
+    if pattern.program not in ("mv", "rm") or not any(name.startswith(f"git {pattern.program}") for name in wanted):
+        return pattern
+    outside = CommandPattern(pattern.program, arguments=r"(?:^| )(?:/private|/var)?/(?:tmp|folders)\b")
+    return structs.replace(pattern, unless=(*pattern.unless, outside))
+
+
 def _sparing(pattern: CommandPattern, shown: str, *, is_beside: bool, is_bare: bool) -> CommandPattern:
     """Let through a command that the file shows, if it is a special case of the ban."""
     loose, exact = read_command(shown), read_command(shown, exact=True)
@@ -368,7 +376,7 @@ def _lacking(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     if wrappers := [name for name in names if name in WRAPPED]:
         return [structs.replace(pattern, without_wrappers=tuple(wrappers))]
     if settings := [name for name in names if re.fullmatch(r"[A-Z][A-Z0-9_]+(?:=\S+)?", name)]:
-        return [structs.replace(pattern, without_env=tuple(settings))]
+        return [structs.replace(pattern, without_env=read_settings(settings))]
     if not names and mentions(terms.lacking, "selection"):
         filters = ("--filter", "--treenode-filter") * bool(pattern.paths)
         return [structs.replace(pattern, without_operands=not filters, without_flags=filters)]

@@ -291,6 +291,7 @@ def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
     outside_tests = (
         (value == "assert" and not in_tests and bool(ban.terms.purpose))
         or "tests" in exceptions.kinds
+        or (ban.terms.excuse.startswith(("outside ", "except in ")) and ban.terms.excuse.endswith(" tests"))
         or (("production" in kinds or scope.parts) and "tests" not in kinds)
     )
     companion = accompaniment(ban.terms.lacking)

@@ -15,7 +15,7 @@ from worldmodel.guard.prose.outputs import generated_paths, likely_outputs
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import language_globs
 from worldmodel.guard.prose.shapes import glob_under, globs_of, shape_of
-from worldmodel.guard.prose.tokens import Cursor, Token, literals, mentions, spell
+from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions, spell
 
 _LICENCE = re.compile(r"(?i)copyright|licen[cs]e")
 _LICENCE_NAME = re.compile(rf"{_LICENCE.pattern}|\b(?:apache|mit|mpl|a?gpl|spdx)\b")
@@ -42,7 +42,11 @@ def header(duty: Duty) -> list[Pattern]:
     if not (globs or "source" in duty.words):
         return [_notice(())] * bool(_LICENCE.search(texts[0]))
     pattern = ContentPattern(
-        value=texts[0], form="header" if duty.mentions("start") else "required", paths=globs, new_files=True
+        value=texts[0],
+        form="header" if duty.mentions("start") else "required",
+        paths=globs,
+        except_paths=_files_spared(duty),
+        new_files=True,
     )
     return [structs.replace(pattern, tests="only") if duty.words & {"test", "tests"} else pattern]
 
@@ -61,7 +65,7 @@ def licence(duty: Duty) -> list[Pattern]:
     if not (is_licence and duty.words & {"file", "files"} and (is_required or is_new)) or header(duty):
         return []
     globs = _files_meant(duty)  # one file among them is where the notice can be copied from
-    notice = _notice(tuple(glob for glob in globs if "*" in glob))
+    notice = structs.replace(_notice(tuple(glob for glob in globs if "*" in glob)), except_paths=_files_spared(duty))
     spares_tests = re.search(r"(?i)(?:not|except|excluding)\b[^.]{0,12}test", duty.statement.text)
     return [structs.replace(notice, tests="except") if spares_tests else notice]
 
@@ -100,8 +104,17 @@ def argument(duty: Duty) -> list[Pattern]:
     ]
 
 
+def _files_spared(duty: Duty) -> tuple[str, ...]:
+    """What an exception names. Of files, a bare name can only be a folder's."""
+    cursor = Cursor(flattened(duty.clause.tokens))
+    while cursor.find("preposition") not in ("", "except"):
+        cursor.take("preposition")
+    names = literals(cursor.rest) if cursor.sees("preposition") else []
+    return tuple(glob for name in names for glob in globs_of(name if shape_of(name) == "path" else f"{name}/"))
+
+
 def _files_meant(duty: Duty) -> tuple[str, ...]:
-    spared = {glob for target in duty.clause.targets for glob in target.terms.exceptions.paths}
+    spared = _files_spared(duty)
     globs = [glob for name in duty.names("path") for glob in globs_of(name) if glob not in spared]
     language = mentions(duty.clause.tokens, "language") or next(iter(duty.statement.setting.languages), "")
     kinds = [glob for glob in globs if not glob.endswith("/")] or (language_globs(language) if language else ())

@@ -58,11 +58,9 @@ def steps_in(tokens: Sequence[Token], *, setup: bool = False) -> list[Step]:
     if runs:
         either = "or" in {token.word for token in flattened(tokens)}
         return [Step(run=runs)] if either else [Step(run=(run,)) for run in runs]
-    return (
-        [Step(task=task) for task in _tasks(tokens)]
-        if not names and (verb == "run" or mentions(tokens, "succeed") or mentions(tokens, "fail"))
-        else []
-    )
+    is_deed = verb == "run" or (Cursor(tokens).sees("task") and tokens[0].word.endswith("ing"))
+    is_due = not names and (is_deed or mentions(tokens, "succeed") or mentions(tokens, "fail"))
+    return [Step(task=task) for task in _tasks(tokens)] if is_due else []
 
 
 def _is_step(command: str, *, setup: bool) -> bool:
@@ -220,6 +218,8 @@ def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> 
     steps = steps_in(words, setup=is_insisted or terms.changed not in ((), ANYTHING))
     if terms.task:  # a menu of ways to do it
         return [Step(run=step["run"], task=cast(Task, terms.task)) if "run" in step else step for step in steps]
+    if shown := tuple(name for name in literals(last.tokens, "command") if _is_step(name, setup=False)):
+        return [Step(run=shown, task=step["task"]) if "task" in step else step for step in steps]
     return [step for step in steps if "task" not in step or not statement.text.endswith(":")]
 
 
