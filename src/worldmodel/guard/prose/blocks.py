@@ -38,7 +38,7 @@ _BULLET = re.compile(r"^([ \t]*+)[•◦▪●‣·–—][ \t\u00a0]", re.MULTI
 _MARKUP = re.compile(r"[*\\&]|\]\(|~~|(?<!\w)_")
 _CODE_SPAN = re.compile(r"`[^`\n]*+`")
 _LISTINGS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "make", "text", "txt", "plaintext", "tree")
-_CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_CHECKBOX_OR_ALERT = re.compile(r"^\[(?:[ xX]\] |![A-Za-z]+\]\s*)")
 
 
 def read_blocks(markdown: str, first_line: int = 1) -> list[Block]:
@@ -69,7 +69,7 @@ class _Builder:
             case "heading_open":
                 self._heading(markup.tag, line, next(stream).content)
             case "paragraph_open":
-                text = _CHECKBOX.sub("", next(stream).content)
+                text = _CHECKBOX_OR_ALERT.sub("", next(stream).content)
                 kind: Literal["item", "paragraph"] = "item" if self._starts_item else "paragraph"
                 self._lead_in = self._add(Block(kind, line, _plain(text), self._owners[-1]))
                 if self._starts_item:

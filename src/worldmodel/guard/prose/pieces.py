@@ -65,6 +65,13 @@ def pieces(tokens: Sequence[Token], opener: str = "") -> list[Piece]:
     return found
 
 
+def is_choice(tokens: Sequence[Token]) -> bool:
+    """ "Use `a`, never `b`"."""
+    parts = pieces(tokens) if tokens[0].word == "use" else []
+    rejected = parts[1].tokens if len(parts) > 1 and parts[0].closer == "," else ()
+    return bool(literals(rejected[1:3])) and rejected[0].word in ("never", "not")
+
+
 def _breaks(cursor: Cursor, so_far: Sequence[Token]) -> bool:
     """Whether a new piece starts here. If so, the cursor is left at its first word."""
     if cursor.token.word not in _JOINERS:

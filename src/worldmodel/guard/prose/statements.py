@@ -14,7 +14,7 @@ from worldmodel.guard.prose.clauses import opening_terms, read_clause
 from worldmodel.guard.prose.concepts import may_name_duty
 from worldmodel.guard.prose.imperatives import starts_with_verb
 from worldmodel.guard.prose.lexicon import ROLES, any_of
-from worldmodel.guard.prose.pieces import Piece, pieces, plain_pieces
+from worldmodel.guard.prose.pieces import Piece, is_choice, pieces, plain_pieces
 from worldmodel.guard.prose.referents import (
     NO_REFERENTS,
     Referents,
@@ -186,6 +186,8 @@ class _BlockReader:
 
     def _read(self, sentence: Sentence, statement: Statement) -> None:
         self._opening = self._inherited
+        if self._stance.forbids and is_choice(sentence.tokens):
+            self._stance = NEUTRAL  # it says itself what is banned
         if self._is_plain(sentence) or _CONSEQUENCE.match(sentence.text):
             self._skim(sentence, statement)
             return

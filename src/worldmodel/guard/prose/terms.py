@@ -328,7 +328,7 @@ def _moment(cursor: Cursor, terms: Terms) -> bool:
         return True
     cursor.at = start
     cursor.take("verb")
-    if literals([cursor.token], "command"):
+    if cursor.token.kind == "literal" and shape_of(cursor.token.text) == "command":
         terms.before += (cursor.advance().text,)
         return True
     return False

@@ -283,6 +283,8 @@ def searches(ban: Ban, value: str, form: Form) -> list[ContentPattern]:
     scope, exceptions, setting = ban.terms.scope, ban.terms.exceptions, ban.statement.setting
     is_placed = scope.paths or scope.parts or ban.clause.says("anywhere", "everywhere")
     kinds = set(scope.kinds or (() if is_placed else setting.kinds))
+    if not scope.kinds and form == "code" and (is_well_known(value) or value.endswith(")")):
+        kinds -= _NOT_FILES  # under "Before committing", "no `console.log`" is not about the message
     if not _fits_content(ban) or (kinds and kinds <= _NOT_FILES):
         return []
     if not scope.kinds and not _could_be_prose(value, form):

@@ -192,7 +192,7 @@ def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> 
             if mentions(clause.tokens, "succeed") or mentions(clause.tokens, "performed")
             else []
         )
-    if statement.topic and _is_optional(statement):
+    if (statement.topic and _is_optional(statement)) or _only_chooses(clause, statement):
         return []
     if (
         clause is not statement.clauses[0]
@@ -221,6 +221,12 @@ def _steps(clause: Clause, statement: Statement, terms: Terms, hints: Hints) -> 
     if shown := tuple(name for name in literals(last.tokens, "command") if _is_step(name, setup=False)):
         return [Step(run=shown, task=step["task"]) if "task" in step else step for step in steps]
     return [step for step in steps if "task" not in step or not statement.text.endswith(":")]
+
+
+def _only_chooses(clause: Clause, statement: Statement) -> bool:
+    """In a list of steps, "use `rg`, not `grep`" is none."""
+    is_swap = clause.says("use", "prefer") and any(each.contrasts for each in statement.clauses)
+    return is_swap and not moment_of(clause.tokens).timed and not mentions(clause.tokens, "task")
 
 
 def _is_optional(statement: Statement) -> bool:

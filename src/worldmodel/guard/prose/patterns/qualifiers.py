@@ -16,6 +16,7 @@ from worldmodel.guard.prose.shapes import (
     glob_under,
     globs_of,
     is_distinctive,
+    is_escape_flag,
     is_path,
     is_suppression,
     is_well_known,
@@ -57,9 +58,16 @@ def place(terms: Terms, target: Target, clause: Clause, opening: Clause) -> None
         terms.scope = Scope()  # running tests is what both commands are for
     if shape == "command" and target.text.split()[0] in RIVALLED:
         terms.scope = structs.replace(terms.scope, languages=())  # such a tool serves one language anyway
-    if clause.terms.timed and (_is_code(target) or terms.scope.branches or {"create", "edit"} & set(target.verbs)):
+    if clause.terms.timed and (terms.scope.branches or _holds_at_all_times(target)):
         terms.before, terms.before_editing, terms.finishing = (), (), False  # an item of a checklist
         terms.unclear = target.terms.unclear if terms.unclear.startswith("before ") else terms.unclear
+
+
+def _holds_at_all_times(target: Target) -> bool:
+    """Nobody bans such a thing for one moment alone, as they might a slow test or a push."""
+    is_git_form = target.text.startswith("git ") and " -" in target.text
+    is_habit = is_git_form or is_escape_flag(target.text) or target.text in RIVALLED
+    return is_habit or _is_code(target) or not {"create", "edit"}.isdisjoint(target.verbs)
 
 
 def place_in_entry(terms: Terms, target: Target, hints: Hints) -> None:
