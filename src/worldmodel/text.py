@@ -11,7 +11,12 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    flat = printable(" ".join(text[: 8 * limit].split()))
+    return code_line(" ".join(text[: 8 * limit].split()), limit)
+
+
+def code_line(text: str, limit: int) -> str:
+    """For text in which each space counts, such as a regex."""
+    flat = printable(text[: 2 * limit + 2]).replace("\n", "\\n")
     return flat if len(flat) <= limit else flat[: limit - 1] + "…"
 
 

@@ -44,6 +44,17 @@ def test_sound_proposals_pass_although_their_mistake_was_once_made(objections):
     assert objections(constraint(path="db/old/", operations="change"), [("db/old/1.sql", "x")]) == []
 
 
+def test_an_example_for_a_step_before_finishing_is_the_last_call_of_a_turn(objections):
+    due = constraint(run="cargo test", before_finishing=True, if_changed="*.rs")
+    assert objections(due, [("a.rs", "fn a() {}"), "cargo fmt"], [("a.py", "a = 1"), "cargo test"]) == []
+    assert objections(due, stops=["cargo test"]) == ["examples"]
+
+
+def test_a_command_that_must_wait_or_say_more_is_not_banned(objections):
+    assert objections(constraint(command="git commit", without_flag="-s", instead="`git commit -s`")) == []
+    assert objections(constraint(command="make lint", without_flag="-j")) == []
+
+
 def test_each_critic_has_its_say(objections):
     assert objections(constraint(command="yarn"), stops=["bun add a"]) == ["examples"]
     assert objections(constraint(command="yarn"), spares=["yarn test"]) == ["counter_examples"]

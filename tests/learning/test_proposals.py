@@ -96,6 +96,22 @@ def test_the_agent_is_asked_to_translate_what_is_only_advice(box):
     assert "not a proposal" in box.run("proposals", "add", cwd=project, input="{").stderr
 
 
+def test_one_unreadable_proposal_leaves_the_others_filed_and_shown_as_written(box):
+    project = box.project()
+    indented = {"regex": "^    a = ", "files": "*.cfg"}
+    example = {"file_path": "a.cfg", "content": "    a = 1"}
+    given = [{"rule": "Be good"}, {"rule": "No indented a", "declaration": indented, "examples": [example]}]
+    done = box.run("proposals", "add", cwd=project, input=json.dumps(given))
+    assert done.returncode and "Proposal 1 was not filed" in done.stderr
+    assert "waiting" in done.stdout and "^    a = " in done.stdout
+
+
+def test_json_may_stand_before_or_after_an_action(box):
+    project = box.project({"AGENTS.md": "Never use `yarn`."})
+    before, after = (box.cli("constraints", *args, cwd=project) for args in (("--json", "list"), ("list", "--json")))
+    assert json.loads(before) == json.loads(after)
+
+
 def test_an_answer_to_a_proposal_can_be_undone(box):
     project = box.project()
     with box.mcp(project, "learning") as mcp, box.client(project) as user, box.agent(project) as agent:

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
@@ -28,11 +28,12 @@ def say(*parts: str | tuple[Colour, str]) -> None:
 
 
 def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    """It has no default, with which a subcommand would undo a `--json` that stands before it."""
+    parser.add_argument("--json", action="store_true", default=SUPPRESS, help="print the result as JSON")
 
 
 def show(args: Namespace, result: T, render: Callable[[T], None]) -> None:
-    if args.json:
+    if "json" in args:
         print(msgspec.json.encode(result).decode())
     else:
         render(result)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worldmodel.guard.actions import Action, Call, Read, Shell, UseTool, Write
+from worldmodel.guard.actions import Action, Call, Delete, Finish, Read, Shell, UseTool, Write
 from worldmodel.guard.constraints import Constraint, Origin, Rule
 from worldmodel.guard.globs import expand_braces
 from worldmodel.guard.history import History
@@ -75,6 +75,18 @@ def _recommended(rule: Rule) -> list[str]:
     return due + ((_QUOTED.findall(rule.instead) or [rule.instead]) if runs and rule.instead else [])
 
 
+def _outright(constraint: Constraint) -> Constraint:
+    """Without the patterns that only make a command wait, or want more of it. One can obey those and still run it."""
+    patterns = tuple(each for each in constraint.rule.patterns if not _can_be_met(each))
+    return replace(constraint, rule=replace(constraint.rule, patterns=patterns))
+
+
+def _can_be_met(pattern: Pattern) -> bool:
+    if isinstance(pattern, CommandPattern):
+        return bool(pattern.without_flags or pattern.without_operands or pattern.without_wrappers)
+    return isinstance(pattern, OrderPattern)
+
+
 class Critics:
     """Those of one project, whose past says what its ordinary work is."""
 
@@ -91,14 +103,24 @@ class Critics:
 
     def _stops(self, constraint: Constraint, call: Call, earlier: bytes | None = None) -> bool:
         """A file that is written is taken to be new, or to have held `earlier`. Then there is work in hand, too."""
-        history = History()
-        if earlier is not None:
-            history.record([Write(f"{self._root}/{name}") for name in _work_for(constraint.rule)], "succeeded")
+        history = History() if earlier is None else self._at_work(constraint)
         scene = Scene(self._root, self._home, history, earlier={call.path: earlier} if isinstance(call, Write) else {})
         return bool(Snapshot([constraint]).violations(unfold([call], self._home), scene))
 
     def _may_stop(self, constraint: Constraint, call: Call) -> bool:
-        return self._stops(constraint, call) or self._stops(constraint, call, b"\n")
+        return self._stops(constraint, call) or self._stops(constraint, call, b"\n") or self._holds_up(constraint, call)
+
+    def _holds_up(self, constraint: Constraint, call: Call) -> bool:
+        """Whether a turn may not end with this call. Unless it changes a file itself, there is work in hand."""
+        actions = unfold([call], self._home)
+        history = History() if any(isinstance(each, Write | Delete) for each in actions) else self._at_work(constraint)
+        history.record(actions, "succeeded")
+        return bool(Snapshot([constraint]).violations([Finish()], Scene(self._root, self._home, history)))
+
+    def _at_work(self, constraint: Constraint) -> History:
+        history = History()
+        history.record([Write(f"{self._root}/{name}") for name in _work_for(constraint.rule)], "succeeded")
+        return history
 
     def _shown(self, call: Call) -> str:
         if isinstance(call, Shell):
@@ -119,8 +141,8 @@ class Critics:
     def conflicts(self, case: Case) -> str | None:
         *others, new = case.after
         for banning, asking in [*((new, other) for other in others), *((other, new) for other in others)]:
-            for command in _recommended(asking.rule):
-                if banning.rule.patterns != asking.rule.patterns and self._stops(banning, Shell(command, self._root)):
+            for command in _recommended(asking.rule) if banning.rule.patterns != asking.rule.patterns else ():
+                if self._stops(_outright(banning), Shell(command, self._root)):
                     other = _named(asking if banning is new else banning)
                     return f"it conflicts with {other}: one stops `{one_line(command, 80)}`, and the other asks for it"
         return None

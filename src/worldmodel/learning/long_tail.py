@@ -32,7 +32,7 @@ hold), narrowed by `files`, `language`, `tests` (only, except), `where` (code, c
 In a `regex`, `^` is the start of a line. A docstring is a string.
 - `dependency` (names, or any), which holds for the whole project, or `tool`
 - `run` (any one of these will do) with `before` or `before_finishing: true`, narrowed by `if_changed`: \
-{"run": "make test", "before": "git commit"}
+{"run": "make test", "before": "git commit"}. For `before_finishing`, an example is the last call of a turn.
 It may add `except` (commands, globs or packages), `instead`, and `ask: true` for "ask first". Regexes are RE2."""
 
 _TASK = f"""\

@@ -5,7 +5,7 @@ from msgspec import Struct
 from worldmodel.guard.actions import Call
 from worldmodel.guard.constraints import Constraint, Rule
 from worldmodel.ipc.messages.learning import Proposal, ProposalStatus
-from worldmodel.text import one_line
+from worldmodel.text import code_line
 
 
 class Draft(Struct, frozen=True):
@@ -35,7 +35,7 @@ class Filed(Struct, frozen=True, omit_defaults=True):
 
     def view(self) -> Proposal:
         rule = self.constraint.rule
-        how = one_line("; ".join(pattern.describe() for pattern in rule.patterns), 500)
+        how = "; ".join(code_line(pattern.describe(), 2000) for pattern in rule.patterns)
         how += " (asks first)" * rule.asks
         author = self.constraint.origin.author
         return Proposal(self.constraint.id, self.status, rule.text, how, author, self.reason, self.evidence)

@@ -29,12 +29,26 @@ def run(args: Namespace) -> None:
         if args.action == "list":
             show(args, client.call(ListProposals()), _render)
         elif args.action == "add":
-            show(args, ProposalList([each for given in _given() for each in client.call(given).proposals]), _render)
+            _add(args, client)
         elif not args.codes:
             raise UserError(f"Name the proposal: `worldmodel proposals {args.action} CODE`.")
         else:
             for code in args.codes:
                 show(args, client.call(ReviewProposal(code, args.action == "accept")), lambda done: say(done.message))
+
+
+def _add(args: Namespace, client: Client) -> None:
+    """One that cannot be read does not keep the others from being filed."""
+    filed, faults = [], []
+    for number, given in enumerate(_given(), 1):
+        try:
+            filed += client.call(given).proposals
+        except UserError as error:
+            faults.append(f"Proposal {number} was not filed: {error}")
+    if filed or not faults:
+        show(args, ProposalList(filed), _render)
+    if faults:
+        raise UserError("\n".join(faults))
 
 
 def _given() -> list[ProposeConstraint]:
@@ -54,4 +68,4 @@ def _render(found: ProposalList) -> None:
             if line:
                 say(" " * 15, ("dim", line))
     if any(each.status in ("waiting", "advisory") for each in found.proposals):
-        say("A proposal only warns until `worldmodel proposals accept CODE`.")
+        say("A proposal stops nothing until `worldmodel proposals accept CODE`.")

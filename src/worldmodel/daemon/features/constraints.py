@@ -31,7 +31,7 @@ from worldmodel.ipc.messages.guard import (
 from worldmodel.ipc.request import Done
 from worldmodel.runtimes.payload import absolute
 from worldmodel.store import journal
-from worldmodel.text import one_line
+from worldmodel.text import code_line, one_line
 from worldmodel.workers.events import EventLog
 
 AGENT_LIMIT = 100
@@ -53,7 +53,7 @@ def entries(context: Context, constraints: Sequence[Constraint]) -> list[Entry]:
             line=constraint.origin.line,
             severity=constraint.rule.severity,
             asks=constraint.rule.asks,
-            how=one_line("; ".join(pattern.describe() for pattern in constraint.rule.patterns), TEXT_LIMIT),
+            how=code_line("; ".join(pattern.describe() for pattern in constraint.rule.patterns), TEXT_LIMIT),
             instead=one_line(constraint.rule.instead, TEXT_LIMIT),
             violations=counts[constraint.id],
             exceptions=tuple(each.exception for each in narrowings if each.rule == constraint.id),
