@@ -278,7 +278,7 @@ def _sparing_wrappers(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     names = [name for clause in ban.near if clause.mood != "ban" for name in literals(clause.tokens)]
     names += ban.hints.shown("run") * ban.terms.by_hand
     starts = (" ".join(name.split()[:2]) if " " in name else f"{name} run" for name in names)
-    wrappers = [start for start in starts if pattern.program in WRAPPED.get(start, ())]
+    wrappers = [start for start in starts if set(names_of(pattern.program)) & set(WRAPPED.get(start, ()))]
     return structs.replace(pattern, without_wrappers=tuple(dict.fromkeys([*pattern.without_wrappers, *wrappers])))
 
 

@@ -211,6 +211,8 @@ def package(ban: Ban, name: str) -> list[Pattern]:
     if not ban.does(WRITING | {"install"}):
         return []
     below = "|".join(re.escape(other) for other in ban.wanted if other.startswith((f"{name}/", f"{name}.")))
+    if name == "unittest" and "pytest" in ban.wanted:
+        below = r"unittest(?:\.| import )mock"  # which pytest does not replace
     found = content(ban, name.removesuffix(".js") if name in LIBRARIES else name, "import")
     imports = [each for pattern in found for each in narrowed(pattern, "", below)]
     if "import" in ban.verbs and re.fullmatch(r"[a-z]+(?:[A-Z]\w+)+", name):

@@ -178,7 +178,8 @@ def chosen_tool(duty: Duty) -> list[Pattern]:
     names = {re.sub(r"@.*| v?[\d.+]+$| add$", "", name) for name in duty.names()} if manages else _chosen(duty)
     if re.search(r"(?i)\bnpm package", duty.statement.text):
         names.discard("npm")  # the registry
-    if len(duty.clause.tokens) < 9 and (said := _MANAGED.search(duty.statement.text.replace("`", ""))):
+    is_gloss = any(_TASK.match(name) for name in duty.statement.topic)  # "`make test-bun` — Bun only"
+    if len(duty.clause.tokens) < 9 and not is_gloss and (said := _MANAGED.search(duty.statement.text.replace("`", ""))):
         names.add((said[1] or said[2]).lower())
     patterns: list[Pattern] = []
     is_firm = duty.clause.firm or duty.clause.tokens[0].word == "use"
