@@ -102,10 +102,10 @@ def test_a_file_that_can_no_longer_be_read_is_reported_once(box):
 
 
 def test_explain_says_why_a_rule_does_not_stop_a_command(box):
-    project = box.project({"AGENTS.md": RULES + "- Run `pnpm test` before committing.\n"})
+    project = box.project({"AGENTS.md": RULES + "- If you change `a.ts`, run `pnpm test` before committing.\n"})
     said = box.cli("explain", "npm --version && git commit", cwd=project)
     assert "only shows help, a version" in said
-    assert "applies once a session has changed a file without running `pnpm test`" in said
+    assert "applies once a session has changed a.ts without running `pnpm test`" in said
 
 
 def test_clones_share_constraints_and_namesakes_do_not(box):

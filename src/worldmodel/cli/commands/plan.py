@@ -75,7 +75,7 @@ def run(args: Namespace) -> int:
     gc.disable()
     is_world = args.domain.lower().endswith(tuple(FORMATS))
     answer = (_plan_world if is_world else _plan_pddl)(args, Budget(args.seconds, args.states))
-    if "json" in args:
+    if args.json:
         import json
 
         print(json.dumps(answer._asdict()))
