@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -159,7 +160,7 @@ def test_text_on_which_the_grammar_slips_is_broken_and_the_rest_stays_in_force(m
     assert lines[1].why.startswith(SLIPPED)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=int(os.environ.get("WORLDMODEL_FUZZ_EXAMPLES", 150)), deadline=None)
 @given(st.lists(WORDS, max_size=25).map(" ".join) | SPLICES | st.text(max_size=60))
 @example("Do not commit build artifacts ( )")
 @example("Never pad a change with filler such as inline comments.")

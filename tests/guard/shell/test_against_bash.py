@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from tests.support.judging import actions_of
@@ -45,6 +45,7 @@ scripts = st.recursive(
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 @settings(max_examples=EXAMPLES, deadline=None, derandomize=True)
 @given(scripts)
+@example("p ${e}${e} a${e}b ''${e} ${e}\"\"")
 def test_we_find_the_runs_that_bash_makes(script):
     argv = ["bash", "-fc", f"exec 9>&1 >/dev/null\n{PRELUDE}{VARIABLES}{script}"]
     done = subprocess.run(

@@ -25,6 +25,7 @@ class Expander:
 
     def fields(self, parts: tuple[Part, ...]) -> list[str]:
         results: list[list[str]] = [[]]
+        may_vanish = all(isinstance(part, Parameter | Substitution) and not part.quoted for part in parts)
         for part in parts:
             if isinstance(part, Braces):
                 self._budget.spend(len(results) * len(part.choices) * len(parts))
@@ -33,14 +34,14 @@ class Expander:
             value = self._value(part)
             if not isinstance(part, str) and not part.quoted:
                 self._budget.spend(len(value) // 16)
-                value = _BLANKS.sub(_FIELD_BREAK, value) or _FIELD_BREAK * (len(parts) == 1)
+                value = _BLANKS.sub(_FIELD_BREAK, value)
             self._budget.spend(0, text=len(results) * len(value))
             for pieces in results:
                 pieces.append(value)
         fields: list[str] = []
         for pieces in results:
             text = "".join(pieces).replace(ITEM_SEPARATOR, _FIELD_BREAK)
-            fields += filter(None, text.split(_FIELD_BREAK)) if _FIELD_BREAK in text else [text]
+            fields += filter(None, text.split(_FIELD_BREAK)) if may_vanish or _FIELD_BREAK in text else [text]
         self._budget.spend(len(fields))
         return fields
 
