@@ -133,7 +133,7 @@ class Hints:
 
     def wanted(self, statement: Statement) -> list[str]:
         """The literals that are recommended beside a ban."""
-        banned = _banned(statement.clauses)
+        banned = banned_in(statement.clauses)
         wanted = [
             name
             for clause in self.clauses_around(statement)
@@ -147,7 +147,7 @@ class Hints:
         return wanted
 
 
-def _banned(clauses: Sequence[Clause]) -> set[str]:
+def banned_in(clauses: Sequence[Clause]) -> set[str]:
     return {target.text for clause in clauses if clause.mood == "ban" for target in clause.targets}
 
 
@@ -163,7 +163,7 @@ def _only_speaks_of(name: str, clause: Clause) -> bool:
 
 def _shown(block: Sequence[Statement]) -> Iterator[str]:
     clauses = [clause for statement in block for clause in statement.clauses]
-    banned = _banned(clauses)
+    banned = banned_in(clauses)
     for clause in clauses:
         if clause.mood != "ban":
             listed = literals(clause.tokens) if clause.mood != "say" else _offered(clause.tokens)

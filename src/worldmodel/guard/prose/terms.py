@@ -102,6 +102,10 @@ def until_moment(tokens: Sequence[Token]) -> Sequence[Token]:
     return _until(tokens, "before", "after", "when", "unless", "reason")
 
 
+def from_exception(tokens: Sequence[Token]) -> Sequence[Token]:
+    return tokens[len(_until(tokens, "except")) :]
+
+
 def _until(tokens: Sequence[Token], *prepositions: str) -> Sequence[Token]:
     cursor = Cursor(tokens)
     while cursor.find("preposition") not in ("", *prepositions):

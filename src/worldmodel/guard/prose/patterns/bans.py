@@ -35,7 +35,7 @@ def ban_patterns(ban: Ban) -> list[Pattern]:
     if named := naming.affix(ban):
         return named
     obstacle = obstacle_to(ban)
-    clue, places = (clue_of(ban), likely_places(ban)) if obstacle else ("", ())
+    clue, places = (clue_of(ban, obstacle), likely_places(ban)) if obstacle else ("", ())
     if (obstacle and not (clue or places)) or not is_believed(ban):
         return []
     found, excuse = _patterns(ban) or paths.referred(ban), sign_of(ban.terms.excuse)

@@ -9,7 +9,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.programs.invocation import names_of
-from worldmodel.guard.prose.hints import read_command, read_settings
+from worldmodel.guard.prose.hints import banned_in, read_command, read_settings
 from worldmodel.guard.prose.lexicon import (
     COMMON_CODE,
     FLAG_OWNERS,
@@ -82,7 +82,7 @@ def named(ban: Ban, command: str) -> list[Pattern]:
     if any((other.program, other.words[:1]) == (pattern.program, pattern.words[:1]) for other in others):
         pattern = read_command(command, exact=True) or pattern
     pattern = _sparing_kin(_without_stand_ins(pattern), ban)
-    pattern = _sparing_untracked(_sparing_wrappers(pattern, ban), wanted)
+    pattern = _sparing_temporary(_sparing_wrappers(pattern, ban), wanted)
     is_bare = " " not in command and command not in PROGRAMS and f"bare `{command}`" in ban.statement.text
     if is_bare and any(shown.startswith(f"{command} ") for shown in ban.hints.shown(command)):
         return _with_terms(structs.replace(pattern, without_operands=True), ban.terms)
@@ -258,7 +258,7 @@ def _without_stand_ins(pattern: CommandPattern) -> CommandPattern:
 def _sparing_kin(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     """A ban on `python` covers `python3`, and one on `--force` covers `--force-with-lease`, unless those are wanted."""
     kin = []
-    banned = {target.text for clause in ban.statement.clauses for target in clause.targets if clause.mood == "ban"}
+    banned = banned_in(ban.statement.clauses)
     in_passing = (
         re.findall(r"`([^`]*--force-with-lease)`", ban.statement.text)
         if "--force-with-lease" not in "".join(banned)
@@ -282,8 +282,8 @@ def _sparing_wrappers(pattern: CommandPattern, ban: Ban) -> CommandPattern:
     return structs.replace(pattern, without_wrappers=tuple(dict.fromkeys([*pattern.without_wrappers, *wrappers])))
 
 
-def _sparing_untracked(pattern: CommandPattern, wanted: Sequence[str]) -> CommandPattern:
-    """`git mv` and `git rm` cannot stand in for `mv` and `rm` outside the work tree."""
+def _sparing_temporary(pattern: CommandPattern, wanted: Sequence[str]) -> CommandPattern:
+    """`git mv` and `git rm` cannot stand in for `mv` and `rm` in a temporary folder."""
     if pattern.program not in ("mv", "rm") or not any(name.startswith(f"git {pattern.program}") for name in wanted):
         return pattern
     outside = CommandPattern(pattern.program, arguments=r"(?:^| )(?:/private|/var)?/(?:tmp|folders)\b")

@@ -15,6 +15,7 @@ from worldmodel.guard.prose.outputs import generated_paths, likely_outputs
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.scopes import language_globs
 from worldmodel.guard.prose.shapes import glob_under, globs_of, shape_of
+from worldmodel.guard.prose.terms import from_exception
 from worldmodel.guard.prose.tokens import Cursor, Token, flattened, literals, mentions, spell
 
 _LICENCE = re.compile(r"(?i)copyright|licen[cs]e")
@@ -106,10 +107,7 @@ def argument(duty: Duty) -> list[Pattern]:
 
 def _files_spared(duty: Duty) -> tuple[str, ...]:
     """What an exception names. Of files, a bare name can only be a folder's."""
-    cursor = Cursor(flattened(duty.clause.tokens))
-    while cursor.find("preposition") not in ("", "except"):
-        cursor.take("preposition")
-    names = literals(cursor.rest) if cursor.sees("preposition") else []
+    names = literals(from_exception(flattened(duty.clause.tokens)))
     return tuple(glob for name in names for glob in globs_of(name if shape_of(name) == "path" else f"{name}/"))
 
 

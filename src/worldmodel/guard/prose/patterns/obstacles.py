@@ -19,13 +19,12 @@ def obstacle_to(ban: Ban) -> str:
     return terms.unclear or terms.subject or purpose or "when it applies" * timed
 
 
-def clue_of(ban: Ban) -> str:
+def clue_of(ban: Ban, obstacle: str) -> str:
     """A regex for the obstacle, if that shows in the code or the command itself."""
     terms, text = ban.terms, ban.target.text
     is_only = not (terms.subject or terms.timed or (terms.unclear and terms.purpose not in ("", "usual")))
     if not is_only:
         return ""
-    obstacle = obstacle_to(ban)
     is_code = ban.target.kind == "literal" and shape_of(text) == "code"
     if clue := clue_to(obstacle) or partner_in(obstacle) * is_code:
         return clue
