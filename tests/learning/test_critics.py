@@ -16,6 +16,7 @@ def constraint(severity="advisory", **declaration):
 IN_FORCE = (
     constraint("strong", command="npm", instead="`pnpm`"),
     constraint("strong", run="make lint", before="git commit"),
+    constraint("strong", command="pytest", without_wrapper="uv run"),
 )
 
 
@@ -53,6 +54,12 @@ def test_an_example_for_a_step_before_finishing_is_the_last_call_of_a_turn(objec
 def test_a_command_that_must_wait_or_say_more_is_not_banned(objections):
     assert objections(constraint(command="git commit", without_flag="-s", instead="`git commit -s`")) == []
     assert objections(constraint(command="make lint", without_flag="-j")) == []
+
+
+def test_an_alternative_must_pass_as_it_is_written(objections):
+    assert objections(constraint(command="nose", instead="`pytest`")) == ["conflicts"]
+    assert objections(constraint(command="nose", instead="`uv run pytest`")) == []
+    assert objections(constraint(run="pytest", before="git push")) == []
 
 
 def test_each_critic_has_its_say(objections):

@@ -68,22 +68,23 @@ def _named(constraint: Constraint) -> str:
     return f'{constraint.id} "{one_line(constraint.rule.text, 120)}"'
 
 
-def _recommended(rule: Rule) -> list[str]:
-    """The commands that a rule tells an agent to run."""
+def _recommended(rule: Rule) -> list[tuple[str, bool]]:
+    """The commands that a rule tells an agent to run, and whether flags, files and wrappers may be added to each."""
     due = [command for pattern in rule.patterns if isinstance(pattern, OrderPattern) for command in pattern.run]
     runs = any(isinstance(pattern, CommandPattern) for pattern in rule.patterns)
-    return due + ((_QUOTED.findall(rule.instead) or [rule.instead]) if runs and rule.instead else [])
+    instead = (_QUOTED.findall(rule.instead) or [rule.instead]) if runs and rule.instead else []
+    return [(command, True) for command in due] + [(command, False) for command in instead]
 
 
-def _outright(constraint: Constraint) -> Constraint:
-    """Without the patterns that only make a command wait, or want more of it. One can obey those and still run it."""
-    patterns = tuple(each for each in constraint.rule.patterns if not _can_be_met(each))
+def _outright(constraint: Constraint, *, may_add: bool) -> Constraint:
+    """Without the patterns that one can obey and still run the command: by waiting, or by adding to it."""
+    patterns = tuple(each for each in constraint.rule.patterns if not _can_be_met(each, may_add=may_add))
     return replace(constraint, rule=replace(constraint.rule, patterns=patterns))
 
 
-def _can_be_met(pattern: Pattern) -> bool:
+def _can_be_met(pattern: Pattern, *, may_add: bool) -> bool:
     if isinstance(pattern, CommandPattern):
-        return bool(pattern.without_flags or pattern.without_operands or pattern.without_wrappers)
+        return may_add and bool(pattern.without_flags or pattern.without_operands or pattern.without_wrappers)
     return isinstance(pattern, OrderPattern)
 
 
@@ -141,8 +142,8 @@ class Critics:
     def conflicts(self, case: Case) -> str | None:
         *others, new = case.after
         for banning, asking in [*((new, other) for other in others), *((other, new) for other in others)]:
-            for command in _recommended(asking.rule) if banning.rule.patterns != asking.rule.patterns else ():
-                if self._stops(_outright(banning), Shell(command, self._root)):
+            for command, may_add in _recommended(asking.rule) if banning.rule.patterns != asking.rule.patterns else ():
+                if self._stops(_outright(banning, may_add=may_add), Shell(command, self._root)):
                     other = _named(asking if banning is new else banning)
                     return f"it conflicts with {other}: one stops `{one_line(command, 80)}`, and the other asks for it"
         return None

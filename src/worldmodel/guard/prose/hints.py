@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from weakref import WeakKeyDictionary
@@ -30,10 +30,10 @@ def read_command(text: str, *, exact: bool = False) -> CommandPattern | None:
         return None
 
 
-def read_settings(names: Iterable[str]) -> tuple[str, ...]:
-    """Settings as a run shows them: without quotes, and with `*` for a variable or a placeholder."""
-    commands = filter(None, (read_command(f"{name if '=' in name else name + '=*'} program") for name in names))
-    return tuple(setting.removesuffix("=*") for command in commands for setting in command.env)
+def read_setting(text: str) -> str:
+    """A setting as a run shows it: without quotes, and with `*` for a variable or a placeholder."""
+    command = read_command(f"{text} program")
+    return command.env[0].removesuffix("=*") if command and command.env else text
 
 
 Index = dict[str, list[str]]

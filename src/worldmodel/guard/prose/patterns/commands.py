@@ -9,7 +9,7 @@ from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
 from worldmodel.guard.matchers.order import OrderPattern
 from worldmodel.guard.programs.invocation import names_of
-from worldmodel.guard.prose.hints import banned_in, read_command, read_settings
+from worldmodel.guard.prose.hints import banned_in, read_command, read_setting
 from worldmodel.guard.prose.lexicon import (
     COMMON_CODE,
     FLAG_OWNERS,
@@ -130,7 +130,7 @@ def statement(ban: Ban, sql: str) -> list[Pattern]:
 
 
 def setting(ban: Ban, assignment: str) -> list[Pattern]:
-    return _with_terms(CommandPattern("*", env=read_settings([assignment]) or (assignment,)), ban.terms)
+    return _with_terms(CommandPattern("*", env=(read_setting(assignment),)), ban.terms)
 
 
 def script(ban: Ban, name: str) -> list[Pattern]:
@@ -376,7 +376,7 @@ def _lacking(pattern: CommandPattern, terms: Terms) -> list[Pattern]:
     if wrappers := [name for name in names if name in WRAPPED]:
         return [structs.replace(pattern, without_wrappers=tuple(wrappers))]
     if settings := [name for name in names if re.fullmatch(r"[A-Z][A-Z0-9_]+(?:=\S+)?", name)]:
-        return [structs.replace(pattern, without_env=read_settings(settings))]
+        return [structs.replace(pattern, without_env=tuple(map(read_setting, settings)))]
     if not names and mentions(terms.lacking, "selection"):
         filters = ("--filter", "--treenode-filter") * bool(pattern.paths)
         return [structs.replace(pattern, without_operands=not filters, without_flags=filters)]

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from worldmodel.guard.matchers import Pattern
 from worldmodel.guard.matchers.command import CommandPattern
-from worldmodel.guard.prose.hints import read_command, read_settings
+from worldmodel.guard.prose.hints import read_command, read_setting
 from worldmodel.guard.prose.lexicon import FLAG_OWNERS, MANY_JOBS, RAW_TOOLS, RIVALS
 from worldmodel.guard.prose.patterns.duty import Duty
 from worldmodel.guard.prose.shapes import flag_name, is_setting, shape_of
@@ -35,7 +35,7 @@ def _flag_of(target: Target, duty: Duty) -> list[Pattern]:
     deed = next((command for command in target.text.split(" ; ") if command.startswith("git ")), target.text)
     named = [deed] * (target.kind in ("literal", "act")) + [*target.terms.means, *target.terms.scope.names]
     flags = tuple(flag_name(name) for name in named if shape_of(name) == "flag")
-    settings = read_settings(filter(is_setting, named))
+    settings = tuple(read_setting(name) for name in named if is_setting(name))
     owners = [name for name in (*named, *literals(duty.clause.subject)) if shape_of(name) == "command"]
     owners += ["git commit"] * ("message" in target.terms.scope.kinds)
     commands = filter(None, map(read_command, owners or [owner for name in flags[:1] for owner in _owners(name, duty)]))
@@ -85,7 +85,7 @@ def flag_for_all(duty: Duty) -> list[Pattern]:
 
 def setting_for_tests(duty: Duty) -> list[Pattern]:
     """ "All test runs must use `OFFLINE=1`"."""
-    settings = read_settings(filter(is_setting, duty.names()))
+    settings = tuple(read_setting(name) for name in duty.names() if is_setting(name))
     if not (duty.clause.firm and len(settings) == 1 and duty.words & {"test", "tests"} and not duty.names("command")):
         return []
     runners = filter(None, map(read_command, (*RAW_TOOLS["test"], "make test", "npm test", "pnpm test")))
